@@ -1,0 +1,40 @@
+"""Failures that a user can act on. Anything else is a bug, and keeps its traceback."""
+
+from __future__ import annotations
+
+from .records import Record
+
+
+class WorkflowError(Exception):
+    """The work could not be done."""
+
+    exit_code = 1
+
+    def __init__(self, code: str, cause: str, next_step: str) -> None:
+        super().__init__(f"{cause}\n  next: {next_step}")
+        self.code, self.cause, self.next_step = code, cause, next_step
+
+
+class BadInput(WorkflowError):
+    """The call was wrong, and nothing was written."""
+
+    exit_code = 2
+
+
+class Problem(Record):
+    rule: str
+    file: str
+    line: int
+    message: str
+    next_step: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}\n  next: {self.next_step}"
+
+
+def missing_library(error: ImportError) -> WorkflowError:
+    return WorkflowError(
+        "missing-library",
+        f"this needs the Python module `{error.name}`, which is not installed",
+        "run `python -m pip install .` in your clone of workflow",
+    )

@@ -1,0 +1,1 @@
+"""Entries: their text form, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""From a phase of the journal to slides."""

@@ -1,0 +1,1 @@
+"""A workspace, its one write path, and what users record through it."""

@@ -1,0 +1,1 @@
+"""The fold of the journal, its cache, and the queries on it."""

@@ -1,0 +1,1 @@
+"""Projections of the state, and the hand edits that flow back from them."""

@@ -8,6 +8,10 @@ from .errors import BadInput
 _LEGACY = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp950", "gb18030", "cp1252"]
 
 
+def decode_text(content: bytes, name: str) -> str:
+    return decode(content, name).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def decode(content: bytes, name: str) -> str:
     try:
         if b"\0" not in content:

@@ -28,9 +28,14 @@ def read_bytes(path: str) -> bytes:
 
 def read_any_text(path: str) -> str:
     """A file that a person saved, in whichever encoding, with LF line ends."""
-    from .encoding import decode
+    from .encoding import decode_text
 
-    return decode(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
+    return decode_text(read_bytes(path), path)
+
+
+def slug(text: str) -> str:
+    """Part of a file name that every platform takes."""
+    return "_".join("".join(c if c.isalnum() else " " for c in text.lower()).split())[:48]
 
 
 def signature(path: str) -> str:

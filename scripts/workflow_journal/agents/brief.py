@@ -1,0 +1,102 @@
+"""What someone needs to resume the work, in at most 1,000 bytes."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..guards import drift
+from ..journal.escapes import one_line
+from ..project.project import Project
+from ..records import Json, Record
+from ..state import history, overview, tasks
+from ..state.cache import State
+from ..views.lines import event_line, phase_line, task_detail, task_line
+
+BUDGET = 1000
+_LINE_BUDGETS = (400, 240, 160, 120)  # Lines are shortened this far before any is dropped.
+_CANDIDATES = 12
+
+
+class _Line(Record):
+    rank: int  # The highest goes first.
+    command: str  # Shows what this line would have said.
+    text: str
+    extra: str = ""  # Added where the whole of it fits.
+
+
+def brief(project: Project, model: str | None = None) -> Json:
+    """The facts, and under `text` the brief itself."""
+
+    def gather(state: State) -> Json:
+        phase, compared = overview.phase(state), drift.compare(project, state, model)
+        facts = {
+            "project": project.workspace.header.project,
+            "phase": phase["number"],
+            "phase_name": phase["name"],
+            "goal": overview.goal(state),
+            "rules": overview.texts(state, "rule"),
+            "blockers": overview.texts(state, "blocker"),
+            "tasks": tasks.with_status(state, "doing", _CANDIDATES) + tasks.ready(state, 3),
+            "events": [history.event(state, n) for n in history.latest_in_force(state, 3)],
+            "drift": compared["drift"],
+            "changes": 0,
+        }
+        lines = _lines(project, facts, compared)
+        unlisted = Counter({kind: len(overview.items(state, kind)) for kind in ("question", "note")})
+        unlisted["task list"] = sum(tasks.count(state, status) for status in tasks.OPEN) - len(facts["tasks"])
+        return {**facts, "text": _fitted(project, lines, unlisted)}
+
+    return project.read(gather)
+
+
+def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
+    """In reading order. The first of each kind outranks the second of any, except that rules fall slowest."""
+    say, colon = project.say, project.say(": ")
+    phase = phase_line({"number": facts["phase"], "name": facts["phase_name"]}, say)
+    lines = [_Line(0, "phase", f"{facts['project']} · {phase}")]
+    lines.append(_Line(1, "goal", say("Goal") + colon + (facts["goal"] or say("not set"))))
+    if compared["drift"]:
+        lines.append(_Line(1, "guard", say("Model drift") + colon + drift.describe(project, compared)))
+    lines += [_Line(2 + 4 * i, "rule", say("Rule") + colon + text) for i, text in enumerate(facts["rules"])]
+    lines += [_Line(4 + 9 * i, "blocker", say("Blocker") + colon + text) for i, text in enumerate(facts["blockers"])]
+    for status, label, rank in (("doing", say("Doing"), 3), ("todo", say("Next"), 5)):
+        for i, task in enumerate(task for task in facts["tasks"] if task["status"] == status):
+            detail = task_detail(task, say)
+            lines.append(_Line(rank + 10 * i, "task list", label + colon + task_line(task), detail and f" ({detail})"))
+    for i, event in enumerate(reversed(facts["events"])):
+        lesson = event["cause"] if event["verdict"] in ("FAIL", "WARN") else event["metrics"]
+        lines.append(_Line(5 + 7 * i, "events", event_line(event), lesson and f" — {lesson}"))
+    return lines
+
+
+def _fitted(project: Project, lines: list[_Line], unlisted: Counter[str]) -> str:
+    by_use = sorted(range(len(lines)), key=lambda index: lines[index].rank)
+    most = min(len(lines), BUDGET // 8)
+    attempts = [(most, width) for width in _LINE_BUDGETS] + [(n, _LINE_BUDGETS[-1]) for n in range(most - 1, 0, -1)]
+    for count, width in attempts:
+        kept = [lines[index] for index in sorted(by_use[:count])]
+        shown = [_shortened(line, width) for line in kept]
+        left_out = Counter(lines[index].command for index in by_use[count:]) + unlisted
+        left_out.update({line.command: 0 for line in kept if len(one_line(line.text).encode()) > width})
+        text = "\n".join([*shown, *_hints(project, left_out)])
+        if len(text.encode()) < BUDGET:  # Less than, because printing adds a line end.
+            return text
+    return _cut(text, BUDGET - 1)
+
+
+def _hints(project: Project, left_out: Counter[str]) -> list[str]:
+    say, door = project.say, project.door
+    more = ", ".join(command + (f" (+{count})" if count else "") for command, count in left_out.items())
+    record = say("Record") + say(": ") + f'{door} log "TITLE" --cause … --action … --verdict PASS'
+    return [say("More") + say(": ") + f"{door} {more}", record] if more else [record]
+
+
+def _shortened(line: _Line, width: int) -> str:
+    whole = one_line(line.text + line.extra)
+    return whole if len(whole.encode()) <= width else _cut(one_line(line.text), width)
+
+
+def _cut(text: str, size: int) -> str:
+    """At most `size` bytes, ending between characters."""
+    encoded = text.encode()
+    return text if len(encoded) <= size else encoded[: size - 3].decode(errors="ignore") + "…"

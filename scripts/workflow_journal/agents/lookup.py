@@ -1,0 +1,147 @@
+"""Looking things up: events, search, why, show and the task list."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ..errors import BadInput
+from ..journal.entry import FIELD_LABELS
+from ..journal.escapes import clip
+from ..journal.spelling import read_ref, read_tags, read_time, read_verdict
+from ..journal.writer import minute
+from ..language import Language
+from ..project.paths import stored_path
+from ..project.project import Project
+from ..records import Json
+from ..state import history, tasks
+from ..state.cache import State
+from ..views.lines import event_line, standing, task_detail, task_line
+from .reply import Reply, View, listing, to_json
+
+_HIT_LENGTH = 200
+_NOTE_HITS = 5
+
+
+def events(
+    project: Project,
+    view: View,
+    *,
+    tag: str | None = None,
+    file: str | None = None,
+    phase: int | None = None,
+    verdict: str | None = None,
+    since: str | None = None,
+) -> Reply:
+    wanted, start = verdict and read_verdict(verdict)[0], since and read_time(since)
+    if verdict and not wanted:
+        raise BadInput("bad-value", f"`{verdict}` is no verdict", "use PASS, WARN or FAIL")
+    if since and not start:
+        raise BadInput("bad-value", f"`{since}` is not clearly a date", "write it as 2027-01-02")
+
+    def query(state: State) -> Reply:
+        files = _files(project, state, file) if file else None
+        rows = history.matching(state, tags=read_tags(tag or ""), files=files, phase=phase, verdict=wanted, since=start)
+        line = partial(headline, say=project.say)
+        return listing(project, view, "events", rows, partial(history.event, state), line, keep_last=True)
+
+    return project.read(query)
+
+
+def why(project: Project, view: View, file: str) -> Reply:
+    """The events that list a file, newest first."""
+
+    def query(state: State) -> Reply:
+        return _hits(project, state, view, history.matching(state, files=_files(project, state, file))[::-1])
+
+    return project.read(query)
+
+
+def search(project: Project, view: View, words: str) -> Reply:
+    """Events best first, and apart from them the few tasks and notes that match best."""
+    from ..state.search import search as ranked
+
+    def query(state: State) -> Reply:
+        event_rows, mark_rows = ranked(state, words)
+        marks = map(state.entry, mark_rows[:_NOTE_HITS])
+        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], _HIT_LENGTH)} for m in marks]
+        hits = _hits(project, state, view._replace(reserved=len(to_json(notes).encode())), event_rows)
+        lines = [f"{note['ref'] or note['kind'].partition('.')[0]}: {note['text']}" for note in notes]
+        return Reply(
+            {**hits.data, "notes": notes},
+            "\n".join([hits.text, *lines] if event_rows or not lines else lines),
+        )
+
+    return project.read(query)
+
+
+def show(project: Project, ref: str) -> Reply:
+    def query(state: State) -> Reply:
+        if read_ref(ref).startswith("T"):
+            task = tasks.task(state, tasks.task_id(state, ref))
+            return Reply({"task": task}, task_summary(task, project.say))
+        event = history.event(state, history.event_row(state, ref))
+        reason = history.retraction_reason(state, event) if event["retracted"] else ""
+        return Reply({"event": event}, in_full(event, project.say, reason))
+
+    return project.read(query)
+
+
+def task_list(project: Project, view: View) -> Reply:
+    """Open tasks first, so that the bound cuts finished ones."""
+
+    def query(state: State) -> Reply:
+        ids = tasks.ids_by_urgency(state)
+        return listing(project, view, "tasks", ids, partial(tasks.task, state), partial(task_summary, say=project.say))
+
+    return project.read(query)
+
+
+def task_summary(task: Json, say: Language) -> str:
+    statuses = {"todo": say("todo"), "doing": say("doing"), "done": say("done"), "dropped": say("dropped")}
+    detail = task_detail(task, say)
+    return f"[{statuses[task['status']]}] {task_line(task)}" + (f" ({detail})" if detail else "")
+
+
+def headline(event: Json, say: Language) -> str:
+    remarks = "; ".join(filter(None, (minute(event["time"])[:10], standing(event, say))))
+    return event_line(event, _HIT_LENGTH) + (f" ({remarks})" if remarks else "")
+
+
+def hit(event: Json, say: Language) -> str:
+    """An event with its cause and its fix, or failing those, what else it says first."""
+    told = [name for name in ("cause", "action") if event[name]]
+    told = told or [name for name in ("phenomenon", "metrics", "body") if event[name]][:1]
+    lines = [_labelled(name, clip(event[name], _HIT_LENGTH), say) for name in told]
+    return "\n  ".join([headline(event, say), *lines])
+
+
+def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
+    values = {
+        **event,
+        "verdict": event["verdict_note"] and " ".join(filter(None, (event["verdict"], event["verdict_note"]))),
+        "supersedes": event["supersedes"] and f"#{event['supersedes']}",
+        "slides": "".join(f"\n- {slide}" for slide in event["slides"]),
+        "artifacts": ", ".join(event["artifacts"]),
+        "tags": " ".join(f"#{tag}" for tag in event["tags"]),
+    }
+    about = (minute(event["time"]), say("Phase {number}", number=event["phase"]), event["author"])
+    withdrawn = standing(event, say)
+    lines = [
+        event_line(event, len(event["title"])),
+        " · ".join(filter(None, about)),
+        withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event["title"]) else ""),
+        *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _labelled(name: str, value: str, say: Language) -> str:
+    return say(FIELD_LABELS[name]) + say(": ") + value if name in FIELD_LABELS else value
+
+
+def _hits(project: Project, state: State, view: View, rows: list[int]) -> Reply:
+    return listing(project, view, "events", rows, partial(history.event, state), partial(hit, say=project.say))
+
+
+def _files(project: Project, state: State, typed: str) -> list[str]:
+    return history.files_called(state, stored_path(project.workspace.root, typed))

@@ -1,0 +1,69 @@
+"""What a command is given: a parser to declare its options on, then the parsed call."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from functools import cached_property
+
+from ..agents.reply import Reply, View
+from ..errors import BadInput
+from ..project.project import Project
+from ..project.workspace import find_workspace
+from .commands import COMMANDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+class Call(argparse.Namespace):
+    command: str
+    door: str
+    folder: str | None
+    json: bool
+
+    @cached_property
+    def project(self) -> Project:
+        return Project(find_workspace(self.folder), self.door)
+
+    @property
+    def view(self) -> View:
+        return View(self.json, self.all)
+
+
+Handler = Callable[[Call], Reply]
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, door: str, command: str) -> None:
+        self.command = command
+        _, summary, example = COMMANDS[command]
+        super().__init__(
+            f"{door} {command}",
+            description=summary + ".",
+            epilog=f"example: {door} {command} {example}".replace("%", "%%"),
+            # Left to itself, argparse imports shutil and three compressors to measure the terminal.
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 28, 100),
+            allow_abbrev=False,
+        )
+        self.add_argument("-C", dest="folder", metavar="DIR", help="look for the workspace from this folder")
+        self.add_argument("--json", action="store_true", help="print JSON")
+
+    def flag(self, name: str, help: str) -> None:
+        self.add_argument(name, action="store_true", help=help)
+
+    def bounded(self) -> None:
+        self.flag("--all", "print everything, even past 10,000 bytes")
+
+    def model(self) -> None:
+        self.add_argument("--model", help="the model at work (default: WORKFLOW_MODEL)")
+
+    def error(self, message: str) -> NoReturn:
+        raise BadInput("usage", message, f"run `workflow {self.command} --help`")
+
+
+def small_number(text: str) -> int:
+    if not text.isdecimal() or not 0 < len(text.lstrip("0")) < 10:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number from 1 to 999,999,999")
+    return int(text)

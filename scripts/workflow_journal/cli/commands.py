@@ -1,0 +1,77 @@
+"""Every command, in the order that `--help` shows them. A module is imported only when its command runs."""
+
+from __future__ import annotations
+
+from ..records import Record
+
+
+class Command(Record):
+    """`function` names `module.function`, which declares the options and returns what runs them."""
+
+    function: str
+    summary: str
+    example: str
+
+
+GROUPS = {
+    "Every day": {
+        "brief": Command("reading.brief", "Resume: the goal, the tasks and the latest events, in 1,000 bytes", ""),
+        "log": Command(
+            "recording.log",
+            "Record a decision, a failure or a result",
+            '"Cloud IPs are blocked" --cause "The site bans them" --verdict FAIL',
+        ),
+        "task add": Command("tasks.add", "Add a task", '"Clean the March data" --after T1 --criticality high'),
+        "task next": Command("tasks.next_ready", "Show the first task that is ready", ""),
+        "task start": Command("tasks.move", "Start a task", "T1"),
+        "task done": Command("tasks.move", "Finish a task", "T1"),
+        "search": Command("reading.search", "Find what was learned before, best first", "blocked download"),
+    },
+    "Look things up": {
+        "events": Command("reading.events", "List events, oldest first", "--tag aws --since 2027-01-01"),
+        "show": Command("reading.show", "Show one event or task in full", "1"),
+        "why": Command("reading.why", "Show the events that list a file, newest first", "src/clean.py"),
+        "task list": Command("tasks.list_all", "List tasks, open ones first", ""),
+        "phase": Command("planning.phase", "Show the open phase and its acceptance criteria", ""),
+    },
+    "Plan": {
+        "goal": Command("planning.goal", "Set, show or clear the goal", '"Find the wettest hour of the day"'),
+        "rule": Command("planning.item", "Add, list or lift standing rules", '"Never edit data/raw"'),
+        "blocker": Command("planning.item", "Add, list or clear blockers", '"Waiting for an API key"'),
+        "question": Command("planning.item", "Add, list or close open questions", '"Does snow count?"'),
+        "note": Command("planning.item", "Add, list or clear notes", '"The lab closes at six"'),
+        "criterion": Command("planning.item", "Add, list or meet this phase's acceptance criteria", '"No gaps"'),
+        "task edit": Command("tasks.edit", "Change a task's title, criticality or what it waits for", "T2 --after T1"),
+        "task drop": Command("tasks.move", "Give a task up", "T2"),
+        "task reopen": Command("tasks.move", "Put a task back among those to do", "T2"),
+        "retract": Command("recording.retract", "Withdraw a wrong event; history keeps it", '1 "Wrong input file"'),
+    },
+    "End a phase": {
+        "phase name": Command("planning.phase_name", "Name the open phase", '"Collect the data"'),
+        "harvest": Command("presenting.harvest", "Draft a phase's slides as Markdown", ""),
+        "deck": Command("presenting.deck", "Build a phase's slides as .pptx", "-o talk.pptx"),
+        "phase close": Command("planning.phase_close", "Archive the journal and open the next phase", "--next Analyse"),
+    },
+    "Set up and maintain": {
+        "init": Command("upkeep.init", "Create the workspace", "--type data_analysis"),
+        "rebuild": Command("upkeep.rebuild", "Rebuild the cache and the projections from the journal", ""),
+    },
+}
+
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+COMMANDS["merge-driver"] = Command(
+    "upkeep.merge_driver", "Merge a workspace file; git calls this", "BASE OURS THEIRS PATH"
+)
+
+
+def overview(door: str, prefix: str = "") -> str:
+    lines = [f"usage: {door} {prefix}COMMAND [-C DIR] [--json] [--help]"]
+    for title, group in GROUPS.items():
+        listed = {name: command for name, command in group.items() if name.startswith(prefix)}
+        lines += ["", f"{title}:"] if listed else []
+        for name, command in listed.items():
+            lines += [
+                f"  {name:<19}{command.summary}",
+                f"  {'':<19}  {door} {name} {command.example}".rstrip(),
+            ]
+    return "\n".join(lines)

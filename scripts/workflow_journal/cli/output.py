@@ -1,0 +1,80 @@
+"""Results go to stdout and notices to stderr, as UTF-8 whatever the locale."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import re
+import sys
+from contextlib import suppress
+
+from ..errors import WorkflowError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from ..agents.reply import Reply
+
+_COLOURS = {
+    r"(?m)^(?:#\d[\w-]*|\[\w+\] T\d[\w-]*)": "36",
+    r"\bPASS\b": "32",
+    r"\bWARN\b": "33",
+    r"\bFAIL\b": "31",
+    r"(?m)^ *[^\W\d][\w /]{0,20}(?:: |：|:$)": "1",
+}
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def reply(answer: Reply, as_json: bool) -> None:
+    if as_json:
+        _write(sys.stdout, json.dumps(answer.data, ensure_ascii=False))
+    elif answer.text:
+        result(answer.text)
+
+
+def result(text: str) -> None:
+    if sys.stdout.isatty():
+        text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)  # Journal text must not steer a terminal.
+        for pattern, colour in _COLOURS.items() if _takes_colour() else ():
+            text = re.sub(pattern, f"\x1b[{colour}m\\g<0>\x1b[0m", text)
+    _write(sys.stdout, text)
+
+
+def notices(texts: list[str], door: str) -> None:
+    for text in texts:
+        _write(sys.stderr, f"workflow: {through(door, text)}")
+
+
+def failure(error: WorkflowError, door: str, as_json: bool) -> None:
+    notices([str(error)], door)
+    if as_json:
+        problem = {"code": error.code, "message": error.cause, "next": through(door, error.next_step)}
+        _write(sys.stdout, json.dumps({"error": problem}, ensure_ascii=False))
+
+
+def through(door: str, hint: str) -> str:
+    return hint.replace("`workflow ", f"`{door} ")
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+
+
+def _takes_colour() -> bool:
+    """The old Windows console prints colour codes as they are. Its successors all set one of these."""
+    modern = os.name != "nt" or any(name in os.environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
+    return modern and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _write(stream: TextIO, text: str) -> None:
+    with suppress(BrokenPipeError):  # The reader, such as `head`, has what it wanted.
+        stream.write(text + "\n")

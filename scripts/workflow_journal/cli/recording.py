@@ -1,0 +1,69 @@
+"""log and retract."""
+
+from __future__ import annotations
+
+from ..agents.reply import Reply
+from ..errors import BadInput
+from ..project import events
+from ..project.models import model_at_work
+from ..views.lines import event_line
+from .call import Call, Handler, Parser
+
+_FIELDS = {
+    "title": "what happened, in one line",
+    "phenomenon": "what was seen",
+    "cause": "why it happened",
+    "action": "what was done about it",
+    "verify": "how that was checked",
+    "metrics": 'the numbers, such as "failures 100%% → 0%%"',
+    "verdict": "PASS, WARN or FAIL",
+    "task": "the task that this belongs to",
+    "supersedes": "the event that this one corrects",
+}
+
+
+def log(parser: Parser) -> Handler:
+    parser.add_argument("headline", nargs="?", metavar="TITLE", help="the same as --title")
+    for name, meaning in _FIELDS.items():
+        parser.add_argument(f"--{name}", metavar="REF" if name in ("task", "supersedes") else "TEXT", help=meaning)
+    parser.add_argument("--slide", action="extend", nargs="+", metavar="TEXT", help="a takeaway for the deck")
+    parser.add_argument("--tags", action="append", default=[], metavar="A,B", help="topics to find it by")
+    parser.add_argument("--artifacts", action="append", default=[], metavar="A,B", help="files that it is about")
+    parser.model()
+    parser.add_argument("--from", dest="batch", metavar="FILE", help="one JSON event a line; - is stdin")
+
+    def run(call: Call) -> Reply:
+        if call.headline is not None and call.title is not None:
+            raise BadInput("usage", f"`{call.headline}` is neither a folder nor the title", "put each value in quotes")
+        request = {name: getattr(call, name) for name in _FIELDS}
+        request |= {"title": call.headline or call.title, "slides": call.slide, "tags": call.tags}
+        request["artifacts"] = events.split_commas(call.artifacts)
+        project = call.project
+        model, say = model_at_work(project, call.model), project.say
+        if not call.batch:
+            [event] = events.log_events(project, [request], model)
+            return Reply({"event": event}, say("Logged {event}", event=event_line(event)))
+        if any(request.values()):
+            raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
+        from ..project.batch_file import read_batch
+
+        requests, places = read_batch(call.batch)
+        logged = events.log_events(project, requests, model, places)
+        span = f" (#{logged[0]['ref']}–#{logged[-1]['ref']})" if logged else ""
+        return Reply({"events": logged}, say("Logged {count} events", count=len(logged)) + span)
+
+    return run
+
+
+def retract(parser: Parser) -> Handler:
+    parser.add_argument("ref", metavar="REF", help="the event's number")
+    parser.add_argument("reason", nargs="?", default="", metavar="REASON", help="what was wrong with it")
+
+    def run(call: Call) -> Reply:
+        event = events.retract(call.project, call.ref, call.reason)
+        return Reply(
+            {"event": event, "events": [event]},
+            call.project.say("Retracted {event}", event=event_line(event)),
+        )
+
+    return run

@@ -1,0 +1,36 @@
+"""Keeps a user's text from posing as structure. Markdown viewers show the escapes as the original."""
+
+from __future__ import annotations
+
+import re
+
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f]|<(?=!--)|&(?=#[0-9]+;)")
+
+# Four spaces past the enclosing block: from there on, no Markdown reader sees a heading or a fence.
+FIELD_INDENT, ITEM_INDENT = " " * 4, " " * 6
+
+
+def escape(text: str, also: str = "") -> str:
+    text = _UNSAFE.sub(lambda match: f"&#{ord(match[0])};", text)
+    for character in also:
+        text = text.replace(character, f"&#{ord(character)};")
+    return text
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"&#([0-9]{1,2});", lambda match: chr(int(match[1])), text) if "&#" in text else text
+
+
+def indent(text: str, margin: str) -> str:
+    first, *rest = escape(text).split("\n")
+    return "\n".join([first, *(line and margin + line for line in rest)])
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def clip(text: str, length: int) -> str:
+    """One line of at most `length` characters."""
+    line = one_line(text)
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -1,0 +1,120 @@
+"""The role of each line of a journal file, given the fences and comments around it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..language import spellings
+from . import header, stamp
+
+# Stands in for the first character of an append until all of it is on disk.
+UNFINISHED = "\x18"
+CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+
+_EVENT_WORDS = "|".join(dict.fromkeys(map(re.escape, spellings("Event"))))
+HEADING = re.compile(
+    r" {0,3}(#{1,6})[ \t]*+"
+    r"(?:[\[(【（]([^\])】）]{0,40})[\])】）]|(\d[-/.:：年月日\dT ]{5,24}))?[-—–\s]{0,4}"
+    rf"(?i:{_EVENT_WORDS})\s?(?:[#＃]\s?|(?=\d+\s?(?:[-—–:：]|$)))(\d{{1,9}})(?!\d)\s*(?:[—–]+|-+|[:：.、|])?"
+)
+_FENCE = r" {0,3}(?:[-*] |\*\*[^*]{1,40}\*\*[:：] ?)?(`{3,}(?=[^`]*$)|~{3,})"
+
+Line = tuple[str, str, str]  # Role, text without the line end, text as stored.
+
+
+def classify(lines: Iterable[str]) -> Iterator[Line]:
+    """Lines in a fence or comment are `quoted` or `hidden`, but only if it is closed before our next stamp."""
+    held: list[Line] = []
+    closer = ""
+    source = iter(lines)
+    for raw in source:
+        line = _line(raw)
+        role, text, _ = line
+        if role == "cut":
+            yield from _left_open(held)
+            yield from _cut_write(line, source)
+        elif not held:
+            if closer := _closer(role, text):
+                held.append(line)
+            else:
+                yield line
+        elif role in ("stamp", "written-mark", "header"):
+            yield from _left_open(held)
+            yield line
+        else:
+            held.append(line)
+            if _closes(closer, text):
+                yield from _enclosed(held, closer)
+    yield from _left_open(held)
+
+
+def _line(raw: str) -> Line:
+    text = raw.rstrip("\r\n").lstrip("\ufeff")
+    return _role(text), text, raw
+
+
+def _role(text: str) -> str:
+    bare = text.strip()
+    if not bare:
+        return "blank"
+    if text.startswith(("    ", "\t")):
+        return "text"
+    first = bare[0]
+    if first == "#":
+        if HEADING.match(text):
+            return "heading"
+        return "section" if bare.lstrip("#")[:1] == " " else "text"
+    if first == "<" and bare.startswith("<!--"):
+        if bare.startswith(stamp.OPENING):
+            return "stamp"
+        return "header" if bare.startswith(header.OPENING) else "hidden"
+    if first in "-*" and bare[1:3] == " [":
+        return "written-mark" if bare.endswith("-->") and stamp.OPENING in bare else "mark"
+    if first in "-*_" and len(bare) > 2 and not bare.strip(first + " "):
+        return "rule"
+    if first == UNFINISHED:
+        return "cut"
+    return "conflict" if text.startswith(CONFLICT_MARKERS) else "text"
+
+
+def _closer(role: str, text: str) -> str:
+    if role == "hidden":
+        return "" if "-->" in text else "-->"
+    fence = role == "text" and ("```" in text or "~~~" in text) and re.match(_FENCE, text)
+    return fence[1] if fence else ""
+
+
+def _closes(closer: str, text: str) -> bool:
+    if closer == "-->":
+        return closer in text
+    return text.lstrip().startswith(closer) and not text.strip().strip(closer[0])
+
+
+def _enclosed(held: list[Line], closer: str) -> Iterator[Line]:
+    yield held[0]
+    yield from (("hidden" if closer == "-->" else "quoted", text, raw) for _, text, raw in held[1:])
+    held.clear()
+
+
+def _left_open(held: list[Line]) -> Iterator[Line]:
+    if held:
+        yield ("left-open", *held[0][1:])
+        yield from held[1:]
+        held.clear()
+
+
+def _cut_write(first: Line, source: Iterator[str]) -> Iterator[Line]:
+    """An unfinished append runs through the entry that was cut. What a person typed after that counts."""
+    yield first
+    within_entry = not first[1].endswith("-->")
+    for raw in source:
+        role, text, _ = _line(raw)
+        if role == "conflict" or text == "=======" or (within_entry and role == "heading"):
+            yield role, text, raw
+            return
+        if role in ("stamp", "written-mark") and text.endswith("-->"):
+            within_entry = False
+        elif role in ("heading", "mark"):
+            within_entry = True
+        yield "cut", text, raw

@@ -1,0 +1,107 @@
+"""Two versions of a journal file into one, by whole entries."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..records import Record
+from .entry import REDACTED, Entry
+from .parser import parse
+from .writer import join
+
+
+class _Piece(Record):
+    identity: tuple[str, int]
+    content: str
+    text: str  # The content, and the blank lines and rule that follow it.
+    entry: Entry | None
+
+
+def rank(entry: Entry, text: str) -> tuple[int, bool]:
+    """Among copies of one entry the highest counts: a redacted one, then one that a person edited."""
+    return text.count(REDACTED), entry.origin == "edited"
+
+
+def merge(base: str, ours: str, theirs: str) -> str:
+    """A copy that differs from the base is never dropped. The result keeps our line ends."""
+    known, mine, other = (_pieces(see_through_conflicts(text)) for text in (base, ours, theirs))
+    in_base, in_mine, in_other = ({piece.content for piece in side} for side in (known, mine, other))
+    position = {piece.identity: index for index, piece in enumerate(mine)}
+    gone_from_mine = {piece.identity for piece in known if piece.content not in in_mine}
+
+    # Their news goes where they put it: before the next piece that we share, or else at the end.
+    inserted: dict[int, list[_Piece]] = {}
+    before = len(mine)
+    for piece in reversed(other):
+        before = position.get(piece.identity, before)
+        shared = piece.content in in_mine and piece.identity in position
+        removed_by_us = piece.content in in_base and piece.identity in gone_from_mine
+        if not shared and not removed_by_us:
+            inserted.setdefault(before, []).append(piece)
+
+    merged: list[_Piece] = []
+    for index, piece in enumerate(mine):
+        merged += reversed(inserted.get(index, []))
+        if piece.content in in_other or piece.content not in in_base:
+            merged.append(piece)
+    merged += reversed(inserted.get(len(mine), []))
+    text = join([piece.text for piece in _without_outdone(merged, [in_mine, in_other])])
+    return text.replace("\n", "\r\n") if "\r\n" in ours[: ours.find("\n") + 1] else text
+
+
+def see_through_conflicts(text: str) -> str:
+    """Rebuild each side whole before merging them, because git moves their common lines out of a conflict."""
+    if "<<<<<<< " not in text:
+        return text
+    markers = {
+        number
+        for block in parse(text)
+        for number, line in enumerate(block.text.split("\n"), block.line)
+        if line.startswith("<<<<<<< ") and (block.kind == "conflict" or _is_ours(block.entry))
+    }
+    sides: dict[str, list[str]] = {"<": [], "|": [], "=": []}
+    side, depth = "", 0
+    for number, line in enumerate(text.split("\n"), 1):
+        opens = number in markers or (depth > 0 and line.startswith("<<<<<<< "))
+        closes = depth > 0 and line.startswith(">>>>>>> ")
+        depth += opens - closes
+        if closes and depth == 0:
+            side = ""
+        elif depth == 1 and (opens or line.startswith("||||||| ") or line.rstrip() == "======="):
+            side = line[0]
+        else:
+            for name in side or "<=":
+                sides[name].append(line)
+    return merge("", "\n".join(sides["<"]), "\n".join(sides["="])) if markers else text
+
+
+def _is_ours(entry: Entry | None) -> bool:
+    return entry is not None and entry.origin != "typed"
+
+
+def _pieces(text: str) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    repeats: Counter[str] = Counter()
+    for block in parse(text.removeprefix("\ufeff").replace("\r\n", "\n")):
+        if block.kind == "gap" and pieces:
+            pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + block.text)
+        elif block.kind != "gap":
+            content = block.text.rstrip()
+            name = block.entry.id if block.entry else content
+            repeats[name] += 1
+            pieces.append(_Piece((name, repeats[name]), content, block.text, block.entry))
+    return pieces
+
+
+def _without_outdone(pieces: list[_Piece], sides: list[set[str]]) -> list[_Piece]:
+    """A copy that nobody edited gives way to the other side's edited, redacted or earlier one."""
+    copies = [(piece.entry, piece.content) for piece in pieces if piece.entry]
+    copies.sort(key=lambda copy: copy[0].key, reverse=True)
+    best = {entry.id: content for entry, content in sorted(copies, key=lambda copy: rank(*copy))}
+    kept: dict[object, _Piece] = {}
+    for index, piece in enumerate(pieces):
+        if not piece.entry:
+            kept[index] = piece
+        elif piece.entry.origin != "written" or any({piece.content, best[piece.entry.id]} <= side for side in sides):
+            kept.setdefault(piece.content, piece)
+    return list(kept.values())

@@ -1,0 +1,217 @@
+"""Text to entries. The blocks of a file, joined, are the file again: nothing is ever dropped."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ..language import spellings
+from ..records import Json, Record
+from . import stamp as stamps
+from .entry import EVENT, Entry, derived_id
+from .escapes import unescape
+from .fields import field_opened_by, read_fields
+from .lines import HEADING, Line, classify
+from .spelling import mark_kinds, plain, read_ref, read_time
+from .stamp import Stamp
+
+_MARK = r"\s*[-*] \[([^\]]{1,40})\] *([^:：(（]{1,60})(?:[(（][^:：]*)?(?:[:：](.*))?$"
+_MARK_REF = r"(?i)[#＃T]?([0-9]{1,9})(?:-[a-z0-9]{4,10})?"
+
+# People type a new event above the comment of the last one, so a comment may belong this far back.
+_STAMP_REACH = 8
+_KIND_OF_ROLE = {"blank": "gap", "rule": "gap", "cut": "cut", "conflict": "conflict", "header": "header"}
+
+
+class Block(Record):
+    kind: str  # entry, prose, gap, header, conflict or cut
+    text: str
+    line: int
+    entry: Entry | None = None
+
+
+class Place(Record):
+    """Where reading starts: the top of a file, or just past an entry that we wrote."""
+
+    phase: int = 1
+    line: int = 1
+    counter: int = 0
+    key: str = ""
+
+
+class Flaw(Record):
+    line: int
+    rule: str
+    found: str
+
+
+def parse(text: str, phase: int = 1) -> list[Block]:
+    return list(Parser(Place(phase)).blocks(io.StringIO(text, newline="")))
+
+
+class Parser:
+    def __init__(self, start: Place) -> None:
+        self.flaws: list[Flaw] = []
+        self._phase, self._line, self._counter, self._key = start
+        self._typed = 0
+
+    @property
+    def place(self) -> Place:
+        return Place(self._phase, self._line, self._counter, self._key)
+
+    def blocks(self, lines: Iterable[str]) -> Iterator[Block]:
+        sections: list[list[Line]] = [[]]  # Each but the first opens with the heading of an event.
+        for line in classify(lines):
+            role = line[0]
+            if role == "heading":
+                sections.append([])
+                if len(sections) > _STAMP_REACH:
+                    yield from self._unstamped(sections.pop(0))
+            sections[-1].append(line)
+            if role in ("stamp", "written-mark"):
+                yield from self._finish(sections, stamps.read_stamp(line[1].strip()))
+                sections = [[]]
+        yield from self._finish(sections, None)
+
+    def _finish(self, sections: list[list[Line]], stamp: Stamp | None) -> Iterator[Block]:
+        owners = [lines for lines in sections if stamp and _number(lines) == stamp.number]
+        for lines in sections:
+            if owners and lines is owners[-1]:
+                end = len(lines) if lines[-1][0] == "stamp" else _typed_end(lines)
+                yield self._event(lines[:end], stamp)
+                yield from self._loose(lines[end:], after_event=True)
+            else:
+                yield from self._unstamped(lines)
+
+    def _unstamped(self, lines: list[Line]) -> Iterator[Block]:
+        end = _typed_end(lines) if lines and lines[0][0] == "heading" else 0
+        if end:
+            yield self._event(lines[:end], None)
+        yield from self._loose(lines[end:], after_event=bool(end))
+
+    def _loose(self, lines: list[Line], after_event: bool) -> Iterator[Block]:
+        """What stands between events: marks, and paragraphs that are no entry."""
+        for kind, group in groupby(lines, _loose_kind):
+            if kind == "entry":
+                yield from map(self._mark, group)
+                continue
+            run = list(group)
+            if kind == "prose":
+                self._inspect_prose(run, after_event)
+            yield self._block(kind, run)
+
+    def _event(self, lines: list[Line], stamp: Stamp | None) -> Block:
+        heading = HEADING.match(lines[0][1])
+        assert heading
+        body = [(text, role == "quoted") for role, text, _ in lines[1:] if role not in ("stamp", "hidden")]
+        fields = {"title": unescape(lines[0][1][heading.end() :].strip()), **read_fields(body)}
+        visible = "".join([text for role, text, _ in lines if role != "stamp"])
+        entry = self._entry(EVENT, int(heading[4]), heading[2] or heading[3] or "", fields, stamp, visible)
+        if entry.origin != "written":
+            self._flag_open_fences(lines)
+            if "verdict_note" in fields and "verdict" not in fields:
+                self.flaws.append(Flaw(self._line, "unknown-verdict", fields["verdict_note"]))
+        return self._block("entry", lines, entry)
+
+    def _mark(self, line: Line) -> Block:
+        visible, comment = _split_mark(line)
+        mark = _read_mark(visible)
+        assert mark
+        kind, number, time, fields = mark
+        stamp = stamps.read_stamp(comment)
+        stamp = stamp if stamp and stamp.number == number else None
+        return self._block("entry", [line], self._entry(kind, number, time, fields, stamp, visible))
+
+    def _entry(self, kind: str, number: int, when: str, fields: Json, stamp: Stamp | None, text: str) -> Entry:
+        as_written = stamp is not None and stamp.digest == stamps.digest(text)
+        time = None if as_written else read_time(when.strip())
+        if when.strip() and not time and not as_written:
+            self.flaws.append(Flaw(self._line, "unreadable-time", when))
+        if stamp:
+            self._counter, self._key, self._typed = stamp.counter, stamp.key, 0
+            self._phase = max(self._phase, stamp.phase)
+            time = time if time and not stamp.time.startswith(time) else stamp.time
+            id, author, links, key = stamp.id, stamp.links.pop("by", None), stamp.links, stamp.key
+            origin = "written" if as_written else "edited"
+        else:
+            self._typed += 1
+            id, author, links = derived_id(kind, number, time), None, {}
+            key, origin = f"{self._key or f'{self._phase:021d}'}.{self._typed:07d}", "typed"
+        phase = stamp.phase if stamp else self._phase
+        return Entry(id, kind, number, self._counter, time, phase, author, fields, links, key, origin)
+
+    def _block(self, kind: str, lines: list[Line], entry: Entry | None = None) -> Block:
+        self._line += len(lines)
+        return Block(kind, "".join([raw for _, _, raw in lines]), self._line - len(lines), entry)
+
+    def _inspect_prose(self, lines: list[Line], after_event: bool) -> None:
+        self._flag_open_fences(lines)
+        for number, (role, text, _) in enumerate(lines, self._line):
+            if role == "written-mark" or (role == "stamp" and not (after_event and stamps.read_stamp(text))):
+                self.flaws.append(Flaw(number, "unreadable-entry", text))
+            elif role == "text" and (after_event or self._key) and field_opened_by(text):
+                self.flaws.append(Flaw(number, "stray-field", text))
+                return
+            elif role == "section" and re.search(r"(?i)\[\d.{6,40}\].{0,12}[#＃]\d", text):
+                self.flaws.append(Flaw(number, "unreadable-entry", text))
+            elif role == "section" and not self._key and (phase := _phase_heading(text)):
+                self._phase = max(self._phase, phase)
+
+    def _flag_open_fences(self, lines: list[Line]) -> None:
+        numbered = enumerate(lines, self._line)
+        self.flaws += [Flaw(number, "left-open", text) for number, (role, text, _) in numbered if role == "left-open"]
+
+
+def _number(lines: list[Line]) -> int | None:
+    heading = HEADING.match(lines[0][1]) if lines and lines[0][0] == "heading" else None
+    return int(heading[4]) if heading else None
+
+
+def _typed_end(lines: list[Line]) -> int:
+    """With no comment to end it, an event runs to a rule, a mark, or a heading of its own rank."""
+    end, rank = 1, _rank(lines[0][1])
+    for index, line in enumerate(lines[1:], 2):
+        role, text, _ = line
+        if role in ("rule", "stamp", "written-mark", "header", "conflict", "cut") or _loose_kind(line) == "entry":
+            break
+        if role == "section" and _rank(text) <= rank:
+            break
+        if role != "blank":
+            end = index
+    return end
+
+
+def _rank(heading: str) -> int:
+    return len(heading.lstrip()) - len(heading.lstrip().lstrip("#"))
+
+
+def _phase_heading(text: str) -> int | None:
+    """Version 0.3 names the open phase in a heading."""
+    found = re.match(rf"(?i)## (?:{'|'.join(spellings('Phase'))}) ?(\d{{1,4}})\b", text)
+    return int(found[1]) if found else None
+
+
+def _loose_kind(line: Line) -> str:
+    if line[0] in ("mark", "written-mark") and _read_mark(_split_mark(line)[0]):
+        return "entry"
+    return _KIND_OF_ROLE.get(line[0], "prose")
+
+
+def _split_mark(line: Line) -> tuple[str, str]:
+    role, text, _ = line
+    start = text.rindex(stamps.OPENING) if role == "written-mark" else len(text)
+    return text[:start], text[start:]
+
+
+def _read_mark(visible: str) -> tuple[str, int, str, Json] | None:
+    match = re.match(_MARK, visible)
+    if not match or not re.search(r"\d[:：]\d", match[1]):
+        return None
+    ref = re.search(_MARK_REF, match[2])
+    kind = mark_kinds().get(plain(match[2].replace(ref[0], "", 1) if ref else match[2]))
+    if not kind:
+        return None
+    fields = {"ref": read_ref(ref[0]) if ref else "", "text": unescape((match[3] or "").strip())}
+    return kind, int(ref[1]) if ref else 0, match[1], fields

@@ -1,0 +1,120 @@
+"""`init`: the only thing that makes a workspace."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import BadInput
+from ..files import read_bytes, replace
+from ..journal.header import Header
+from ..language import languages
+from ..managed_block import has_block, put_block, with_block
+from ..records import Record
+from ..state import overview
+from . import tasks
+from .batch import Batch
+from .git import git
+from .git_setup import attributes, ignored
+from .hand_edits import PROJECTION_NAMES
+from .project import Project
+from .project_types import empty_journal, project_type, type_names
+from .settings import did_you_mean
+from .workspace import JOURNAL, SUFFIX, TEAM_FOLDER, Workspace, workspace_of
+from .write import write
+
+_TEAM_NOTE = "Each clone and branch appends to a journal file of its own here, so pull requests never conflict.\n"
+
+
+class Plan(Record):
+    workspace: Workspace
+    is_new: bool
+    team: bool
+    paths: list[str]  # What would be created or changed.
+
+
+def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | None, team: bool) -> Plan:
+    root = os.path.abspath(path)
+    if os.path.isfile(root):
+        raise BadInput("not-a-folder", f"{root} is a file", "name the project's folder")
+    if type and type not in type_names():
+        raise BadInput("bad-value", f"there is no project type `{type}`", did_you_mean(type, type_names()))
+    existing = workspace_of(root)
+    workspace = existing or _new_workspace(root, type or "generic", _language(lang), layout or "isolated")
+    team = team or workspace.is_team
+    names = [] if existing else [JOURNAL, *PROJECTION_NAMES]
+    if taken := [name for name in map(workspace.path, names) if os.path.lexists(name)]:
+        raise BadInput(
+            "name-taken",
+            f"{taken[0]} exists and is not ours",
+            "rename it, or use --isolated" if layout in ("flat", "partial") else "rename it",
+        )
+    names += [f"{TEAM_FOLDER}/README.txt"] if team and not workspace.is_team else []
+    blocks = _git_blocks(workspace, team) if names else {}
+    changed = [path for path, text in blocks.items() if with_block(read_bytes(path), text, "#") != read_bytes(path)]
+    return Plan(workspace, not existing, team, [*map(workspace.path, names), *changed])
+
+
+def create(plan: Plan, project: Project) -> None:
+    workspace = plan.workspace
+    if plan.is_new:
+        replace(workspace.path(JOURNAL), empty_journal(workspace.header).encode())
+    for path, text in _git_blocks(workspace, plan.team).items():
+        if path in plan.paths:
+            put_block(path, text, "#")
+    if plan.paths or workspace.has_header:
+        write(project, _begin if plan.is_new else lambda batch: None)
+    if plan.team and not workspace.is_team:
+        replace(workspace.path(f"{TEAM_FOLDER}/README.txt"), _TEAM_NOTE.encode())
+        projections = map(workspace.path, PROJECTION_NAMES)
+        if git(workspace.folder, "rm", "--cached", "--force", "--ignore-unmatch", "--", *projections):
+            project.notify("git no longer tracks the projections; commit that with the rest")
+        write(project, lambda batch: None)
+
+
+def _begin(batch: Batch) -> None:
+    if not overview.last_counter(batch.state):
+        starter = project_type(batch.project.workspace.header.type, batch.project.say)
+        batch.mark("phase.opened", starter.phases[0], str(batch.phase))
+        for title in starter.tasks:
+            tasks.add(batch, title)
+
+
+def _new_workspace(root: str, type: str, lang: str, layout: str) -> Workspace:
+    name = os.path.basename(root) or "project"
+    header = Header(name, lang, layout, type, name + SUFFIX if layout == "partial" else "")
+    return Workspace(os.path.join(root, name + SUFFIX) if layout == "isolated" else root, header)
+
+
+def _git_blocks(workspace: Workspace, team: bool) -> dict[str, str]:
+    """Only the flat layout adds to a git file that is the user's."""
+    blocks = {
+        workspace.path(".gitignore"): "\n".join(ignored(workspace, team)),
+        workspace.path(".gitattributes"): "\n".join(attributes(workspace)),
+    }
+    flat = workspace.header.layout == "flat"
+    return {path: text for path, text in blocks.items() if flat or not os.path.exists(path) or has_block(path, "#")}
+
+
+def _language(asked: str | None) -> str:
+    """The language asked for, or else the one nearest to the user's locale."""
+    wanted = (asked or _locale()).replace("_", "-").partition(".")[0].lower()
+    for code in sorted(languages(), key=lambda code: code.lower() != wanted):
+        if code.partition("-")[0] == wanted.partition("-")[0]:
+            return code
+    if asked:
+        raise BadInput("bad-value", f"there is no language `{asked}`", "use " + " or ".join(languages()))
+    return "en"
+
+
+def _locale() -> str:
+    import locale
+    import sys
+
+    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        if os.environ.get(name):
+            return os.environ[name]
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        return locale.windows_locale.get(windll.kernel32.GetUserDefaultUILanguage(), "")
+    return ""

@@ -1,0 +1,169 @@
+"""Logging events, and answering wrong ones."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from datetime import datetime
+
+from ..errors import BadInput
+from ..journal.entry import PROSE_FIELDS, Entry
+from ..journal.spelling import read_ref, read_tags, read_verdict
+from ..records import Json
+from ..state import history, tasks
+from .batch import Batch
+from .paths import fingerprint, stored_path, within
+from .project import Project
+from .settings import did_you_mean
+from .write import write
+
+_TEXT_KEYS = (
+    "title",
+    *PROSE_FIELDS,
+    "verdict",
+    "verdict_note",
+    "model",
+    "task",
+    "supersedes",
+    "time",
+    "author",
+)
+_LIST_KEYS = ("slides", "artifacts", "tags")
+_ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
+# What we work out ourselves. Accepting them lets the output of `events --json` go back in.
+_DERIVED_KEYS = ("ref", "number", "id", "phase", "stale", "superseded_by", "retracted")
+
+
+def log_events(project: Project, requests: Sequence[Json], model: str | None, places: Sequence[str] = ()) -> list[Json]:
+    """All or nothing. `model` is for events that name none, and `places` says where each request came from."""
+
+    def decide(batch: Batch) -> list[str]:
+        logger, ids = EventLogger(batch, model), []
+        for index, request in enumerate(requests):
+            try:
+                ids.append(logger.log(request).id)
+            except BadInput as error:
+                place = f"{places[index]}: " if places else ""
+                raise BadInput(error.code, place + error.cause, error.next_step) from None
+        return ids
+
+    ids = write(project, decide)
+    return project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in ids])
+
+
+def retract(project: Project, ref: str, reason: str = "") -> Json:
+    def decide(batch: Batch) -> str:
+        event = history.event(batch.state, history.event_row(batch.state, ref))
+        if not event["retracted"]:
+            batch.mark("event.retracted", reason or event["title"], event["ref"], links={"answers": event["id"]})
+        return str(event["id"])
+
+    id = write(project, decide)
+    return project.read(lambda state: history.event(state, history.row_of(state, id)))
+
+
+class EventLogger:
+    def __init__(self, batch: Batch, model: str | None) -> None:
+        self._batch, self._model = batch, model
+        self._root = batch.project.workspace.root
+        self._ids: dict[str, str] = {}  # Of this batch's events, which later ones in it may supersede.
+        self._files: dict[str, tuple[str, str | None]] = {}
+
+    def log(self, request: Json, links: Json | None = None) -> Entry:
+        fields, links = _checked(request), dict(links or {})
+        time, author = (
+            _time(fields.pop("time", "")),
+            self._batch.admit("the author", fields.pop("author", "")),
+        )
+        fields["model"] = fields.get("model", "").strip() or self._default_model()
+        fields["tags"] = read_tags(self._batch.admit("the tags", ",".join(fields.get("tags", ()))))
+        self._read_verdict(fields)
+        self._link(fields, links)
+        files = dict(map(self._file, filter(str.strip, fields.get("artifacts", ()))))
+        fields["artifacts"] = list(files)
+        if known := {path: content for path, content in files.items() if content}:
+            links["files"] = known
+        entry = self._batch.event(fields, links, time, author)
+        self._ids[str(entry.number)] = entry.id
+        return entry
+
+    def _default_model(self) -> str:
+        project = self._batch.project
+        if not self._model and project.settings.value("require_model"):
+            raise BadInput("no-model", "workflow.toml requires a model for each event", "add --model MODEL_ID")
+        if not self._model:
+            project.notify(project.say("the model is saved as `unknown`; name it with --model or WORKFLOW_MODEL"))
+        return self._model or "unknown"
+
+    def _read_verdict(self, fields: Json) -> None:
+        if given := fields.get("verdict", "").strip():
+            fields["verdict"], note = read_verdict(given)
+            if not fields["verdict"]:
+                raise BadInput("bad-value", f"`{given[:80]}` is no verdict", "use PASS, WARN or FAIL, or leave it out")
+            fields["verdict_note"] = note or fields.get("verdict_note", "")
+
+    def _link(self, fields: Json, links: Json) -> None:
+        state = self._batch.state
+        if fields.get("task"):
+            links["task"] = tasks.task_id(state, fields["task"])
+            fields["task"] = tasks.task(state, links["task"])["ref"]
+        if ref := read_ref(fields.get("supersedes", "")):
+            old = (
+                {"ref": ref, "id": self._ids[ref]}
+                if ref in self._ids
+                else history.event(state, history.event_row(state, ref))
+            )
+            fields["supersedes"], links["answers"] = old["ref"], old["id"]
+
+    def _file(self, typed: str) -> tuple[str, str | None]:
+        if typed not in self._files:
+            path = stored_path(self._root, self._batch.admit("a file's name", typed, limit=4096))
+            full = os.path.join(self._root, path)
+            self._files[typed] = path, fingerprint(full) if within(self._root, full) else None
+        return self._files[typed]
+
+
+def _checked(request: Json) -> Json:
+    fields: Json = {}
+    for given, value in request.items():
+        key = _ALSO_CALLED.get(given.lower(), given.lower())
+        if value in (None, "", []) or key in _DERIVED_KEYS:
+            continue
+        if key in _LIST_KEYS:
+            fields[key] = _list(key, value)
+        elif key not in _TEXT_KEYS:
+            raise BadInput("unknown-key", f"an event has no `{given}`", did_you_mean(given, [*_TEXT_KEYS, *_LIST_KEYS]))
+        elif isinstance(value, dict) and key == "metrics":
+            fields[key] = "; ".join(f"{name} {figure}" for name, figure in value.items())
+        else:
+            fields[key] = _text(key, value)
+    if not fields.get("title", "").strip():
+        raise BadInput("empty-title", "the title is empty", 'say what happened: `workflow log "Title"`')
+    return fields
+
+
+def _list(key: str, value: object) -> list[str]:
+    if isinstance(value, list | tuple):
+        return [_text(key, item) for item in value]
+    return [_text(key, value)] if key == "slides" else split_commas([_text(key, value)])
+
+
+def split_commas(values: Sequence[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.replace("，", ",").split(",") if part.strip()]
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float | os.PathLike):
+        raise BadInput("bad-value", f"`{key}` must be text", "put its value in double quotes")
+    return str(value)
+
+
+def _time(given: str) -> str | None:
+    """For history that is logged after the fact. Without an offset it is local time."""
+    try:
+        time = datetime.fromisoformat(given) if given else None
+        if time and not 1971 <= time.year < 3000:
+            raise ValueError(given)
+    except ValueError:
+        raise BadInput("bad-value", f"`{given[:80]}` is no time", "write it as 2027-01-02T09:45") from None
+    return (time if time.tzinfo else time.astimezone()).isoformat(timespec="seconds") if time else None

@@ -1,0 +1,179 @@
+"""Removing text that should never have been logged, from every copy that we made of it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from difflib import SequenceMatcher
+
+from ..errors import BadInput
+from ..files import read_bytes, replace
+from ..journal import header, stamp
+from ..journal.entry import EVENT, REDACTED, Entry
+from ..journal.parser import Block, parse
+from ..records import Json
+from ..state import history
+from ..state.cache import State
+from .batch import Batch
+from .hand_edits import PROJECTION_NAMES
+from .project import Project
+from .rebuild import forget_cache
+from .repair import rewrite, text_of
+from .workspace import CACHE, SNAPSHOT
+from .write import write
+
+MIN_LENGTH = 3
+_DERIVED_TEXT = (".md", ".json", ".txt", ".log")
+_BUILT = (".pptx", ".pdf", ".html")
+
+
+def redact(project: Project, text: str) -> Json:
+    """Returns the events changed, the files changed, and the built files that may still hold the text."""
+    pattern = _pattern(text)
+    changed: set[str] = set()
+    ids: dict[str, Entry] = {}
+
+    def decide(batch: Batch) -> None:
+        if batch.entries:  # Hand edits that came in after the write below. They would miss the redaction.
+            raise BadInput("busy", "a projection was edited just now", "run `workflow redact` again")
+        names = batch.state.column("SELECT name FROM sources")
+        redacted = {name: new for name in names if (new := _redacted_journal(project, name, pattern))}
+        for name, (new_text, entries) in redacted.items():
+            ids.update({entry.id: entry for entry in entries})
+            batch.rewrites[name] = new_text
+            changed.add(project.workspace.shown(name))
+        if redacted:
+            refs = [f"#{entry.number}" for entry in ids.values() if entry.kind == EVENT]
+            batch.mark("text.redacted", ", ".join(refs[:50]), links={"entries": list(ids)})
+
+    write(project, lambda batch: None)
+    write(project, decide)
+    # SQLite and its search index keep deleted text in free pages, so only a new cache is clean.
+    forget_cache(project)
+    other_files, built = _files_we_wrote(project)
+    changed.update(project.workspace.shown(path) for path in other_files if _redact_file(path, pattern))
+    rows = [id for id, entry in ids.items() if entry.kind == EVENT]
+    events = project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in rows])
+    return {"events": events, "files": sorted(changed), "rebuild": list(map(project.workspace.shown, built))}
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    """`text` in any case and any layout, as the journal, a JSON string or a Markdown draft would spell it."""
+    if (len(text.strip()) < MIN_LENGTH and text.isascii()) or text.strip().upper() in REDACTED:
+        raise BadInput("bad-value", f"`{text}` is too little to redact", "give more of the text")
+
+    def spelled(character: str) -> str:
+        code = ord(character)
+        return rf"(?:\\?{re.escape(character)}|&#{code};|\\u{code:04x})" if not character.isalnum() else character
+
+    words = ("".join(map(spelled, word)) for word in text.split())
+    return re.compile(r"(?:\s|&#10;|\\[nt]|\n>)++".join(words), re.IGNORECASE)
+
+
+def _redacted_journal(project: Project, name: str, pattern: re.Pattern[str]) -> tuple[str, list[Entry]] | None:
+    text = text_of(project, name)
+    if not pattern.search(text):
+        return None
+    blocks = parse(text)
+    texts = [_redacted_block(block, pattern) for block in blocks]
+    new_text = "".join(texts)
+    if _shape(parse(new_text)) != _shape(blocks):
+        raise BadInput(
+            "structural",
+            f"in {name} that text is also part of a heading, a label or a time",
+            "give more of the text around it",
+        )
+    entries = [block.entry for block, new in zip(blocks, texts, strict=True) if block.entry and new != block.text]
+    return (new_text, entries) if new_text != text else None
+
+
+def _shape(blocks: list[Block]) -> list[object]:
+    entries = (block.entry for block in blocks if block.entry)
+    return [(entry.id, entry.time, sorted(entry.fields.keys() - {"verdict_note"})) for entry in entries]
+
+
+def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
+    if block.text.lstrip("\ufeff").startswith(header.OPENING):
+        return block.text
+    visible, read, rest = _parts(block.text)
+    redacted = pattern.sub(REDACTED, visible)
+    if not read:
+        return redacted
+    links = _redacted_json(read.links, pattern)
+    return block.text if (redacted, links) == (visible, read.links) else redacted + _restamped(read, links) + rest
+
+
+def _redacted_json(links: Json, pattern: re.Pattern[str]) -> Json:
+    """Only names are the user's text. Ids and fingerprints must stay as they are."""
+    names = {name: pattern.sub(REDACTED, links[name]) for name in ("by", "as") if name in links}
+    files = {"files": {pattern.sub(REDACTED, k): v for k, v in links["files"].items()}} if "files" in links else {}
+    return {**links, **names, **files}
+
+
+def _parts(text: str) -> tuple[str, stamp.Stamp | None, str]:
+    """What comes before the stamp, the stamp, and the line end after it."""
+    start = text.rfind(stamp.OPENING)
+    read = stamp.read_stamp(text[start:]) if start >= 0 else None
+    return (text[:start], read, text[len(text.rstrip()) :]) if read else (text, None, "")
+
+
+def _restamped(read: stamp.Stamp, links: Json) -> str:
+    """The digest goes too: a short secret could be guessed from it."""
+    return stamp.format_stamp(read._replace(digest="redacted", links=links))
+
+
+def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
+    """Give every copy of these entries the redactions that any copy has. Other edits to a copy stay."""
+    scrubbed: dict[str, dict[str, str]] = {}
+    for id in ids:
+        copies = state.rows("SELECT source, text FROM copies WHERE id = ?", id)
+        for source, text in copies:
+            new = text
+            for _, other in copies:
+                new = _with_redactions(new, of=other)
+            scrubbed.setdefault(source, {})[text] = new
+    for source, new_texts in scrubbed.items():
+        if any(old != new for old, new in new_texts.items()):
+            blocks = parse(text_of(project, source))
+            rewrite(project, state, source, "".join(new_texts.get(block.text, block.text) for block in blocks))
+
+
+def _with_redactions(text: str, of: str) -> str:
+    if REDACTED not in of:
+        return text
+    (visible, read, rest), (other, other_read, _) = _parts(text), _parts(of)
+    mine, theirs = (re.findall(rf"{re.escape(REDACTED)}|\w+|\s+|.", side) for side in (visible, other))
+    pieces = []
+    for _, start, end, other_start, other_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
+        own, others = mine[start:end], theirs[other_start:other_end]
+        both = REDACTED in own and REDACTED in others and own != others
+        pieces += [REDACTED] if both else others if REDACTED in others else own
+    if not read or not other_read:
+        return "".join(pieces) + text[len(visible) :]
+    links = max(read.links, other_read.links, key=lambda links: json.dumps(links).count(REDACTED))
+    return (
+        text if ("".join(pieces), links) == (visible, read.links) else "".join(pieces) + _restamped(read, links) + rest
+    )
+
+
+def _files_we_wrote(project: Project) -> tuple[list[str], list[str]]:
+    """The text files beside the journal, and the decks and reports."""
+    workspace = project.workspace
+    folders = map(workspace.path, (CACHE, "_ppt_workspace", "experiments/originals"))
+    paths = [os.path.join(at, name) for folder in folders for at, _, names in os.walk(folder) for name in names]
+    paths = [path for path in (*paths, *map(workspace.path, (*PROJECTION_NAMES, SNAPSHOT))) if not os.path.islink(path)]
+    return [path for path in paths if path.endswith(_DERIVED_TEXT)], [path for path in paths if path.endswith(_BUILT)]
+
+
+def _redact_file(path: str, pattern: re.Pattern[str]) -> bool:
+    from ..encoding import decode
+
+    try:
+        text = decode(read_bytes(path), path)
+    except (BadInput, ImportError):
+        text = read_bytes(path).decode(errors="replace")
+    if not pattern.search(text):
+        return False
+    replace(path, "".join(_redacted_block(block, pattern) for block in parse(text)).encode())
+    return True

@@ -1,0 +1,89 @@
+"""Changing tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..errors import BadInput
+from ..records import Json
+from ..state import overview, tasks
+from ..state.fold import STATUS_AFTER
+from ..state.tasks import CRITICALITY_SIGNS
+from .batch import MAX_TITLE, Batch
+
+_MARK_FOR = {status: kind for kind, status in STATUS_AFTER.items()}
+_CRITICALITIES = {
+    **{name: name for name in CRITICALITY_SIGNS},
+    **{sign: name for name, sign in CRITICALITY_SIGNS.items()},
+    **dict(zip(("red", "yellow", "green"), CRITICALITY_SIGNS, strict=True)),
+    "none": None,
+}
+
+
+def add(batch: Batch, title: str, after: Sequence[str] = (), criticality: str | None = None) -> str:
+    """Returns the new task's id."""
+    title, sign = split_sign(title)
+    links, detail = _particulars(batch, None, after or None, criticality or sign)
+    ref = f"T{overview.last_number(batch.state, 'tasks') + 1}"
+    return batch.mark("task.added", _title(batch, title), ref, detail, links).id
+
+
+def edit(
+    batch: Batch,
+    id: str,
+    title: str | None = None,
+    after: Sequence[str] | None = None,
+    criticality: str | None = None,
+) -> None:
+    """`after` replaces what the task waits for."""
+    task = tasks.task(batch.state, id)
+    title = task["title"] if title is None else _title(batch, title)
+    links, detail = _particulars(batch, id, after, criticality)
+    if title != task["title"] or any(task[name] != value for name, value in links.items()):
+        batch.mark("task.edited", title, task["ref"], detail, {"task": id, **links})
+
+
+def move(batch: Batch, id: str, status: str, owner: str | None = None) -> None:
+    task = tasks.task(batch.state, id)
+    owner = batch.admit("the name", owner or "", MAX_TITLE) or (task["owner"] if status != "todo" else None)
+    if (status, owner) == (task["status"], task["owner"]):
+        return
+    if task["waiting_for"] and status in ("doing", "done"):
+        waits = ", ".join(task["waiting_for"])
+        batch.project.notify(batch.project.say("{ref} was waiting for {others}", ref=task["ref"], others=waits))
+    links = {"task": id, "as": owner} if owner else {"task": id}
+    batch.mark(_MARK_FOR[status], task["title"], task["ref"], owner or "", links)
+
+
+def split_sign(text: str) -> tuple[str, str | None]:
+    """A title, and the criticality that a coloured dot in front of it stands for."""
+    text = text.strip()
+    return (text[1:].strip(), _CRITICALITIES[text[0]]) if text[:1] in CRITICALITY_SIGNS.values() else (text, None)
+
+
+def _title(batch: Batch, title: str) -> str:
+    if not title.strip():
+        raise BadInput("empty-title", "the task's title is empty", 'try `workflow task add "Download the data"`')
+    return batch.admit("the title", title, MAX_TITLE)
+
+
+def _particulars(
+    batch: Batch, id: str | None, after: Sequence[str] | None, criticality: str | None
+) -> tuple[Json, str]:
+    """A mark's links, and the same for a reader."""
+    links: Json = {}
+    details = []
+    if criticality:
+        if criticality.lower() not in _CRITICALITIES:
+            raise BadInput("bad-value", f"`{criticality}` is no criticality", "use high, medium, low or none")
+        links["criticality"] = _CRITICALITIES[criticality.lower()]
+        details.append(CRITICALITY_SIGNS.get(links["criticality"], ""))
+    if after is not None:
+        links["after"] = list(dict.fromkeys(tasks.task_id(batch.state, ref) for ref in after))
+        refs = [tasks.task(batch.state, needed)["ref"] for needed in links["after"]]
+        for needed, ref in zip(links["after"], refs, strict=True):
+            if id and (needed == id or tasks.depends_on(batch.state, needed, id)):
+                own = tasks.task(batch.state, id)["ref"]
+                raise BadInput("cycle", f"{own} cannot wait for {ref}, which waits for {own}", f"leave {ref} out")
+        details.append(batch.project.say("after {refs}", refs=", ".join(refs)) if refs else "")
+    return links, " ".join(filter(None, details))

@@ -1,0 +1,122 @@
+"""The tables derived from events. Adding and removing commute, so a pull costs only what it brought."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..journal.entry import EVENT, Entry
+from .cache import State
+from .words import searchable
+
+REFS_PER_TOPIC = 20
+
+
+def suffixed(number: int | str, id: str) -> str:
+    """The reference of an entry whose number two branches both gave out."""
+    return f"{number}-{id[:4]}"
+
+
+class EventIndex:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._topics: Counter[tuple[str, str]] = Counter()
+        self._numbers: set[int] = set()  # Of events whose reference or standing may have changed.
+
+    def add(self, n: int, entry: Entry) -> None:
+        state, fields = self._state, entry.fields
+        state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *searchable(entry))
+        if target := _answered(entry):
+            state.do("INSERT INTO answers VALUES (?, ?)", n, target)
+            self._numbers.add(self._number_of(target))
+        if entry.kind != EVENT:
+            return
+        if state.value(
+            "SELECT 1 FROM events WHERE number = ?1 UNION ALL SELECT 1 FROM answers WHERE target IN (?2, ?3, ?4)",
+            *(entry.number, entry.id, str(entry.number), suffixed(entry.number, entry.id)),
+        ):
+            self._numbers.add(entry.number)
+        state.do(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, 1)",
+            *(n, entry.id, entry.key, entry.number, str(entry.number), entry.phase, entry.time),
+            *(fields["title"], fields.get("verdict"), fields.get("model", "")),
+        )
+        topics = _topics(entry)
+        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", [(*t, entry.key, n) for t in topics])
+        self._topics.update(topics)
+
+    def remove(self, n: int, entry: Entry) -> None:
+        state = self._state
+        state.do(
+            "INSERT INTO words (words, rowid, title, topics, rest) VALUES ('delete', ?, ?, ?, ?)",
+            *(n, *searchable(entry)),
+        )
+        if target := _answered(entry):
+            state.do("DELETE FROM answers WHERE n = ?", n)
+            self._numbers.add(self._number_of(target))
+        if state.do("DELETE FROM events WHERE n = ?", n):
+            for topic in _topics(entry):
+                state.do("DELETE FROM mentions WHERE (kind, name, key, n) = (?, ?, ?, ?)", *topic, entry.key, n)
+                self._topics[topic] -= 1
+            self._numbers.add(entry.number)
+
+    def settle(self) -> None:
+        while self._numbers:
+            self._review(self._numbers.pop())
+        for topic, change in self._topics.items():
+            self._summarise(topic, change)
+
+    def _number_of(self, target: str) -> int:
+        found = self._state.value("SELECT number FROM copies JOIN events USING (n) WHERE copies.id = ?", target)
+        digits = target.partition("-")[0]
+        return int(found if found is not None else digits if digits.isdecimal() and len(digits) < 10 else 0)
+
+    def _review(self, number: int) -> None:
+        """Work out the reference and the standing of each event with this number."""
+        state = self._state
+        twins = state.rows("SELECT n, id, ref, retracted, superseded_by FROM events WHERE number = ?", number)
+        for n, id, *before in twins:
+            ref = suffixed(number, id) if len(twins) > 1 else str(number)
+            answers = state.rows(
+                "SELECT events.ref, events.retracted FROM answers LEFT JOIN events USING (n)"
+                " WHERE target IN (?, ?, ?) AND n != ? ORDER BY events.key DESC",
+                *(id, ref, suffixed(number, id), n),
+            )
+            retracted = any(by is None for by, _ in answers)
+            superseded_by = next((by for by, withdrawn in answers if by and not withdrawn), None)
+            if before != [ref, retracted, superseded_by]:
+                state.do(
+                    "UPDATE events SET ref = ?, retracted = ?, superseded_by = ?, in_force = ? WHERE n = ?",
+                    *(ref, retracted, superseded_by, not retracted and not superseded_by, n),
+                )
+                entry = state.entry(n)
+                self._topics.update(dict.fromkeys(_topics(entry), 0))
+                if target := _answered(entry):
+                    self._numbers.add(self._number_of(target))
+
+    def _summarise(self, topic: tuple[str, str], change: int) -> None:
+        state = self._state
+        newest = state.rows(
+            "SELECT mentions.key, ref, in_force FROM mentions JOIN events USING (n)"
+            " WHERE kind = ? AND name = ? ORDER BY mentions.key DESC LIMIT ?",
+            *(*topic, REFS_PER_TOPIC),
+        )
+        if not newest:
+            state.do("DELETE FROM topics WHERE kind = ? AND name = ?", *topic)
+            return
+        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force in reversed(newest))
+        state.do(
+            "INSERT INTO topics VALUES (?, ?, ?, ?, ?) ON CONFLICT (kind, name)"
+            " DO UPDATE SET count = count + excluded.count, latest = excluded.latest, refs = excluded.refs",
+            *(*topic, change, newest[0][0], refs),
+        )
+
+
+def _answered(entry: Entry) -> str | None:
+    """The event that this entry retracts or supersedes: its id, or the reference that a person typed."""
+    typed = entry.fields.get("ref" if entry.kind == "event.retracted" else "supersedes")
+    return str(entry.links.get("answers", typed)) if typed else None
+
+
+def _topics(entry: Entry) -> set[tuple[str, str]]:
+    tags = {("tag", tag) for tag in entry.fields.get("tags", ())}
+    return tags | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}

@@ -1,0 +1,46 @@
+"""A projection ends with a digest of each line as rendered, so that it can tell its own hand edits."""
+
+from __future__ import annotations
+
+from binascii import a2b_base64, b2a_base64
+from contextlib import suppress
+from zlib import crc32
+
+from ..records import Record
+
+OPENING = "<!-- rendered "
+
+
+class Seal(Record):
+    digests: frozenset[bytes]
+    counters: list[int]  # Of the last mark folded in, for each rendering that the file holds.
+
+    def covers(self, line: str) -> bool:
+        return _digest(line.strip().encode()) in self.digests
+
+    def covers_all(self, text: str) -> bool:
+        return all(self.covers(line) for line in text.split("\n") if line and not line.startswith(OPENING))
+
+
+def sealed(text: str, counter: int) -> bytes:
+    content = text.encode()
+    digests = b"".join([_digest(line) for line in content.split(b"\n") if line])
+    return b"%b\n%b%d %b -->\n" % (content, OPENING.encode(), counter, b2a_base64(digests, newline=False))
+
+
+def read_seal(text: str) -> Seal | None:
+    """After a merge a file can hold the seals of both sides, and a line that either rendered is no edit."""
+    digests: set[bytes] = set()
+    counters = []
+    for line in text.split("\n"):
+        if line.lstrip().startswith(OPENING):
+            with suppress(ValueError):
+                _, _, counter, encoded, _ = line.split()
+                packed = a2b_base64(encoded)
+                digests.update(packed[start : start + 4] for start in range(0, len(packed), 4))
+                counters.append(int(counter))
+    return Seal(frozenset(digests), counters) if counters else None
+
+
+def _digest(line: bytes) -> bytes:
+    return crc32(line).to_bytes(4)

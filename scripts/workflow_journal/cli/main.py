@@ -9,6 +9,7 @@ import sys
 from .. import __version__
 from ..errors import BadInput, WorkflowError, missing_library
 from . import output
+from .call import Call, Handler, Parser
 from .commands import COMMANDS, overview
 
 TYPE_CHECKING = False
@@ -49,12 +50,8 @@ def _dispatch(arguments: list[str], door: str) -> int:
     if name not in COMMANDS:
         output.result(f"workflow {__version__}" if "--version" in rest else overview(door, name and name + " "))
         return 0
-    from .call import Call, Parser
-
-    module, _, function = COMMANDS[name].function.partition(".")
-    parser, call = Parser(door, name), Call(command=name, door=door)
-    handler = getattr(__import__(module, globals(), level=1), function)(parser)
-    parser.parse_args(rest, call)
+    parser, handler = parser_for(name, door)
+    call = parser.parse_args(rest, Call(command=name, door=door))
     try:
         reply = handler(call)
     finally:
@@ -62,7 +59,13 @@ def _dispatch(arguments: list[str], door: str) -> int:
             call.project.cache.close()
             output.notices(call.project.notices, door)
     output.reply(reply, as_json=call.json)
-    return int(reply.exit_code)
+    return reply.exit_code
+
+
+def parser_for(name: str, door: str) -> tuple[Parser, Handler]:
+    module, _, function = COMMANDS[name].function.partition(".")
+    parser = Parser(door, name)
+    return parser, getattr(__import__(module, globals(), level=1), function)(parser)
 
 
 def _split_command(arguments: list[str]) -> tuple[str, list[str]]:

@@ -10,7 +10,7 @@ from .escapes import FIELD_INDENT, ITEM_INDENT, unescape
 from .spelling import field_names, plain, read_ref, read_tags, read_verdict
 
 # `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
-_LABEL = re.compile(r" {0,3}([-*+] +)?(\*\*|__)?([^*_:：]{1,40})(\*\*|__)? ?[:：](?(4)|(?(2)\2?))[ \t]*")
+_LABEL = re.compile(r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:：]{1,40})(\*\*|__)? ?[:：](?(4)|(?(2)\2?))[ \t]*")
 _BULLET = r" {0,3}(?:[-*+•]|\d{1,2}[.)])[ \t]+"
 
 

@@ -19,9 +19,7 @@ def phase_source(project: Project, number: int | None = None) -> Source:
         rows = history.matching(state, phase=phase) if phase else []
         if not phase or not rows:
             where = f"phase {number}" if number else "the journal"
-            raise BadInput(
-                "no-events", f"{where} has no events to present", 'record one: `workflow log "Title"`'
-            )
+            raise BadInput("no-events", f"{where} has no events to present", 'record one: `workflow log "Title"`')
         upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS)
         return Source(
             project=project.workspace.header.project,

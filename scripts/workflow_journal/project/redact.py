@@ -106,7 +106,7 @@ def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
 
 def _redacted_json(links: Json, pattern: re.Pattern[str]) -> Json:
     """Only names are the user's text. Ids and fingerprints must stay as they are."""
-    names = {name: pattern.sub(REDACTED, links[name]) for name in ("by", "as") if name in links}
+    names: Json = {name: pattern.sub(REDACTED, links[name]) for name in ("by", "as") if name in links}
     files = {"files": {pattern.sub(REDACTED, k): v for k, v in links["files"].items()}} if "files" in links else {}
     return {**links, **names, **files}
 
@@ -144,7 +144,7 @@ def _with_redactions(text: str, of: str) -> str:
         return text
     (visible, read, rest), (other, other_read, _) = _parts(text), _parts(of)
     mine, theirs = (re.findall(rf"{re.escape(REDACTED)}|\w+|\s+|.", side) for side in (visible, other))
-    pieces = []
+    pieces: list[str] = []
     for _, start, end, other_start, other_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
         own, others = mine[start:end], theirs[other_start:other_end]
         both = REDACTED in own and REDACTED in others and own != others

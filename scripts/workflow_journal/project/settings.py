@@ -93,7 +93,7 @@ def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -
                 "mend that line",
             )
         if isinstance(default, dict):
-            yield from validate(value, default, file, text, f"{prefix}{key}.")
+            yield from validate(given[key], default, file, text, f"{prefix}{key}.")
 
 
 def line_of(text: str, dotted_key: str) -> int:

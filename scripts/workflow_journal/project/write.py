@@ -99,11 +99,12 @@ def _append_text(project: Project, state: State, name: str, text: str) -> Append
     return Appended(name, before, after) if after.startswith(f"{size} ") else None
 
 
-def _repair(project: Project, state: State) -> None:
-    if state.value("SELECT 1 FROM sources WHERE damaged NOTNULL UNION ALL SELECT 1 FROM copies WHERE NOT live"):
+def _repair(project: Project, state: State, batch: Batch) -> None:
+    suspect = "SELECT 1 FROM sources WHERE damaged NOTNULL UNION ALL SELECT 1 FROM copies WHERE NOT live"
+    if batch.rewrites or state.value(suspect):
         from .repair import repair
 
-        repair(project, state)
+        repair(project, state, batch.rewrites)
 
 
 def _archive(project: Project, state: State) -> None:

@@ -96,7 +96,7 @@ class Cache:
                 make_folder(os.path.dirname(self._path))
         state = sqlite3.connect(self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, factory=State)
         try:
-            state.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000")
+            state.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA secure_delete = ON")
             if state.value("PRAGMA user_version") != VERSION:
                 _create(state)
         except BaseException:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from ..journal.entry import EVENT, Entry, derived_id
+from ..journal.entry import EVENT, REDACTED, Entry, derived_id
 from ..records import Record
 from . import fold
 from .cache import State, load_entry
@@ -24,7 +24,7 @@ class Copies:
         self._state = state
         self._events = EventIndex(state)
         self._contested: set[str] = set()
-        self._marks_changed = False
+        self._marks_changed = self._redacted = False
         self._first_new = 1 + (state.value("SELECT max(n) FROM copies") or 0)
 
     def doubt(self, source: str, from_line: int) -> None:
@@ -70,6 +70,8 @@ class Copies:
         vanished = [lost for id in ids if (lost := self._elect(id))]
         self._state.do("DELETE FROM copies WHERE gone")
         self._events.settle()
+        if self._redacted:  # The search index keeps deleted words until its parts are merged.
+            self._state.do("INSERT INTO words (words) VALUES ('optimize')")
         fold.fold_marks(self._state, from_start=self._marks_changed)
         return sorted(self._not_renamed(vanished), key=lambda lost: lost.entry.key)
 
@@ -91,6 +93,7 @@ class Copies:
             self._marks_changed |= fold.is_mark(copies[loser].entry)
             if winner:
                 self._count(winner, copies[winner].entry)
+                self._redacted |= REDACTED in copies[winner].text
         return None if present else copies[loser]
 
     def _move(self, n: int, to: int) -> None:

@@ -1,0 +1,105 @@
+"""Drives the real command line and real git in a project folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+SCRIPTS = REPOSITORY / "scripts"
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+PROJECTIONS = ("CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md", "experiments/INDEX.md")
+
+
+class Cli:
+    def __init__(self, root):
+        self.root = root
+
+    def run(self, *args, exits=0, stdin="", env=None, cwd=".", script="workflow.py", python=()):
+        done = subprocess.run(
+            [sys.executable, *python, SCRIPTS / script, *map(str, args)],
+            cwd=self.root / cwd,
+            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr, done.stderr
+        assert exits is None or done.returncode == exits, done.stdout + done.stderr
+        return done
+
+    def __call__(self, *args, **options):
+        return self.run(*args, **options).stdout
+
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--json", **options))
+
+    def refuses(self, *args, **options):
+        """The message of a call that exits 2, names a next step and changes nothing."""
+        before = self.files()
+        message = self.run(*args, exits=2, **options).stderr
+        assert "next: " in message
+        assert self.files() == before
+        return message
+
+    def log_many(self, events):
+        return self.json("log", "--from", "-", stdin="\n".join(map(json.dumps, events)))["events"]
+
+    def events(self):
+        return self.json("events", "--all")["events"]
+
+    def titles(self):
+        return [event["title"] for event in self.events()]
+
+    def tasks(self):
+        return {task["title"]: task for task in self.json("task", "list", "--all")["tasks"]}
+
+    def items(self, kind):
+        return [item["text"] for item in self.json(kind, "--all")["items"]]
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def append(self, name, text):
+        self.write(name, self.read(name) + text)
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new, 1))
+
+    def files(self):
+        """Everything but git's files and our local ones."""
+        paths = (path for path in self.root.rglob("*") if path.is_file())
+        named = {path.relative_to(self.root).as_posix(): path for path in paths}
+        return {name: path.read_bytes() for name, path in named.items() if not _is_local(name)}
+
+    def drop_cache(self):
+        shutil.rmtree(self.root / ".workflow_cache", ignore_errors=True)
+
+    def use_fixture(self, name):
+        shutil.copytree(FIXTURES / name, self.root, dirs_exist_ok=True)
+        return self
+
+    def git(self, *args, check=True):
+        done = subprocess.run(["git", *map(str, args)], cwd=self.root, capture_output=True, encoding="utf-8")
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Work", "--allow-empty")
+
+    def clone(self, name):
+        self.git("clone", "-q", ".", self.root.parent / name)
+        return Cli(self.root.parent / name)
+
+
+def _is_local(name):
+    return any(part == ".git" or part.startswith(".workflow_") for part in name.split("/"))

@@ -1,0 +1,77 @@
+"""However the files came to be as they are, catching up gives what reading them afresh gives."""
+
+import random
+
+import pytest
+
+from workflow_journal.journal.entry import Entry
+from workflow_journal.journal.writer import join, write_entry
+from workflow_journal.language import language
+from workflow_journal.state import history
+from workflow_journal.state.cache import Cache
+from workflow_journal.state.search import search
+from workflow_journal.state.sources import Source, catch_up
+
+
+def random_entry(rng, serial):
+    """Numbers, counters and links collide often, as they do across branches."""
+    number, other, word = rng.randint(1, 8), rng.randint(1, 8), rng.choice(["雨量站", "gauge", "clock"])
+    link = f"{rng.randrange(serial + 3):04d}xxxxxx"
+    kind, fields, links = rng.choice(
+        [
+            ("event", {"title": word, "tags": [word], "artifacts": [f"f{other}"], "model": word}, {}),
+            ("event", {"title": word, "tags": ["fix"], "supersedes": str(other)}, rng.choice([{}, {"answers": link}])),
+            ("event.retracted", {"ref": str(number)}, rng.choice([{}, {"answers": link}])),
+            ("task.added", {"ref": f"T{number}", "text": word}, {"after": [link]}),
+            (rng.choice(["task.done", "task.started"]), {"ref": f"T{number}"}, rng.choice([{}, {"task": link}])),
+            (rng.choice(["phase.closed", "phase.named"]), {"ref": str(number), "text": word}, {}),
+            (rng.choice(["rule.set", "rule.cleared", "goal.set", "model.pinned"]), {"text": word}, {}),
+        ]
+    )
+    number = number if kind == "event" or "ref" in fields else 0
+    time = f"2027-01-02T09:{rng.randrange(3):02d}:00+00:00"
+    entry = Entry(f"{serial:04d}xxxxxx", kind, number, serial // 2 + rng.randrange(3), time, 1, None, fields, links)
+    text = write_entry(entry, language(rng.choice(["en", "zh-TW"])))
+    return text.partition("<!--")[0] + "\n" if rng.random() < 0.25 else text
+
+
+def everything(state):
+    tables = ("tasks", "needs", "items", "phases", "facts", "misfits", "topics", "flaws")
+    rows = {table: sorted(map(repr, state.rows(f"SELECT * FROM {table}"))) for table in tables}
+    rows["copies"] = sorted(state.rows("SELECT source, line, text, entry FROM copies"))
+    rows["events"] = [history.event(state, n) for n in history.matching(state)]
+    rows["found"] = [[state.entry(n).id for n in search(state, word)[0]] for word in ("雨量", "gauge", "mended")]
+    return rows
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_incremental_fold_equals_the_full_one(tmp_path, seed):
+    rng = random.Random(seed)
+    sources = [Source("archive", str(tmp_path / "a"), phase=1), Source("JOURNAL.md", str(tmp_path / "b"))]
+    files, cache = [[], []], Cache(None)
+    for serial in range(40):
+        pieces, others = rng.sample(files, 2)
+        at = rng.randrange(len(pieces) or 1)
+        match rng.choice(["append"] * 6 + ["insert", "delete", "edit", "copy", "move"]) if pieces else "append":
+            case "append":
+                pieces.append(random_entry(rng, serial))
+            case "insert":
+                pieces.insert(at, random_entry(rng, serial))
+            case "delete":
+                del pieces[at]
+            case "edit":
+                pieces[at] = pieces[at].replace("gauge", "mended").replace("clock", "[REDACTED]")
+            case "copy":
+                others.append(pieces[at])
+            case "move":
+                others.append(pieces.pop(at))
+        for source, content in zip(sources, files, strict=True):
+            with open(source.path, "wb") as file:
+                file.write(join(content).encode())
+        if rng.random() < 0.6:
+            # Some file systems would show two quick writes of one size as one.
+            cache.run(lambda state: state.do("UPDATE sources SET signature = 'changed'"))
+            incremental, full = (
+                one.run(lambda state: (catch_up(state, sources), everything(state))[1]) for one in (cache, Cache(None))
+            )
+            assert incremental == full

@@ -9,8 +9,9 @@ from workflow_journal.journal.writer import join, write_entry
 from workflow_journal.language import language
 from workflow_journal.state import history
 from workflow_journal.state.cache import Cache
+from workflow_journal.state.catch_up import catch_up
 from workflow_journal.state.search import search
-from workflow_journal.state.sources import Source, catch_up
+from workflow_journal.state.sources import Source
 
 
 def random_entry(rng, serial):

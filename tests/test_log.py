@@ -26,7 +26,8 @@ def test_an_event_is_written_as_documented_and_read_back(wf):
     assert wf.events() == [event["event"]]
     assert (
         "] Event #1 — Lambda IP blocked\n\n**Model**: claude-sonnet-4-6\n**Phenomenon**: Every request gets 403.\n"
-        "**Cause**: The site blocks cloud ranges.\n**Action**: Download locally.\n**Verify**: 744 of 744 files arrive.\n"
+        "**Cause**: The site blocks cloud ranges.\n**Action**: Download locally.\n"
+        "**Verify**: 744 of 744 files arrive.\n"
         "**Metrics**: failures 100% → 0%\n**Verdict**: PASS\n**Slide**:\n- One\n- Two\n**Files**: `a.py`, `b c.py`\n"
         "**Tags**: #aws #net\n<!-- wf "
     ) in wf.read("JOURNAL.md")

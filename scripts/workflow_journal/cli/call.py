@@ -16,6 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+# Python ships no translations for argparse, and looking for them would add a twentieth to a daily command.
+vars(argparse)["_"] = str
+
 
 class Call(argparse.Namespace):
     command: str

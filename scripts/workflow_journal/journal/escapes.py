@@ -30,6 +30,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def shown(text: str) -> str:
+    """A user's text within one line of generated Markdown."""
+    return escape(one_line(text))
+
+
 def clip(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     line = one_line(text)

@@ -7,16 +7,16 @@ import re
 from ..records import Json
 from .entry import PROSE_FIELDS
 from .escapes import FIELD_INDENT, ITEM_INDENT, unescape
-from .spelling import field_names, plain, read_ref, read_tags, read_verdict
+from .spelling import field_names, narrowed, plain, read_ref, read_tags, read_verdict
 
 # `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
-_LABEL = re.compile(r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:：]{1,40})(\*\*|__)? ?[:：](?(4)|(?(2)\2?))[ \t]*")
+_LABEL = re.compile(r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:]{1,40})(\*\*|__)? ?:(?(4)|(?(2)\2?))[ \t]*")
 _BULLET = r" {0,3}(?:[-*+•]|\d{1,2}[.)])[ \t]+"
 
 
 def field_opened_by(line: str) -> str | None:
     """The field whose bold label starts this line."""
-    label = _LABEL.match(line)
+    label = _LABEL.match(narrowed(line))
     return field_names().get(plain(label[3])) if label and label[2] and not label[1] else None
 
 
@@ -37,7 +37,7 @@ def _group(lines: list[tuple[str, bool]]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {"body": []}
     name, labels_may_be_bullets = "body", True
     for line, quoted in lines:
-        label = None if quoted else _LABEL.match(line)
+        label = None if quoted else _LABEL.match(narrowed(line))
         if label and (labels_may_be_bullets or not label[1]):
             if known := field_names().get(plain(label[3])):
                 name, labels_may_be_bullets = known, bool(label[1])

@@ -7,20 +7,26 @@ from collections.abc import Iterable, Iterator
 
 from ..language import spellings
 from . import header, stamp
+from .spelling import narrowed
 
 # Stands in for the first character of an append until all of it is on disk.
 UNFINISHED = "\x18"
 CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
 
 _EVENT_WORDS = "|".join(dict.fromkeys(map(re.escape, spellings("Event"))))
-HEADING = re.compile(
-    r" {0,3}(#{1,6})[ \t]*+"
-    r"(?:[\[(【（]([^\])】）]{0,40})[\])】）]|(\d[-/.:：年月日\dT ]{5,24}))?[-—–\s]{0,4}"
-    rf"(?i:{_EVENT_WORDS})\s?(?:[#＃]\s?|(?=\d+\s?(?:[-—–:：]|$)))(\d{{1,9}})(?!\d)\s*(?:[—–]+|-+|[:：.、|])?"
+_HEADING = re.compile(
+    r" {0,3}(#{1,6})[ \t]*+(?:[\[(]([^\])]{0,40})[\])]|(\d(?:[-/.:\dT ]|年|月|日){5,24}))?[-\s]{0,4}"
+    rf"(?i:{_EVENT_WORDS})\s?(?:#\s?|(?=\d+\s?(?:[-:]|$)))(\d{{1,9}})(?!\d)\s*(?:-+|[:.|])?"
 )
 _FENCE = r" {0,3}(?:[-*] |\*\*[^*]{1,40}\*\*[:：] ?)?(`{3,}(?=[^`]*$)|~{3,})"
 
 Line = tuple[str, str, str]  # Role, text without the line end, text as stored.
+
+
+def read_heading(text: str) -> tuple[str, int, str] | None:
+    """An event's time as typed, its number and its title."""
+    found = _HEADING.match(narrowed(text))
+    return (found[2] or found[3] or "", int(found[4]), text[found.end() :].strip()) if found else None
 
 
 def classify(lines: Iterable[str]) -> Iterator[Line]:
@@ -62,7 +68,7 @@ def _role(text: str) -> str:
         return "text"
     first = bare[0]
     if first == "#":
-        if HEADING.match(text):
+        if read_heading(text):
             return "heading"
         return "section" if bare.lstrip("#")[:1] == " " else "text"
     if first == "<" and bare.startswith("<!--"):

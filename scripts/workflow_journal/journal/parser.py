@@ -13,12 +13,12 @@ from . import stamp as stamps
 from .entry import EVENT, Entry, derived_id
 from .escapes import unescape
 from .fields import field_opened_by, read_fields
-from .lines import HEADING, Line, classify
-from .spelling import mark_kinds, plain, read_ref, read_time
+from .lines import Line, classify, read_heading
+from .spelling import mark_kinds, narrowed, plain, read_ref, read_time
 from .stamp import Stamp
 
-_MARK = r"\s*[-*] \[([^\]]{1,40})\] *([^:：(（]{1,60})(?:[(（][^:：]*)?(?:[:：](.*))?$"
-_MARK_REF = r"(?i)[#＃T]?([0-9]{1,9})(?:-[a-z0-9]{4,10})?"
+_MARK = r"\s*[-*] \[([^\]]{0,30}\d:\d[^\]]{0,10})\] *([^:(]{1,60})(?:[:(]|$)"
+_MARK_REF = r"[#Tt]?([0-9]{1,9})(?:-[a-z0-9]{4,10})?"
 
 # People type a new event above the comment of the last one, so a comment may belong this far back.
 _STAMP_REACH = 8
@@ -103,12 +103,13 @@ class Parser:
             yield self._block(kind, run)
 
     def _event(self, lines: list[Line], stamp: Stamp | None) -> Block:
-        heading = HEADING.match(lines[0][1])
+        heading = read_heading(lines[0][1])
         assert heading
+        when, number, title = heading
         body = [(text, role == "quoted") for role, text, _ in lines[1:] if role not in ("stamp", "hidden")]
-        fields = {"title": unescape(lines[0][1][heading.end() :].strip()), **read_fields(body)}
+        fields = {"title": unescape(title), **read_fields(body)}
         visible = "".join([text for role, text, _ in lines if role != "stamp"])
-        entry = self._entry(EVENT, int(heading[4]), heading[2] or heading[3] or "", fields, stamp, visible)
+        entry = self._entry(EVENT, number, when, fields, stamp, visible)
         if entry.origin != "written":
             self._flag_open_fences(lines)
             if "verdict_note" in fields and "verdict" not in fields:
@@ -165,8 +166,8 @@ class Parser:
 
 
 def _number(lines: list[Line]) -> int | None:
-    heading = HEADING.match(lines[0][1]) if lines and lines[0][0] == "heading" else None
-    return int(heading[4]) if heading else None
+    heading = read_heading(lines[0][1]) if lines and lines[0][0] == "heading" else None
+    return heading[1] if heading else None
 
 
 def _typed_end(lines: list[Line]) -> int:
@@ -206,12 +207,14 @@ def _split_mark(line: Line) -> tuple[str, str]:
 
 
 def _read_mark(visible: str) -> tuple[str, int, str, Json] | None:
-    match = re.match(_MARK, visible)
-    if not match or not re.search(r"\d[:：]\d", match[1]):
+    match = re.match(_MARK, narrowed(visible))
+    if not match:
         return None
     ref = re.search(_MARK_REF, match[2])
     kind = mark_kinds().get(plain(match[2].replace(ref[0], "", 1) if ref else match[2]))
     if not kind:
         return None
-    fields = {"ref": read_ref(ref[0]) if ref else "", "text": unescape((match[3] or "").strip())}
+    rest = visible[match.end(2) :]
+    colon = rest.replace("：", ":").find(":")  # What stands in brackets before it is only for the reader.
+    fields = {"ref": read_ref(ref[0]) if ref else "", "text": unescape(rest[colon + 1 :].strip()) if colon >= 0 else ""}
     return kind, int(ref[1]) if ref else 0, match[1], fields

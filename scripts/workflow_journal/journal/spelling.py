@@ -14,6 +14,15 @@ _DATE = r"(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})|(\d{4})(\d\d)(
 _CLOCK = r"(\d{1,2})[:：時点點](\d\d)"
 
 
+# Patterns see only ASCII punctuation: one wide character in a class triples the time to compile it.
+_NARROWED = str.maketrans("【（】）＃：—–、。\u3000\xa0", "[(])#:--..  ")
+
+
+def narrowed(text: str) -> str:
+    """The start of a line with its wide punctuation as ASCII, each character in its place."""
+    return text[:160] if text.isascii() else text[:160].translate(_NARROWED)
+
+
 def plain(label: str) -> str:
     return "".join(label.casefold().split())
 

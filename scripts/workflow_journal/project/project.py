@@ -9,7 +9,7 @@ from functools import cached_property
 from ..files import signature
 from ..language import language
 from ..state.cache import Cache, State
-from ..state.sources import Appended, catch_up, is_current
+from ..state.sources import Appended, is_current
 from .git import Repository, config_version, find_repository, git_text
 from .hand_edits import absorb_hand_edits, touched_projections
 from .memo import Memo
@@ -90,6 +90,8 @@ class Project:
         return self.cache.run(job)
 
     def catch_up(self, state: State, appended: Appended | None = None) -> None:
+        from ..state.catch_up import catch_up
+
         flaws = "SELECT source, rule, found FROM flaws"
         known_flaws = set(state.rows(flaws))
         vanished = catch_up(state, self.workspace.sources(), appended)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..files import bundled, names_in
+from ..journal.escapes import shown
 from ..journal.header import Header
 from ..language import Language, language
 from ..records import Record
@@ -25,8 +26,6 @@ def project_type(name: str, say: Language) -> ProjectType:
 
 
 def empty_journal(header: Header) -> str:
-    from ..views.projections import shown
-
     say = language(header.lang)
     tags = " ".join(f"#{tag}" for tag in project_type(header.type, say).tags)
     return "\n".join(

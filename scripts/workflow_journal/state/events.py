@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ..journal.entry import EVENT, Entry
+from ..journal.escapes import shown
 from .cache import State
 from .words import searchable
 
@@ -105,9 +106,9 @@ class EventIndex:
             return
         refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force in reversed(newest))
         state.do(
-            "INSERT INTO topics VALUES (?, ?, ?, ?, ?) ON CONFLICT (kind, name)"
+            "INSERT INTO topics VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (kind, name)"
             " DO UPDATE SET count = count + excluded.count, latest = excluded.latest, refs = excluded.refs",
-            *(*topic, change, newest[0][0], refs),
+            *(*topic, shown(topic[1]), change, newest[0][0], refs),
         )
 
 

@@ -1,7 +1,7 @@
 """The tables of the cache. Everything in them follows from the journal files."""
 
 # Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
-VERSION = 1
+VERSION = 2
 
 TABLES = """
 -- What has been read.
@@ -34,7 +34,7 @@ CREATE INDEX events_by_model ON events (key) WHERE model NOT IN ('', 'human', 'u
 CREATE TABLE answers (n INTEGER PRIMARY KEY, target);
 CREATE INDEX answers_by_target ON answers (target);
 CREATE TABLE mentions (kind, name, key, n, PRIMARY KEY (kind, name, key, n)) WITHOUT ROWID;
-CREATE TABLE topics (kind, name, count, latest, refs, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+CREATE TABLE topics (kind, name, label, count, latest, refs, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE INDEX topics_by_age ON topics (kind, latest);
 CREATE VIRTUAL TABLE words USING fts5 (title, topics, rest, content='', tokenize='porter unicode61');
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..journal.escapes import unescape
+from ..journal.escapes import shown, unescape
 from ..records import Record
 from ..state import overview, tasks
 from ..state.cache import State
 from ..state.fold import tasks_called
-from .projections import shown
 from .seal import Seal
 from .sheet import Section, header_value, sections
 

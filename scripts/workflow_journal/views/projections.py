@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 
-from ..journal.escapes import escape, one_line
+from ..journal.escapes import shown
 from ..journal.writer import minute
 from ..language import Language
 from ..records import Json, Record
@@ -41,11 +41,6 @@ class Page(Record):
 
 def render(name: str, state: State, page: Page) -> bytes:
     return sealed("\n".join(PROJECTIONS[name](state, page)) + "\n", int(overview.fact(state, "marks") or 0))
-
-
-def shown(text: str) -> str:
-    """A user's text within one line of a projection."""
-    return escape(one_line(text))
 
 
 def _checkpoint(state: State, page: Page) -> list[str]:
@@ -113,8 +108,8 @@ def _index(state: State, page: Page) -> list[str]:
         _title("INDEX", page),
         "",
         "> " + say("A count, then the newest {count} events. Struck ones no longer hold.", count=REFS_PER_TOPIC),
-        *_section(say("Tags → events"), _topics(state, say, "tag", "- #{} ({}) → {}", "events --tag TAG")),
-        *_section(say("Files → events"), _topics(state, say, "file", "- `{}` ({}) → {}", "why FILE")),
+        *_section(say("Tags → events"), _topics(state, say, "tag", "- #%s (%d) → %s", "events --tag TAG")),
+        *_section(say("Files → events"), _topics(state, say, "file", "- `%s` (%d) → %s", "why FILE")),
         *_phases(state, say),
     ]
 
@@ -176,18 +171,13 @@ def _phases(state: State, say: Language) -> list[str]:
 
 def _topics(state: State, say: Language, kind: str, row: str, command: str) -> list[str]:
     too_old = state.value("SELECT latest FROM topics WHERE kind = ? ORDER BY latest DESC LIMIT ?, 1", kind, TOPICS)
-    topics = state.rows(
-        "SELECT name, count, refs FROM topics WHERE kind = ? AND +latest > ? ORDER BY name",
-        kind,
-        too_old or "",
+    rows = state.value(  # Thousands of rows, at every write: SQLite formats them five times as fast as Python.
+        "SELECT group_concat(printf(?, label, count, refs), char(10))"
+        " FROM (SELECT * FROM topics WHERE kind = ? AND +latest > ? ORDER BY name)",
+        *(row, kind, too_old or ""),
     )
-    lines = [
-        row.format(name if name.isprintable() and "<" not in name else shown(name), count, refs)
-        for name, count, refs in topics
-    ]
-    if too_old:
-        lines += _more(say, state.value("SELECT count(*) FROM topics WHERE kind = ?", kind) - len(lines), command)
-    return lines
+    more = too_old and state.value("SELECT count(*) FROM topics WHERE kind = ? AND latest <= ?", kind, too_old)
+    return [rows, *(_more(say, more, command) if more else [])] if rows else []
 
 
 def _yaml(value: object) -> str:

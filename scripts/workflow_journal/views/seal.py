@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from binascii import a2b_base64, b2a_base64
 from contextlib import suppress
+from itertools import repeat
 from zlib import crc32
 
 from ..records import Record
 
 OPENING = "<!-- rendered "
+_DIGEST_BYTES = 4
 
 
 class Seal(Record):
@@ -16,7 +18,7 @@ class Seal(Record):
     counters: list[int]  # Of the last mark folded in, for each rendering that the file holds.
 
     def covers(self, line: str) -> bool:
-        return _digest(line.strip().encode()) in self.digests
+        return crc32(line.strip().encode()).to_bytes(_DIGEST_BYTES) in self.digests
 
     def covers_all(self, text: str) -> bool:
         return all(self.covers(line) for line in text.split("\n") if line and not line.startswith(OPENING))
@@ -24,7 +26,7 @@ class Seal(Record):
 
 def sealed(text: str, counter: int) -> bytes:
     content = text.encode()
-    digests = b"".join([_digest(line) for line in content.split(b"\n") if line])
+    digests = b"".join(map(int.to_bytes, map(crc32, filter(None, content.split(b"\n"))), repeat(_DIGEST_BYTES)))
     return b"%b\n%b%d %b -->\n" % (content, OPENING.encode(), counter, b2a_base64(digests, newline=False))
 
 
@@ -37,10 +39,6 @@ def read_seal(text: str) -> Seal | None:
             with suppress(ValueError):
                 _, _, counter, encoded, _ = line.split()
                 packed = a2b_base64(encoded)
-                digests.update(packed[start : start + 4] for start in range(0, len(packed), 4))
+                digests.update(packed[at : at + _DIGEST_BYTES] for at in range(0, len(packed), _DIGEST_BYTES))
                 counters.append(int(counter))
     return Seal(frozenset(digests), counters) if counters else None
-
-
-def _digest(line: bytes) -> bytes:
-    return crc32(line).to_bytes(4)

@@ -22,7 +22,6 @@ def workflow(line, folder):
 
 def as_on_any_machine(text):
     text = re.sub(r"python3? .*?workflow\.py['\"]?", "workflow", text.replace("\\", "/"))
-    text = re.sub(r"(?<=Wrote ).*(?=/shop_workflow/)", "...", text)
     return re.sub(r"\d{4}-\d\d-\d\d", "DATE", text)
 
 
@@ -30,6 +29,7 @@ def test_every_command_prints_what_the_page_shows(tmp_path, monkeypatch):
     monkeypatch.setenv("WORKFLOW_MODEL", "human")  # As at the reader's terminal.
     shop = tmp_path / "shop"
     shop.mkdir()
+    (shop / "import.py").touch()  # Without it, `log` would rightly say that the file is missing.
     for index, (kind, block) in enumerate(BLOCKS):
         if lines := [line for line in block.splitlines() if kind == "sh" and line.startswith("workflow ")]:
             printed = "".join(workflow(line, shop) for line in lines)

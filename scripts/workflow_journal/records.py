@@ -1,8 +1,12 @@
-"""Typed records that do not import `typing`, which would add a tenth to every daily command."""
+"""`typing.NamedTuple`, without its cost at start-up.
+
+Importing `typing` adds a tenth to a daily command. `collections.namedtuple` compiles code for each class,
+which for ours adds another. Type checkers see the real thing.
+"""
 
 from __future__ import annotations
 
-from collections import namedtuple
+from operator import itemgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,16 +17,28 @@ if TYPE_CHECKING:
 else:
     Json = dict
 
-    class _RecordType(type):
-        def __new__(cls, name, bases, body):
-            if not bases:
-                return super().__new__(cls, name, bases, body)
-            fields = list(body["__annotations__"])
-            defaults = [body.pop(field) for field in fields if field in body]
-            return type(name, (namedtuple(name, fields, defaults=defaults),), {**body, "__slots__": ()})
+    class Record(tuple):
+        def __init_subclass__(cls):
+            cls._fields = tuple(cls.__annotations__)
+            cls._defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
+            for index, name in enumerate(cls._fields):
+                setattr(cls, name, property(itemgetter(index)))
 
-    class Record(metaclass=_RecordType):
-        """`typing.NamedTuple`, as far as type checkers and callers can tell."""
+        def __new__(cls, *values, **named):
+            if named or len(values) != len(cls._fields):
+                values += tuple(named.pop(n) if n in named else cls._defaults[n] for n in cls._fields[len(values) :])
+            if named or len(values) != len(cls._fields):
+                raise TypeError(f"{cls.__name__} takes {cls._fields}")
+            return tuple.__new__(cls, values)
+
+        def __getnewargs__(self):
+            return tuple(self)
+
+        def _asdict(self):
+            return dict(zip(self._fields, self, strict=True))
+
+        def _replace(self, **changes):
+            return type(self)(**{**self._asdict(), **changes})
 
 
 __all__ = ["Json", "Record"]

@@ -35,6 +35,7 @@ def brief(project: Project, model: str | None = None) -> Json:
             "phase_name": phase["name"],
             "goal": overview.goal(state),
             "rules": overview.texts(state, "rule"),
+            "criteria": [item.text for item in overview.items(state, "criterion") if not item.met],
             "blockers": overview.texts(state, "blocker"),
             "tasks": tasks.with_status(state, "doing", _CANDIDATES) + tasks.ready(state, 3),
             "events": [history.event(state, n) for n in history.latest_in_force(state, 3)],
@@ -59,6 +60,8 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
         lines.append(_Line(1, "guard", say("Model drift") + colon + drift.describe(project, compared)))
     lines += [_Line(2 + 4 * i, "rule", say("Rule") + colon + text) for i, text in enumerate(facts["rules"])]
     lines += [_Line(4 + 9 * i, "blocker", say("Blocker") + colon + text) for i, text in enumerate(facts["blockers"])]
+    for i, text in enumerate(facts["criteria"]):
+        lines.append(_Line(16 + 5 * i, "criterion", say("Not met") + colon + text))
     for status, label, rank in (("doing", say("Doing"), 3), ("todo", say("Next"), 5)):
         for i, task in enumerate(task for task in facts["tasks"] if task["status"] == status):
             detail = task_detail(task, say)

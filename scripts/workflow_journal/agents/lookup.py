@@ -136,7 +136,8 @@ def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
 
 
 def _labelled(name: str, value: str, say: Language) -> str:
-    return say(FIELD_LABELS[name]) + say(": ") + value if name in FIELD_LABELS else value
+    colon = say(": ").rstrip() if value.startswith("\n") else say(": ")
+    return say(FIELD_LABELS[name]) + colon + value if name in FIELD_LABELS else value
 
 
 def _hits(project: Project, state: State, view: View, rows: list[int]) -> Reply:

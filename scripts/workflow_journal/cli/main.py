@@ -101,7 +101,7 @@ def _unknown(typed: str) -> BadInput:
 
 def _door(program: str) -> str:
     if not program.endswith(".py"):
-        return "workflow"
+        return "workflow.exe" if os.name == "nt" else "workflow"  # The bare word is reserved in PowerShell.
     python = "python3" if os.path.basename(sys.executable).startswith("python3") else "python"
     if program.endswith("__main__.py"):
         return f"{python} -m workflow_journal"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..agents.reply import Reply
 from ..present.phases import phase_source
+from ..project.paths import within
 from .call import Call, Handler, Parser, small_number
 
 
@@ -35,4 +36,10 @@ def _phase_option(parser: Parser) -> None:
 
 
 def _written(call: Call, path: str) -> Reply:
-    return Reply({"path": path}, call.project.say("Wrote {path}", path=path))
+    return Reply(
+        {"path": path},
+        call.project.say(
+            "Wrote {path}",
+            path=call.project.workspace.shown(path) if within(call.project.workspace.root, path) else path,
+        ),
+    )

@@ -18,7 +18,7 @@ _FIELDS = {
     "metrics": 'the numbers, such as "failures 100%% → 0%%"',
     "verdict": "PASS, WARN or FAIL",
     "task": "the task that this belongs to",
-    "supersedes": "the event that this one corrects",
+    "supersedes": "the event that this one corrects, or the failure that it fixes",
 }
 
 

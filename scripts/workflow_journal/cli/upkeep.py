@@ -39,6 +39,7 @@ def init(parser: Parser) -> Handler:
         else:
             lines = [say("Would write:") if call.dry_run else say("Wrote:"), *(f"  {name}" for name in files)]
         if plan.is_new and not call.dry_run:
+            lines.append(say("Starter tasks are in TASKS.md. Drop any that you do not need."))
             lines.append(say('Next: {door} goal "What this project is for"', door=call.door))
         return Reply({"workspace": plan.workspace.folder, "files": files}, "\n".join(lines))
 

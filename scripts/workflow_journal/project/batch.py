@@ -24,6 +24,7 @@ class Batch:
     def __init__(self, project: Project, state: State, author: str | None) -> None:
         self.project, self.state = project, state
         self.entries: list[Entry] = []
+        self.notices: set[str] = set()  # Told only once the batch is saved.
         self.rewrites: dict[str, str] = {}  # Journal file -> its new text. Only a redaction has any.
         self.restored = ""  # Entries that vanished, to be appended as they were.
         self.phase = overview.current_phase(state)
@@ -66,7 +67,7 @@ class Batch:
 
         masked, kinds = mask(text)
         for kind in kinds:
-            self.project.notify(self.project.say("masked {kind} before saving", kind=kind))
+            self.notices.add(self.project.say("masked {kind} before saving", kind=kind))
         return masked
 
     def _admit_field(self, name: str, value: str | list[str]) -> str | list[str]:

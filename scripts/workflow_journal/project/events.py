@@ -8,11 +8,12 @@ from datetime import datetime
 
 from ..errors import BadInput
 from ..journal.entry import PROSE_FIELDS, Entry
+from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_verdict
 from ..records import Json
 from ..state import history, tasks
 from .batch import Batch
-from .paths import fingerprint, stored_path, within
+from .paths import ABSENT, fingerprint, stored_path, within
 from .project import Project
 from .settings import did_you_mean
 from .write import write
@@ -45,6 +46,9 @@ def log_events(project: Project, requests: Sequence[Json], model: str | None, pl
             except BadInput as error:
                 place = f"{places[index]}: " if places else ""
                 raise BadInput(error.code, place + error.cause, error.next_step) from None
+        if logger.missing_files:
+            names = clip(", ".join(logger.missing_files), 200)
+            batch.notices.add(project.say("listed, but not found: {files}", files=names))
         return ids
 
     ids = write(project, decide)
@@ -69,6 +73,10 @@ class EventLogger:
         self._ids: dict[str, str] = {}  # Of this batch's events, which later ones in it may supersede.
         self._files: dict[str, tuple[str, str | None]] = {}
 
+    @property
+    def missing_files(self) -> list[str]:
+        return [path for path, content in self._files.values() if content == ABSENT]
+
     def log(self, request: Json, links: Json | None = None) -> Entry:
         fields, links = _checked(request), dict(links or {})
         time, author = (
@@ -92,7 +100,8 @@ class EventLogger:
         if not self._model and project.settings.value("require_model"):
             raise BadInput("no-model", "workflow.toml requires a model for each event", "add --model MODEL_ID")
         if not self._model:
-            project.notify(project.say("the model is saved as `unknown`; name it with --model or WORKFLOW_MODEL"))
+            notice = project.say("the model is saved as `unknown`; name it with --model or WORKFLOW_MODEL")
+            self._batch.notices.add(notice)
         return self._model or "unknown"
 
     def _read_verdict(self, fields: Json) -> None:

@@ -65,6 +65,8 @@ def _register(project: Project, repository: Repository) -> None:
         known = git(folder, "config", "--local", "merge.workflow.driver") == os.fsencode(driver + "\n")
         if not known and git(folder, "config", "--local", "merge.workflow.driver", driver) is None:
             raise OSError("`git config` failed")
+        if not known:
+            project.notify(project.say("registered the journal's merge driver in this clone's git config"))
         _cover_locally(project.workspace, repository)
     except OSError as error:
         project.notify(

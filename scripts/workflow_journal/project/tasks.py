@@ -50,7 +50,7 @@ def move(batch: Batch, id: str, status: str, owner: str | None = None) -> None:
         return
     if task["waiting_for"] and status in ("doing", "done"):
         waits = ", ".join(task["waiting_for"])
-        batch.project.notify(batch.project.say("{ref} was waiting for {others}", ref=task["ref"], others=waits))
+        batch.notices.add(batch.project.say("{ref} was waiting for {others}", ref=task["ref"], others=waits))
     links = {"task": id, "as": owner} if owner else {"task": id}
     batch.mark(_MARK_FOR[status], task["title"], task["ref"], owner or "", links)
 

@@ -47,6 +47,7 @@ def write(project: Project, decide: Callable[[Batch], T]) -> T:
             _repair(project, state, batch)
             appended = _append(project, state, batch)
             saved.append(decision)
+            project.notices += sorted(batch.notices)
         project.catch_up(state, appended)
         _archive(project, state)
         refresh_projections(project, state, touched)

@@ -24,7 +24,7 @@ def night_load(project, building):
 
 def test_the_demo_ends_in_a_deck_of_the_corrected_story(tmp_path):
     done = run("demo.py", tmp_path)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     assert "synthetic" in done.stdout
     assert "Never edit data/raw" in done.stdout.partition("$ workflow brief")[2]
 

@@ -42,3 +42,12 @@ def put_block(path: str, text: str, comment: str, name: str = "") -> None:
     content = read_bytes(path)
     if (wanted := with_block(content, text, comment, name)) != content:
         replace(path, wanted)
+
+
+def without_block(content: bytes, comment: str, name: str = "") -> bytes:
+    """Undoes `with_block`, to the byte."""
+    before, old, after = _split(content, comment, name)
+    if old is None:
+        return content
+    opened = before.removesuffix(b"\n").removesuffix(b"\r")
+    return (before if after and not opened.endswith(b"\n") else opened) + after

@@ -54,6 +54,8 @@ GROUPS = {
     },
     "Set up and maintain": {
         "init": Command("upkeep.init", "Create the workspace", "--type data_analysis"),
+        "check": Command("upkeep.check", "List every problem in the workspace, with its next step", "--fix"),
+        "redact": Command("upkeep.redact", "Remove a secret that was logged, from all that we wrote", '"hunter2-prod"'),
         "rebuild": Command("upkeep.rebuild", "Rebuild the cache and the projections from the journal", ""),
     },
 }

@@ -79,7 +79,7 @@ def _role(text: str) -> str:
         return "written-mark" if bare.endswith("-->") and stamp.OPENING in bare else "mark"
     if first in "-*_" and len(bare) > 2 and not bare.strip(first + " "):
         return "rule"
-    if first == UNFINISHED:
+    if first == UNFINISHED or bare.startswith("\0\0\0"):  # A power cut can leave zeros where an append was going.
         return "cut"
     return "conflict" if text.startswith(CONFLICT_MARKERS) else "text"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -62,7 +63,7 @@ def append(path: str, text: str, known_signature: str) -> int:
     """
     if signature(path) != known_signature:
         raise Overtaken
-    with open(path, "a+b", buffering=0) as file:
+    with _unbuffered(path, "a+") as file:
         start = file.seek(0, os.SEEK_END)
         file.seek(max(0, start - _TAIL_BYTES))
         tail = file.read().decode(errors="replace")
@@ -83,8 +84,18 @@ def append(path: str, text: str, known_signature: str) -> int:
     return end
 
 
+@contextmanager
+def _unbuffered(path: str, mode: str) -> Iterator[io.FileIO]:
+    file = io.FileIO(path, mode)
+    try:
+        yield file
+    finally:
+        with suppress(OSError):  # What was synced is saved, and must not be reported otherwise.
+            file.close()
+
+
 def _finish(path: str, offset: int, first: str, appended_to: int) -> None:
-    with open(path, "r+b", buffering=0) as file:
+    with _unbuffered(path, "r+") as file:
         file.seek(offset)
         if not os.path.sameopenfile(file.fileno(), appended_to) or file.read(1) != UNFINISHED.encode():
             raise Overtaken

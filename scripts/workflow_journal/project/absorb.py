@@ -34,7 +34,6 @@ def absorb(batch: Batch, projection: Touched) -> None:
 
     foreign = seal is None
     if seal is None:
-        projection.not_taken.append("we did not write it")
         ours = read_seal(render(projection.name, batch.state, page(batch.project, batch.state)).decode())
         assert ours
         seal = ours._replace(counters=[0])
@@ -44,10 +43,11 @@ def absorb(batch: Batch, projection: Touched) -> None:
             batch.next_id = id
             try:
                 _apply(batch, edit, id)
+            except BadInput as error:
+                projection.unreadable.append((text.count("\n", 0, max(0, text.find(edit.text))) + 1, error.cause))
             finally:
                 batch.next_id = None
-    if reader.unreadable:
-        raise BadInput("bad-header", "; ".join(reader.unreadable), "")
+    projection.unreadable.extend((text.split("\n").index(line) + 1, reason) for line, reason in reader.unreadable)
 
 
 def _unused_id(batch: Batch, edit: Edit, rendered_at: int) -> str | None:

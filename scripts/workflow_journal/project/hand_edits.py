@@ -23,7 +23,7 @@ class Touched(Record):
     name: str
     signature: str
     content: bytes
-    not_taken: list[str]  # Why its text is not all in the journal. With any reason, a copy is kept.
+    unreadable: list[tuple[int, str]]  # The line of each edit that could not be taken in, and why.
 
 
 def touched_projections(project: Project, state: State) -> list[Touched]:
@@ -44,5 +44,6 @@ def absorb_hand_edits(batch: Batch, touched: list[Touched]) -> None:
             absorb(batch, projection)
         except (WorkflowError, ImportError) as error:
             reason = error.cause if isinstance(error, WorkflowError) else "its encoding needs charset-normalizer"
-            projection.not_taken.append(reason)
-            batch.project.notify(f"{projection.name} could not be read in full: {reason}")
+            projection.unreadable.append((1, reason))
+        for line, reason in projection.unreadable:
+            batch.project.notify(f"{projection.name}:{line}: this edit was not taken in: {reason}")

@@ -44,6 +44,7 @@ _WORDING = {
         "this entry differs from its copy at {}, which counts",
         "keep the right text in just one of them",
     ),
+    "repeated-number": ("another event is #{} too; both count", "give this one a number that is free"),
     "cycle": ("{0} waits for itself, through other tasks", "run `workflow task edit {0} --after none`"),
 }
 
@@ -114,6 +115,14 @@ def dependency_cycles(project: Project, state: State) -> Iterator[Problem]:
         yield _problem(project, "cycle", source, line, tasks.task(state, id)["ref"])
 
 
+def repeated_numbers(project: Project, state: State) -> Iterator[Problem]:
+    """Twins from two branches are as it should be. A typed twin is most likely a slip."""
+    twins = "SELECT n, source, line, number FROM events JOIN copies USING (n) WHERE ref LIKE '%-%'"
+    for n, source, line, number in state.rows(twins):
+        if state.entry(n).origin == "typed":
+            yield _problem(project, "repeated-number", source, line, str(number))
+
+
 CHECKS: list[Callable[[Project, State], Iterator[Problem]]] = [
     damaged_files,
     vanished_entries,
@@ -121,4 +130,5 @@ CHECKS: list[Callable[[Project, State], Iterator[Problem]]] = [
     broken_links,
     differing_copies,
     dependency_cycles,
+    repeated_numbers,
 ]

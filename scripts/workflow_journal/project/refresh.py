@@ -8,6 +8,7 @@ from zlib import crc32
 from ..files import keep_copy, replace, signature
 from ..state.cache import State
 from ..views.projections import Page, render
+from ..views.seal import read_seal
 from .hand_edits import PROJECTION_NAMES, Touched
 from .policy import suggestion
 
@@ -34,7 +35,7 @@ def refresh_projections(project: Project, state: State, absorbed: list[Touched])
         elif (now, crc32(content)) == rendered.get(name):
             continue
         try:
-            if seen and seen.not_taken:
+            if seen and (seen.unreadable or _is_foreign(seen.content)):
                 _keep_original(project, seen)
             if not seen or seen.content.replace(b"\r\n", b"\n") != content:
                 replace(path, content, durable=False)
@@ -42,6 +43,10 @@ def refresh_projections(project: Project, state: State, absorbed: list[Touched])
             project.notify(f"saved, but {name} has to wait for the next write: {error}")
             continue
         state.do("REPLACE INTO rendered VALUES (?, ?, ?)", name, signature(path), crc32(content))
+
+
+def _is_foreign(content: bytes) -> bool:
+    return bool(content.strip()) and not read_seal(content.replace(b"\0", b"").decode(errors="replace"))
 
 
 def _keep_original(project: Project, projection: Touched) -> None:

@@ -14,7 +14,7 @@ from ..state.cache import State
 from ..state.sources import Appended
 from .batch import Batch
 from .git_setup import register_with_git
-from .hand_edits import absorb_hand_edits, touched_projections
+from .hand_edits import Touched, absorb_hand_edits, touched_projections
 from .project import Project
 from .refresh import refresh_projections
 from .workspace import JOURNAL, LOCK
@@ -32,12 +32,14 @@ def write(project: Project, decide: Callable[[Batch], T]) -> T:
     """Record what `decide` adds to the batch. If it raises, no file changes. It may be called again."""
     project.keep_cache()
     saved: list[T] = []
+    touched: list[Touched] = []
 
     def transaction(state: State) -> None:
         state.begin_writing()
         project.catch_up(state)
-        appended, touched = None, touched_projections(project, state)
+        appended = None
         if not saved:  # Once the append is whole the entries exist, whatever then happens to the cache.
+            touched[:] = touched_projections(project, state)
             batch = Batch(project, state, project.author)
             state.execute("SAVEPOINT deciding")
             absorb_hand_edits(batch, touched)

@@ -57,9 +57,9 @@ def _read_source(state: State, copies: Copies, source: Source, read: _Read, trus
         from ..journal.merge import see_through_conflicts
 
         _, read, unread = _unread_part(source, _Read(phase=read.phase), trusted=False)
-        text = "".join(_lines(source, unread))
+        text = "".join(_lines(unread))
         mended = see_through_conflicts(text)
-        conflicted, unread = mended != text, mended.encode()
+        conflicted, unread = mended != text, mended.encode(errors="surrogateescape")
     place = Place(*json.loads(read.place)) if read.place else Place(read.phase)
     copies.doubt(source.name, from_line=place.line)
     parser = Parser(place)
@@ -96,12 +96,10 @@ def _blocks(source: Source, parser: Parser, content: bytes) -> Iterable[Block]:
         from ..journal.legacy import sections
 
         return sections(io.StringIO(content.decode(errors="replace"), newline=""), source.name, source.phase)
-    return _strict(source, parser.blocks(_lines(source, content)))
+    return _strict(source, parser.blocks(_lines(content)))
 
 
-def _lines(source: Source, content: bytes) -> Iterator[str]:
-    if b"\0" in content[:4]:
-        raise NotUtf8(source, 1)
+def _lines(content: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", "surrogateescape", newline="")
 
 
@@ -109,10 +107,12 @@ def _strict(source: Source, blocks: Iterator[Block]) -> Iterator[Block]:
     """Only a cut write may end in half a character."""
     for block in blocks:
         try:
-            if block.kind != "cut":
-                block.text.encode()
+            block.text.encode()
+            wrong = block.text.find("\0")  # We never write one, and UTF-16 is full of them.
         except UnicodeEncodeError as error:
-            raise NotUtf8(source, block.line + block.text.count("\n", 0, error.start)) from None
+            wrong = error.start
+        if wrong >= 0 and block.kind != "cut":
+            raise NotUtf8(source, block.line + block.text.count("\n", 0, wrong))
         yield block
 
 

@@ -12,11 +12,10 @@ from ..state.cache import State
 from ..state.fold import tasks_called
 from .seal import Seal
 from .sheet import Section, header_value, sections
+from .todo import ListLine, read_list_line
 
 ITEM_KINDS = ("rule", "blocker", "question", "note", "criterion")
-_LIST_LINE = r"\s*(?:(?:[-*+•]|\d{1,3}[.)、])\s*|(?=\[[ xX]\]))(?:\[([ xXvV✓✔~/-]?)\](?!\()\s*|(?<=\s))(\S.*)"
 _TASK_REF = r"(?i)T\d{1,9}(?:-[a-z0-9]{4})?(?=\s)"
-_STATUS_OF_BOX = {" ": "todo", "": "todo", "/": "doing", "-": "dropped", "~": "dropped"}
 
 # What version 0.3 leaves in a new workspace: hints in italics, and two blockers that ask to fill them in.
 _TEMPLATE_TEXT = r"\*[（(].*[）)]\*|\*…\*|尚無。?|使用者\w\w `(PROJECT_STATE|TASKS)\.md` 的 (Goal|Phase 1 待辦)"
@@ -31,18 +30,6 @@ class Edit(Record):
     status: str = ""
 
 
-class ListLine(Record):
-    text: str
-    status: str | None  # None without a checkbox.
-
-
-def read_list_line(line: str) -> ListLine | None:
-    match = re.fullmatch(_LIST_LINE, line.rstrip())
-    if not match:
-        return None
-    return ListLine(unescape(match[2]), None if match[1] is None else _STATUS_OF_BOX.get(match[1], "done"))
-
-
 class EditReader:
     """Only a difference from the seal is an edit, so an old copy or a deleted line changes nothing.
 
@@ -52,7 +39,7 @@ class EditReader:
     def __init__(self, state: State, name: str, seal: Seal, foreign: bool) -> None:
         self._state, self._seal, self._foreign = state, seal, foreign
         self._takes_tasks = name == "TASKS.md" or not foreign
-        self.unreadable: list[str] = []
+        self.unreadable: list[tuple[str, str]] = []  # A line, and what is wrong with it.
 
     def edits(self, text: str) -> Iterator[Edit]:
         for section in sections(text):
@@ -79,7 +66,7 @@ class EditReader:
             value = header_value(section)
         except (ValueError, ImportError) as error:
             reason = "needs `pip install pyyaml`" if isinstance(error, ImportError) else "is not valid YAML"
-            self.unreadable.append(f"`{section.topic}` {reason}")
+            self.unreadable.append((section.lines[0], f"`{section.topic}` {reason}"))
             return
         values = [_plain_value(one) for one in (value if isinstance(value, list) else [value]) if one]
         yield from [Edit(kind, " ".join(values))] if kind else self._blockers(values)

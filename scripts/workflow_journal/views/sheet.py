@@ -33,7 +33,7 @@ def sections(text: str) -> Iterator[Section]:
             section = Section("", key[1].lower(), [line], in_header=True)
         elif re.match(r"#{1,6}\s", bare):
             yield section
-            section = Section(bare, _topic(bare), [])
+            section = Section(bare, topic_of(bare), [])
         elif bare.startswith((*CONFLICT_MARKERS, seal.OPENING)) or bare in ("=======", "---"):
             yield section
             ends = section.in_header or bare.startswith(seal.OPENING)
@@ -46,7 +46,7 @@ def sections(text: str) -> Iterator[Section]:
     yield section
 
 
-def _topic(heading: str) -> str:
+def topic_of(heading: str) -> str:
     words = plain(re.sub(r"^\W+|[(（:：].*", "", heading))
     return next((topic for topic, label in HEADINGS.items() if words in map(plain, spellings(label))), "")
 

@@ -1,0 +1,133 @@
+"""Taking over what a project noted before it had a journal. The originals stay as they are."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections import Counter
+
+from ..errors import BadInput
+from ..files import keep_copy, names_in, read_any_text, read_bytes, replace, slug
+from ..journal.entry import derived_id
+from ..records import Record
+from ..state import tasks as queries
+from ..state.cache import State
+from ..views.todo import read_todos
+from . import tasks
+from .batch import MAX_TITLE, Batch
+from .hand_edits import PROJECTION_NAMES
+from .ignore import ignored_among
+from .paths import fingerprint, within
+from .project import Project
+from .workspace import JOURNAL
+from .write import write
+
+MAX_SOURCE_BYTES = 8 << 20
+MARKER = "# @workflow"
+_FOLDERS = ("", "docs", "doc", "notes")
+_NAMES = {
+    "tasks": r"to[-_ ]?dos?([-_ ]?list)?|tasks|backlog|待[辦办](事[項项]|清[單单])?|任[務务](清[單单])?",
+    "archive": (
+        r"(.+[-_ ])?(notes?|notebook|journal|diary)([-_ ].+)?|((work|dev|lab|research|experiments?)[-_ ]?)?log"
+        r"|experiments?|progress|decisions|.*([記紀记纪][錄录]|[筆笔][記记]|日[誌志記记])"
+    ),
+}
+
+
+class Proposal(Record):
+    source: str  # From the project root.
+    action: str  # archive, tasks or marker
+    private: bool  # git ignores it, so it is adopted only when someone says so for this very file.
+
+
+def propose(project: Project) -> list[Proposal]:
+    """One action for each file that has not been adopted as it now is."""
+    workspace = project.workspace
+    ours = {workspace.shown(workspace.name(name)).lower() for name in (JOURNAL, *PROJECTION_NAMES)}
+    paths = [
+        f"{folder}/{name}".lstrip("/") for folder in _FOLDERS for name in names_in(os.path.join(workspace.root, folder))
+    ]
+    actions = {path: action for path in paths if path.lower() not in ours and (action := _action(workspace.root, path))}
+    done = project.read(_adopted) if os.path.exists(workspace.path(JOURNAL)) else set()
+    private = ignored_among(project, list(actions))
+    return [
+        Proposal(path, action, path in private)
+        for path, action in actions.items()
+        if (path, fingerprint(os.path.join(workspace.root, path))) not in done
+    ]
+
+
+def _action(root: str, path: str) -> str | None:
+    full = os.path.join(root, path)
+    stem, extension = os.path.splitext(os.path.basename(path).lower())
+    if not os.path.isfile(full) or not within(os.path.realpath(root), os.path.realpath(full)):
+        return None
+    if path == "CLAUDE.md":
+        # Claude Code would take the marker for an import of a file with that name.
+        imports_a_file = os.path.isfile(os.path.join(root, "workflow"))
+        return None if imports_a_file or MARKER.encode() in read_bytes(full).replace(b"\0", b"") else "marker"
+    if extension not in (".md", ".markdown", ".txt", "") or "release" in stem:
+        return None
+    return next((action for action, names in _NAMES.items() if re.fullmatch(names, stem)), None)
+
+
+def _adopted(state: State) -> set[tuple[str, str | None]]:
+    marks = map(state.entry, state.column("SELECT n FROM copies WHERE live AND kind = 'file.adopted'"))
+    return {(mark.fields["text"], mark.links.get("content")) for mark in marks}
+
+
+def adopt(project: Project, proposal: Proposal) -> str:
+    """Returns what became of it: a path, or a number of tasks."""
+    path = os.path.join(project.workspace.root, proposal.source)
+    if proposal.action == "marker":
+        _add_marker(path)
+        return proposal.source
+    if os.path.getsize(path) > MAX_SOURCE_BYTES:
+        raise BadInput(
+            "too-long", f"{proposal.source} is over {MAX_SOURCE_BYTES >> 20} MB", "split it, or leave it out"
+        )
+    text = read_any_text(path)
+
+    def decide(batch: Batch) -> str:
+        outcome = (
+            _archive(batch, proposal.source, text)
+            if proposal.action == "archive"
+            else _tasks(batch, proposal.source, text)
+        )
+        batch.mark("file.adopted", proposal.source, links={"content": fingerprint(path)})
+        return outcome
+
+    return write(project, decide)
+
+
+def _archive(batch: Batch, source: str, text: str) -> str:
+    workspace = batch.project.workspace
+    masked = batch.admit(source, text, limit=MAX_SOURCE_BYTES) + "\n"
+    path = workspace.path(f"experiments/phase1_legacy_{slug(os.path.splitext(source)[0])}.md")
+    return workspace.shown(keep_copy(path, masked.encode()))
+
+
+def _tasks(batch: Batch, source: str, text: str) -> str:
+    """Ids follow from the wording, so a list that has grown since adds only its new lines."""
+    repeats: Counter[str] = Counter()
+    added = 0
+    for title, status in read_todos(text):
+        repeats[title] += 1
+        id = derived_id("adopted", source, title, repeats[title])
+        if not batch.state.value("SELECT 1 FROM tasks WHERE id = ?", id):
+            batch.next_id = id
+            tasks.add(batch, title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…")
+            added += 1
+        if status and queries.task(batch.state, id)["status"] == "todo":
+            tasks.move(batch, id, status)
+    return batch.project.say("{count} tasks", count=added)
+
+
+def _add_marker(path: str) -> None:
+    """In front of the file's own bytes, in their encoding and line ends."""
+    content = read_bytes(path)
+    marks = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
+    bom = next(bom for bom in marks if content.startswith(bom))
+    line_end = "\r\n" if b"\r" in content else "\n"
+    replace(path, bom + (MARKER + line_end * 2).encode(marks[bom]) + content[len(bom) :])

@@ -1,0 +1,41 @@
+"""Runs a command, and breaks its Nth step of I/O: `fault_injector.py FAULT N ARGUMENTS…`."""
+
+import errno
+import os
+import shutil
+import sys
+
+sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "scripts"))
+
+from workflow_journal.cli.main import main
+
+NOT_REACHED = 99
+STEPS = {"open", "write", "fsync", "replace", "truncate", "remove", "connect", "commit", "close"}
+fault, countdown = sys.argv[1], int(sys.argv[2])
+
+
+def before_each_call(frame, event, function):
+    global countdown
+    source = frame.f_code.co_filename
+    if event != "c_call" or function.__name__ not in STEPS or "workflow_journal" not in source or "cli" in source:
+        return
+    countdown -= 1
+    if countdown:
+        return
+    if fault == "kill":
+        if "payload" in frame.f_locals and function.__name__ == "write":  # Die half way through the append.
+            function(frame.f_locals["payload"][: len(frame.f_locals["payload"]) * 3 // 4])
+        os._exit(137)
+    if fault == "full":
+        raise OSError(errno.ENOSPC, "No space left on device")
+    if fault == "clean":  # What `git clean -fdX` does.
+        shutil.rmtree(".workflow_cache", ignore_errors=True)
+        os.remove(".workflow_lock")
+    if fault == "damage":
+        with open(".workflow_cache/state.sqlite", "r+b") as cache:
+            cache.write(b"\xff" * 20_000)
+
+
+sys.setprofile(before_each_call)
+status = main(sys.argv[3:])
+sys.exit(NOT_REACHED if countdown > 0 else status)

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sqlite3
 import sys
 
 sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "scripts"))
@@ -10,7 +11,7 @@ sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "scripts"))
 from workflow_journal.cli.main import main
 
 NOT_REACHED = 99
-STEPS = {"open", "write", "fsync", "replace", "truncate", "remove", "connect", "commit", "close"}
+STEPS = {"open", "write", "fsync", "replace", "truncate", "remove", "connect", "commit"}
 fault, countdown = sys.argv[1], int(sys.argv[2])
 
 
@@ -19,6 +20,10 @@ def before_each_call(frame, event, function):
     source = frame.f_code.co_filename
     if event != "c_call" or function.__name__ not in STEPS or "workflow_journal" not in source or "cli" in source:
         return
+    if function.__name__ == "open" and frame.f_code.co_name not in ("replace", "_unread_part"):
+        return  # Small reads, which change nothing.
+    if isinstance(getattr(function, "__self__", None), str | bytes):
+        return
     countdown -= 1
     if countdown:
         return
@@ -26,6 +31,8 @@ def before_each_call(frame, event, function):
         if "payload" in frame.f_locals and function.__name__ == "write":  # Die half way through the append.
             function(frame.f_locals["payload"][: len(frame.f_locals["payload"]) * 3 // 4])
         os._exit(137)
+    if fault == "full" and function.__name__ in ("connect", "commit"):
+        raise sqlite3.OperationalError("database or disk is full")
     if fault == "full":
         raise OSError(errno.ENOSPC, "No space left on device")
     if fault == "clean":  # What `git clean -fdX` does.

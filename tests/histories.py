@@ -10,7 +10,7 @@ def check_history(folder, seed, steps=24):
     rng = random.Random(seed)
     first = Cli(folder / "a")
     first.root.mkdir(parents=True)
-    first.git("init", "-q")
+    first.git("init", "-qb", "main")
     first("init", "--flat")
     first.commit()
     clones = [first, first.clone("b"), first.clone("c")]

@@ -1,7 +1,7 @@
 """Whatever goes into the journal comes back, and whatever a file holds, the parser keeps it."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from workflow_journal.journal.entry import EVENT, MARK_HEADS, PROSE_FIELDS, Entry
@@ -39,6 +39,7 @@ def entries_in(text):
 
 
 @given(st.lists(event_fields, min_size=1, max_size=3), texts, says, st.sampled_from(["\n", "\r\n"]))
+@example([{"title": "A", "action": "```", "verify": "a\n```", "metrics": "b\nTags: c"}], "B", languages()["en"], "\n")
 def test_any_event_comes_back(events, author, say, line_end):
     text = join([write_entry(entry(n, author=author, **fields), say) for n, fields in enumerate(events, 1)])
     text = see_through_conflicts(text.replace("\n", line_end))
@@ -86,3 +87,9 @@ def test_a_merge_holds_what_neither_side_removed_and_all_that_either_added(event
 def test_a_typed_time_is_read_only_where_it_is_unambiguous(typed, time):
     [event] = entries_in(f"### [{typed}] EVENT #3: Title\n")
     assert (event.time, event.fields) == (time, {"title": "Title"})
+
+
+@pytest.mark.parametrize("unit", ["#", " ", "```a\n", "<!--\n", "<<<<<<< a\n", "- [1:1] Note: ", "**a**:", "\x18\n"])
+def test_hostile_text_is_read_whole(unit):
+    text = "### Event #1 — Title\n" + unit * 20_000
+    assert "".join(block.text for block in parse(see_through_conflicts(text))) == text

@@ -57,6 +57,8 @@ def classify(lines: Iterable[str]) -> Iterator[Line]:
 
 def _line(raw: str) -> Line:
     text = raw.rstrip("\r\n").lstrip("\ufeff")
+    if "\x1b" in text:  # Colours that came along with pasted terminal output.
+        text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return _role(text), text, raw
 
 
@@ -94,7 +96,7 @@ def _closer(role: str, text: str) -> str:
 def _closes(closer: str, text: str) -> bool:
     if closer == "-->":
         return closer in text
-    return text.lstrip().startswith(closer) and not text.strip().strip(closer[0])
+    return not text.startswith("    ") and text.lstrip().startswith(closer) and not text.strip().strip(closer[0])
 
 
 def _enclosed(held: list[Line], closer: str) -> Iterator[Line]:

@@ -9,6 +9,8 @@ from .entry import REDACTED, Entry
 from .parser import parse
 from .writer import join
 
+_MAX_NESTING = 4  # Of conflicts committed inside conflicts. Deeper or unbalanced markers are left for `check`.
+
 
 class _Piece(Record):
     identity: tuple[str, int]
@@ -65,6 +67,8 @@ def see_through_conflicts(text: str) -> str:
         opens = number in markers or (depth > 0 and line.startswith("<<<<<<< "))
         closes = depth > 0 and line.startswith(">>>>>>> ")
         depth += opens - closes
+        if depth > _MAX_NESTING:
+            return text
         if closes and depth == 0:
             side = ""
         elif depth == 1 and (opens or line.startswith("||||||| ") or line.rstrip() == "======="):
@@ -72,7 +76,7 @@ def see_through_conflicts(text: str) -> str:
         else:
             for name in side or "<=":
                 sides[name].append(line)
-    return merge("", "\n".join(sides["<"]), "\n".join(sides["="])) if markers else text
+    return merge("", "\n".join(sides["<"]), "\n".join(sides["="])) if markers and not depth else text
 
 
 def _is_ours(entry: Entry | None) -> bool:

@@ -100,6 +100,8 @@ class Parser:
             run = list(group)
             if kind == "prose":
                 self._inspect_prose(run, after_event)
+            elif kind == "conflict":
+                self.flaws.append(Flaw(self._line, "stray-marker", run[0][1]))
             yield self._block(kind, run)
 
     def _event(self, lines: list[Line], stamp: Stamp | None) -> Block:

@@ -22,6 +22,7 @@ _WORDING = {
     ),
     "unknown-verdict": ("`{}` is no verdict", "start it with PASS, WARN or FAIL, or remove the line"),
     "left-open": ("`{}` is never closed", "close the fence or comment"),
+    "stray-marker": ("`{}` is left over from a git conflict", "see that the entries around it are whole, and remove it"),
     "stray-field": ("`{}` is outside any event", "move it into its event, above the comment and the rule"),
     "unreadable-entry": (
         "`{}` looks like part of an entry, but does not count as one",

@@ -64,6 +64,11 @@ def check_history(folder, seed, steps=24):
 
 def _sync(clone, other, how):
     clone.git("fetch", "-q", other.root, "main")
+    changes_an_archive = (
+        "phase" in clone.git("show", "-m", "--diff-filter=MD", "--name-only", "--format=", "FETCH_HEAD").stdout
+    )
+    if how == "cherry-pick" and changes_an_archive:
+        return  # git cannot pick a change to any file without the commit that made the file.
     if how == "cherry-pick":
         clone.git("cherry-pick", "--no-commit", "-m", "1", "FETCH_HEAD")
     else:

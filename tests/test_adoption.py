@@ -49,9 +49,11 @@ def test_yes_adopts_all_but_private_files_once(old):
 
 def test_named_files_are_adopted_and_a_grown_list_adds_only_its_news(old):
     old("init", "--adopt", "--only", "diary.md,TODO.md")
-    old.append("TODO.md", "- Call the office\n")
+    old("task", "reopen", "T4")
+    old.append("TODO.md", "- x axis is\n  wrong\n")
     old("init", "--adopt", "--only", "TODO.md")
-    assert len(old.json("task", "list")["tasks"]) == 5
+    assert [task["status"] for task in old.json("task", "list")["tasks"]] == ["todo"] * 5
+    assert "x axis is wrong" in old.tasks()
     assert old.json("search", "private")["events"] != []
     assert old.json("search", "漏斗")["events"] == []
     assert "no nope.md" in old.refuses("init", "--adopt", "--only", "nope.md")
@@ -76,6 +78,7 @@ def test_a_terminal_confirms_each_on_its_own(old):
         "1. open\n2. ~~shut~~\n",
         "## 待辦\n* open\n## 已完成\n* shut\n",
         "TODO:\nopen\nx shut\n",
+        "- open\n# Done\n## March\n- shut\n",
         "My list\n\nopen\nshut ✅\n",
         "-[] open\n［ｘ］ shut",
     ],

@@ -142,7 +142,7 @@ def test_edits_to_the_overview_and_the_checkpoint_flow_back(wf):
     assert 'next_model_suggested: "gpt-5.4"' in wf.read("CHECKPOINT.md")
 
 
-@pytest.mark.parametrize(("value", "python"), [("[oops", []), ("\n  - needs yaml", ["-S"])])
+@pytest.mark.parametrize(("value", "python"), [("[oops", []), ("[needs, yaml]", ["-S"])])
 def test_an_edit_that_cannot_be_read_costs_no_entry_and_is_kept(wf, value, python):
     wf.edit("CHECKPOINT.md", "blockers: []", f"blockers: {value}")
     edited = wf.read("CHECKPOINT.md")
@@ -216,3 +216,40 @@ def test_settings_name_their_mistakes(wf):
     assert "workflow.toml:2: `require_model` must be true or false" in wf.refuses("log", "A")
     wf.write("workflow.toml", "a = \n")
     assert "line 1" in wf.refuses("brief")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("T3 Alpha", "T3: Alpha renamed", {"Alpha renamed": "todo"}),
+        ("[ ] T3 Alpha _(after T1)_", "[x] ~~T3 Alpha _(after T1)_~~", {"Alpha": "done"}),
+        ("_(after T1)_", "_(after T1)_ and more", {"Alpha and more": "todo"}),
+        ("- [ ] T3", "- [ ] T2 weighted scans\n- [ ] T3", {"Alpha": "todo", "T2 weighted scans": "todo"}),
+        ("- [ ] T3", "\n## In progress\n- [ ] T3", {"Alpha": "doing"}),
+        ("## To do\n", "", {"Alpha": "todo"}),
+        ("- [ ] T3", "* [ ] T3", {"Alpha": "todo"}),
+    ],
+)
+def test_task_lines_as_people_edit_them(wf, old, new, expected):
+    wf("task", "add", "Alpha", "--after", "T1")
+    wf.edit("TASKS.md", old, new)
+    assert (statuses(wf), wf.items("note")) == (expected, [])
+
+
+def test_rewording_replaces_and_a_fence_or_a_sentence_is_only_text(wf):
+    wf("criterion", "No gpas")
+    wf.edit("TASKS.md", "gpas", "gaps")
+    fenced = "```\nblockers: foo\n# comment\n- [ ] no task\n```"
+    wf.append("PROJECT_STATE.md", f"{fenced}\nBlockers: none so far\n")
+    wf.edit("CHECKPOINT.md", "blockers: []", "blockers:\n  - waiting on PR #12")
+    wf.write("TASKS.md", wf.files()["TASKS.md"] + "- [ ] From PowerShell\r\n".encode("utf-16-le"))
+    wf("rebuild")
+    assert (wf.items("criterion"), wf.items("blocker")) == (["No gaps"], ["waiting on PR #12"])
+    assert (wf.items("note"), statuses(wf)) == ([fenced, "Blockers: none so far"], {"From PowerShell": "todo"})
+
+
+def test_a_typed_number_used_again_in_a_later_phase_hides_nothing(wf):
+    wf.append("JOURNAL.md", "\n### Event #1 — One\n")
+    wf("phase", "close")
+    wf.append("JOURNAL.md", "\n### Event #1 — Other\n")
+    assert wf.titles() == ["One", "Other"]

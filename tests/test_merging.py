@@ -204,3 +204,39 @@ def test_with_team_five_open_branches_merge_with_no_driver(repo):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_histories_over_three_clones(tmp_path, seed):
     assert check_history(tmp_path, seed) > 5
+
+
+@pytest.mark.parametrize("closer", ["ours", "theirs"])
+def test_typed_events_keep_their_phase_and_corrections_across_a_close(repo, merge, closer):
+    repo.append("JOURNAL.md", "\n### [2027-01-02 12:00] Event #1 — Tpyo\n")
+    typing = [lambda: repo.edit("JOURNAL.md", "Tpyo\n", "Typo\n\n### Event #2 — New\n")]
+    diverge(repo, *([[["phase", "close"]], typing] if closer == "ours" else [typing, [["phase", "close"]]]))
+    merge("merge", "side")
+    assert [(event["title"], event["phase"]) for event in repo.events()] == [("Typo", 1), ("New", 1)]
+    assert repo("check") == "No problems.\n"
+
+
+def test_a_retraction_stays_with_its_typed_event_when_a_namesake_arrives(repo):
+    def types(title):
+        return lambda: repo.append("JOURNAL.md", f"\n### [2027-01-02 12:00] Event #1 — {title}\n")
+
+    diverge(repo, [types("Wrong"), ["retract", "1"]], [types("Right")])
+    repo.git("merge", "side")
+    assert {event["title"]: event["retracted"] for event in repo.events()} == {"Wrong": True, "Right": False}
+
+
+def test_a_mark_that_repeats_a_redacted_title_is_scrubbed(repo, merge):
+    repo("task", "add", "Rotate zzsecret now")
+    diverge(repo, [["redact", "zzsecret"]], [["task", "done", "T3"]])
+    merge("merge", "side")
+    repo("log", "Scrubs")
+    assert "T3 done: Rotate [REDACTED] now <!--" in repo.read("JOURNAL.md")
+    assert "zzsecret" not in repo.read("JOURNAL.md")
+
+
+def test_with_team_a_tick_in_another_branchs_projection_touches_no_task(repo):
+    repo("init", "--team")
+    diverge(repo, [], [["task", "add", "Only there"]])
+    repo.edit("TASKS.md", "[ ] T3", "[x] T3")
+    assert "not this branch's task" in repo.run("log", "Write").stderr
+    assert len(repo.tasks()) == 2

@@ -20,6 +20,9 @@ def holders(wf, text):
         *((f"({start}{BODY})", "([MASKED])") for start in ("ghp_", "github_pat_", "sk-", "sk-ant-", "hf_", "sk_live_")),
         (f"xoxb-1234-{BODY} AIza{BODY[:35]}", "[MASKED] [MASKED]"),
         (f"Authorization: Bearer eyJ{BODY}.eyJ{BODY}.{BODY}", "Authorization: Bearer [MASKED]"),
+        (f"\x1b[32mghp_{BODY} a\\nghp_{BODY} t%3Dghp_{BODY}", "\x1b[32m[MASKED] a\\n[MASKED] t%3D[MASKED]"),
+        ("mysql://root:Xk3/9fQ+z@db/x redis://me:1234#ab@h", "mysql://root:[MASKED]@db/x redis://me:[MASKED]@h"),
+        ("-----BEGIN PRIVATE" + f" KEY-----\n{BODY}\n\nMore notes", "[MASKED]\n\nMore notes"),
         ("postgres://app:p@ss:w0rd@db:5432/x", "postgres://app:[MASKED]@db:5432/x"),
         ("https://h/x?user=a&password=abc&n=1", "https://h/x?user=a&password=[MASKED]&n=1"),
         ("a\n-----BEGIN RSA PRIVATE" + f" KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----\nb", "a\n[MASKED]\nb"),
@@ -37,6 +40,8 @@ def test_known_shapes_are_masked(text, masked):
         "79c429dc-a147-4d87-ad9b-7eed06d64da1",
         "task-" + "ab12" * 10,
         "https://host:8080/@me and ssh://git@host:22/x and http://h:80?to=a@b",
+        "It must start with -----BEGIN OPENSSH PRIVATE" + " KEY----- or ssh refuses.\n\nMore notes",
+        "網址http://localhost:8080，聯絡bob@x.com http://localhost:8080|me@x.com git+ssh://git@host:org/repo@v1",
         "the bearer of_a_rather_long_name_indeed",
     ],
 )
@@ -47,6 +52,7 @@ def test_hashes_and_ordinary_text_stay(text):
 def test_every_way_in_is_masked_and_the_user_is_told(wf):
     secret = "ghp_" + BODY
     wf.append("TASKS.md", f"- [ ] Rotate {secret}\n")
+    wf.write("PROJECT_STATE.md", f"Not ours: {secret}")
     assert "masked a GitHub token" in wf.run("note", secret).stderr
     wf.log_many([dict.fromkeys(("title", "cause", "slides", "tags", "artifacts", "model", "author"), secret)])
     assert holders(wf, secret) == []
@@ -61,6 +67,7 @@ def test_redact_reaches_every_file_and_cache(wf, secret):
         "event"
     ]
     wf("blocker", f"Rotate {secret}")
+    wf("phase", "name", secret)
     wf("deck")
     wf("phase", "close")
     old_buffer = wf.read("JOURNAL.md")
@@ -70,6 +77,7 @@ def test_redact_reaches_every_file_and_cache(wf, secret):
     assert holders(wf, secret) == holders(wf, secret[-3:] + "b") == []
     assert [(one["id"], one["cause"]) for one in outcome["events"]] == [(event["id"], "a\n[REDACTED]b")]
     assert outcome["rebuild"] == ["_ppt_workspace/phase1.pptx"]
+    assert [path.name for path in wf.root.glob("experiments/phase*")] == ["phase1_redacted.md"]
     assert "git history" in outcome["warning"]
     assert "Text redacted: #1" in wf.read("JOURNAL.md")
     assert wf.items("blocker") == ["Rotate [REDACTED]"]

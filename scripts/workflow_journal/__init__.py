@@ -1,3 +1,19 @@
-"""The memory of a project that people and AI agents work on over many sittings."""
+"""The memory of a project that people and AI agents work on over many sittings. See `api` for its Python API."""
 
 __version__ = "1.0.0"
+__all__ = ["Event", "Journal", "Task", "WorkflowError", "log"]
+
+from .errors import WorkflowError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .api import Event, Journal, Task, log
+else:
+
+    def __getattr__(name):
+        """The command line starts in this package too, and must not pay for the API's imports."""
+        if name not in __all__:
+            raise AttributeError(name)
+        from . import api
+
+        return getattr(api, name)

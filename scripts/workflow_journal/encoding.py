@@ -15,10 +15,23 @@ def decode_text(content: bytes, name: str) -> str:
 
 
 def decode(content: bytes, name: str) -> str:
-    """UTF-8 needs no library, so that a bare clone reads it."""
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in content:
-            return content.decode("utf-8-sig")
+    """A shell's `>>` adds lines in its own encoding, so lines that are sound UTF-8 stay as they are."""
+    if b"\0" in content:
+        start = content.rfind(b"\n", 0, content.index(b"\0") - 1) + 1 if b"\0" not in content[:4] else 0
+        whole = start == 0 or content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return _detected(content, name) if whole else decode(content[:start], name) + _detected(content[start:], name)
+    with suppress(UnicodeDecodeError):  # UTF-8 needs no library, so that a bare clone reads it.
+        return content.decode("utf-8-sig")
+    raw, lines = content.split(b"\n"), content.decode("utf-8-sig", "surrogateescape").split("\n")
+    unsound = [index for index, line in enumerate(lines) if line.encode(errors="ignore").decode() != line]
+    if sum(not line.isascii() for line in lines) < 1.2 * len(unsound):  # A few lines are valid UTF-8 by chance.
+        return _detected(content, name)
+    for index, line in zip(unsound, _detected(b"\n".join(raw[i] for i in unsound), name).split("\n"), strict=False):
+        lines[index] = line
+    return "\n".join(lines)
+
+
+def _detected(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     readings = from_bytes(content, cp_isolation=list(_LEGACY), threshold=0.6)

@@ -33,8 +33,10 @@ class Problem(Record):
 
 
 def missing_library(error: ImportError) -> WorkflowError:
+    extra = {"mcp": "mcp", "ortools": "solve"}.get((error.name or "").partition(".")[0])
+    target = f'".[{extra}]"' if extra else "."
     return WorkflowError(
         "missing-library",
         f"this needs the Python module `{error.name}`, which is not installed",
-        "run `python -m pip install .` in your clone of workflow",
+        f"run `python -m pip install {target}` in your clone of workflow",
     )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ..guards import drift
+from ..guards.changes import changes_if_known
+from ..guards.stale import RECENT_FILES, freshness
 from ..journal.escapes import one_line
 from ..project.project import Project
 from ..records import Json, Record
@@ -29,6 +31,10 @@ def brief(project: Project, model: str | None = None) -> Json:
 
     def gather(state: State) -> Json:
         phase, compared = overview.phase(state), drift.compare(project, state, model)
+        changes = changes_if_known(project, state)
+        with freshness(project, state) as fresh:
+            events = [fresh.event(n) for n in history.latest_in_force(state, 3)]
+            stale = fresh.results(also=(changes.modified + changes.deleted)[:RECENT_FILES])
         facts = {
             "project": project.workspace.header.project,
             "phase": phase["number"],
@@ -38,13 +44,17 @@ def brief(project: Project, model: str | None = None) -> Json:
             "criteria": [item.text for item in overview.items(state, "criterion") if not item.met],
             "blockers": overview.texts(state, "blocker"),
             "tasks": tasks.with_status(state, "doing", _CANDIDATES) + tasks.ready(state, 3),
-            "events": [history.event(state, n) for n in history.latest_in_force(state, 3)],
+            "events": events,
             "drift": compared["drift"],
-            "changes": 0,
+            "changes": len(changes.by_path()),
+            "changed_files": list(changes.by_path())[:3],
+            "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
         }
         lines = _lines(project, facts, compared)
         unlisted = Counter({kind: len(overview.items(state, kind)) for kind in ("question", "note")})
         unlisted["task list"] = sum(tasks.count(state, status) for status in tasks.OPEN) - len(facts["tasks"])
+        if facts["changes"] > 3:
+            unlisted["changes"] = facts["changes"] - 3
         return {**facts, "text": _fitted(project, lines, unlisted)}
 
     return project.read(gather)
@@ -69,6 +79,14 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
     for i, event in enumerate(reversed(facts["events"])):
         lesson = event["cause"] if event["verdict"] in ("FAIL", "WARN") else event["metrics"]
         lines.append(_Line(5 + 7 * i, "events", event_line(event), lesson and f" — {lesson}"))
+    for i, result in enumerate(facts["stale"]):
+        text = say(
+            "Stale: #{ref} may no longer hold; {files} changed", ref=result["ref"], files=", ".join(result["files"])
+        )
+        lines.append(_Line(5 + 12 * i, "events", text))
+    if facts["changes"]:
+        names = ", ".join(facts["changed_files"]) + (", …" if facts["changes"] > 3 else "")
+        lines.append(_Line(4, "changes", say("Unlogged changes: {count}", count=facts["changes"]), f" ({names})"))
     return lines
 
 
@@ -95,7 +113,7 @@ def _hints(project: Project, left_out: Counter[str]) -> list[str]:
 
 
 def _shortened(line: _Line, width: int) -> str:
-    whole = one_line(line.text + line.extra)
+    whole = one_line(line.text + line.extra).encode(errors="replace").decode()  # A file's name may not be Unicode.
     return whole if len(whole.encode()) <= width else _cut(one_line(line.text), width)
 
 

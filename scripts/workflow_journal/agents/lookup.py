@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..errors import BadInput
+from ..guards.stale import freshness
 from ..journal.entry import FIELD_LABELS
 from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_time, read_verdict
@@ -15,7 +16,7 @@ from ..project.project import Project
 from ..records import Json
 from ..state import history, tasks
 from ..state.cache import State
-from ..views.lines import event_line, standing, task_detail, task_line
+from ..views.lines import event_line, staleness, standing, task_detail, task_line
 from .reply import Reply, View, listing, to_json
 
 _HIT_LENGTH = 200
@@ -42,7 +43,8 @@ def events(
         files = _files(project, state, file) if file else None
         rows = history.matching(state, tags=read_tags(tag or ""), files=files, phase=phase, verdict=wanted, since=start)
         line = partial(headline, say=project.say)
-        return listing(project, view, "events", rows, partial(history.event, state), line, keep_last=True)
+        with freshness(project, state) as fresh:
+            return listing(project, view, "events", rows, fresh.event, line, keep_last=True)
 
     return project.read(query)
 
@@ -79,7 +81,8 @@ def show(project: Project, ref: str) -> Reply:
         if read_ref(ref).startswith("T"):
             task = tasks.task(state, tasks.task_id(state, ref))
             return Reply({"task": task}, task_summary(task, project.say))
-        event = history.event(state, history.event_row(state, ref))
+        with freshness(project, state) as fresh:
+            event = fresh.event(history.event_row(state, ref))
         reason = history.retraction_reason(state, event) if event["retracted"] else ""
         return Reply({"event": event}, in_full(event, project.say, reason))
 
@@ -103,7 +106,7 @@ def task_summary(task: Json, say: Language) -> str:
 
 
 def headline(event: Json, say: Language) -> str:
-    remarks = "; ".join(filter(None, (minute(event["time"])[:10], standing(event, say))))
+    remarks = "; ".join(filter(None, (minute(event["time"])[:10], standing(event, say) or staleness(event, say))))
     return event_line(event, _HIT_LENGTH) + (f" ({remarks})" if remarks else "")
 
 
@@ -121,11 +124,11 @@ def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
         "verdict": event["verdict_note"] and " ".join(filter(None, (event["verdict"], event["verdict_note"]))),
         "supersedes": event["supersedes"] and f"#{event['supersedes']}",
         "slides": "".join(f"\n- {slide}" for slide in event["slides"]),
-        "artifacts": ", ".join(event["artifacts"]),
+        "artifacts": ", ".join(_file_in_full(path, event, say) for path in event["artifacts"]),
         "tags": " ".join(f"#{tag}" for tag in event["tags"]),
     }
     about = (minute(event["time"]), say("Phase {number}", number=event["phase"]), event["author"])
-    withdrawn = standing(event, say)
+    withdrawn = standing(event, say) or staleness(event, say)
     lines = [
         event_line(event, len(event["title"])),
         " · ".join(filter(None, about)),
@@ -135,13 +138,20 @@ def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
     return "\n".join(filter(None, lines))
 
 
+def _file_in_full(path: str, event: Json, say: Language) -> str:
+    remarks = {"stale": say("changed since"), "sampled": say("large, so only sampled")}
+    said = [remark for key, remark in remarks.items() if path in event.get(key, ())]
+    return f"{path} ({'; '.join(said)})" if said else path
+
+
 def _labelled(name: str, value: str, say: Language) -> str:
     colon = say(": ").rstrip() if value.startswith("\n") else say(": ")
     return say(FIELD_LABELS[name]) + colon + value if name in FIELD_LABELS else value
 
 
 def _hits(project: Project, state: State, view: View, rows: list[int]) -> Reply:
-    return listing(project, view, "events", rows, partial(history.event, state), partial(hit, say=project.say))
+    with freshness(project, state) as fresh:
+        return listing(project, view, "events", rows, fresh.event, partial(hit, say=project.say))
 
 
 def _files(project: Project, state: State, typed: str) -> list[str]:

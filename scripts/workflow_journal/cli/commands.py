@@ -52,6 +52,21 @@ GROUPS = {
         "deck": Command("presenting.deck", "Build a phase's slides as .pptx", "-o talk.pptx"),
         "phase close": Command("planning.phase_close", "Archive the journal and open the next phase", "--next Analyse"),
     },
+    "Work with agents": {
+        "setup": Command("hosting.setup", "Give an agent host the hooks, the skill and the instructions", "claude"),
+        "context": Command("briefing.context", "Gather what bears on a topic, task or file", "timeouts --budget 500"),
+        "handoff": Command("briefing.handoff", "Print one page for another agent or a plain chat", ""),
+        "changes": Command("guarding.changes", "List changed files that no event accounts for", ""),
+        "watch": Command("guarding.watch", "Report such changes as they happen", ""),
+        "guard": Command("guarding.guard", "Exit 10 if the model does not suit the work", "--model claude-haiku-4-5"),
+        "checkpoint status": Command("guarding.status", "Show the checkpoint; --strict exits 10 on drift", "--strict"),
+        "checkpoint compare": Command("guarding.guard", "The same as guard", "--model claude-opus-4-6"),
+        "checkpoint update": Command(
+            "guarding.update", "Record the model in use, or pin the next", "--next-model opus"
+        ),
+        "tokens": Command("guarding.tokens", "Estimate what an agent reads at start; exit 11 if too much", ""),
+        "mcp": Command("briefing.mcp", "Serve the journal to an MCP client over stdio", ""),
+    },
     "Set up and maintain": {
         "init": Command("upkeep.init", "Create the workspace", "--type data_analysis"),
         "check": Command("upkeep.check", "List every problem in the workspace, with its next step", "--fix"),
@@ -61,6 +76,7 @@ GROUPS = {
 }
 
 COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+COMMANDS["hook"] = Command("hosting.hook", "Answer an agent host; `setup` installs these", "claude session-start")
 COMMANDS["merge-driver"] = Command(
     "upkeep.merge_driver", "Merge a workspace file; git calls this", "BASE OURS THEIRS PATH"
 )

@@ -50,6 +50,10 @@ def _dispatch(arguments: list[str], door: str) -> int:
     if name not in COMMANDS:
         output.result(f"workflow {__version__}" if "--version" in rest else overview(door, name and name + " "))
         return 0
+    if name == "hook" and "--help" not in rest:  # A usage error would exit 2, which blocks the host.
+        from .hosting import answer_host
+
+        return answer_host(rest, door)
     parser, handler = parser_for(name, door)
     call = parser.parse_args(rest, Call(command=name, door=door))
     try:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 
 from ..agents import lookup
 from ..agents.reply import Reply
 from ..project import tasks
-from ..project.batch import Batch
 from ..project.events import split_commas
-from ..project.write import write
+from ..records import Json
 from ..state import tasks as queries
 from .call import Call, Handler, Parser
 
@@ -19,8 +18,8 @@ _STATUS_AFTER = {"task start": "doing", "task done": "done", "task drop": "dropp
 def add(parser: Parser) -> Handler:
     parser.add_argument("title", metavar="TITLE")
     _particulars(parser)
-    return lambda call: _change(
-        call, lambda batch: tasks.add(batch, call.title, split_commas(call.after or ()), call.criticality)
+    return lambda call: _reply(
+        call, tasks.add_task(call.project, call.title, split_commas(call.after or ()), call.criticality)
     )
 
 
@@ -31,7 +30,8 @@ def edit(parser: Parser) -> Handler:
 
     def run(call: Call) -> Reply:
         after = call.after and [ref for ref in split_commas(call.after) if ref != "none"]
-        return _change_existing(call, lambda batch, id: tasks.edit(batch, id, call.title, after, call.criticality))
+        change = partial(tasks.edit, title=call.title, after=after, criticality=call.criticality)
+        return _reply(call, tasks.change_task(call.project, call.ref, change))
 
     return run
 
@@ -39,9 +39,7 @@ def edit(parser: Parser) -> Handler:
 def move(parser: Parser) -> Handler:
     parser.add_argument("ref", metavar="REF")
     parser.add_argument("--as", dest="name", metavar="NAME", help="who is doing it")
-    return lambda call: _change_existing(
-        call, lambda batch, id: tasks.move(batch, id, _STATUS_AFTER[call.command], call.name)
-    )
+    return lambda call: _reply(call, tasks.move_task(call.project, call.ref, _STATUS_AFTER[call.command], call.name))
 
 
 def list_all(parser: Parser) -> Handler:
@@ -64,15 +62,5 @@ def _particulars(parser: Parser) -> None:
     parser.add_argument("--criticality", metavar="LEVEL", help="high (🔴), medium (🟡), low (🟢) or none")
 
 
-def _change_existing(call: Call, change: Callable[[Batch, str], None]) -> Reply:
-    def decide(batch: Batch) -> str:
-        id = queries.task_id(batch.state, call.ref)
-        change(batch, id)
-        return id
-
-    return _change(call, decide)
-
-
-def _change(call: Call, decide: Callable[[Batch], str]) -> Reply:
-    task = write(call.project, lambda batch: queries.task(batch.state, decide(batch)))
+def _reply(call: Call, task: Json) -> Reply:
     return Reply({"task": task}, lookup.task_summary(task, call.project.say))

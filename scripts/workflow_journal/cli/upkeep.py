@@ -20,6 +20,7 @@ _LAYOUTS = {
 
 
 def init(parser: Parser) -> Handler:
+    from ..guards.changes import take_baseline
     from ..project import create
     from .adopting import Adoption
 
@@ -45,6 +46,8 @@ def init(parser: Parser) -> Handler:
         if not call.dry_run:
             create.create(plan, project)
         adopted = adoption.run() if adoption else Reply({}, "")
+        if plan.is_new and not call.dry_run:
+            take_baseline(project)
         say, files = project.say, list(map(plan.workspace.shown, plan.paths))
         if not files:
             lines = [say("{folder} is a workspace already.", folder=plan.workspace.folder)]

@@ -6,7 +6,7 @@ from collections import Counter
 
 from ..records import Record
 from .entry import REDACTED, Entry
-from .parser import parse
+from .parser import ANCHOR, parse
 from .writer import join
 
 _MAX_NESTING = 4  # Of conflicts committed inside conflicts. Deeper or unbalanced markers are left for `check`.
@@ -17,6 +17,7 @@ class _Piece(Record):
     content: str
     text: str  # The content, and the blank lines and rule that follow it.
     entry: Entry | None
+    phase: int = 0  # Of an entry, where its file tells.
 
 
 def rank(entry: Entry, text: str) -> tuple[int, bool]:
@@ -47,7 +48,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
         if piece.content in in_other or piece.content not in in_base:
             merged.append(piece)
     merged += reversed(inserted.get(len(mine), []))
-    text = join([piece.text for piece in _without_outdone(merged, [in_mine, in_other])])
+    text = join(_anchored(_without_outdone(merged, [in_mine, in_other])))
     return text.replace("\n", "\r\n") if "\r\n" in ours[: ours.find("\n") + 1] else text
 
 
@@ -94,7 +95,22 @@ def _pieces(text: str) -> list[_Piece]:
             name = block.entry.id if block.entry else content
             repeats[name] += 1
             pieces.append(_Piece((name, repeats[name]), content, block.text, block.entry))
+    phase = 0
+    for index in reversed(range(len(pieces))):
+        if entry := pieces[index].entry:  # What was typed before our first entry belongs to that one's phase.
+            phase = entry.phase if entry.counter else phase
+            pieces[index] = pieces[index]._replace(phase=phase)
     return pieces
+
+
+def _anchored(pieces: list[_Piece]) -> list[str]:
+    latest, texts = max((piece.phase for piece in pieces), default=0), [""]
+    for piece in pieces:
+        anchor = ANCHOR.format(piece.phase)
+        if piece.entry and piece.entry.origin == "typed" and 0 < piece.phase < latest and anchor not in texts[-1]:
+            texts.append(anchor + "\n")
+        texts.append(piece.text)
+    return texts[1:]
 
 
 def _without_outdone(pieces: list[_Piece], sides: list[set[str]]) -> list[_Piece]:

@@ -20,6 +20,9 @@ from .stamp import Stamp
 _MARK = r"\s*[-*] \[([^\]]{0,30}\d:\d[^\]]{0,10})\] *([^:(]{1,60})(?:[:(]|$)"
 _MARK_REF = r"[#Tt]?([0-9]{1,9})(?:-[a-z0-9]{4,10})?"
 
+# A merge puts this above a typed entry that would otherwise pass into a later phase.
+ANCHOR = "<!-- typed in phase {} -->"
+
 # People type a new event above the comment of the last one, so a comment may belong this far back.
 _STAMP_REACH = 8
 _KIND_OF_ROLE = {"blank": "gap", "rule": "gap", "cut": "cut", "conflict": "conflict", "header": "header"}
@@ -55,7 +58,7 @@ class Parser:
     def __init__(self, start: Place) -> None:
         self.flaws: list[Flaw] = []
         self._phase, self._line, self._counter, self._key = start
-        self._typed = 0
+        self._typed = self._anchor = 0
 
     @property
     def place(self) -> Place:
@@ -132,6 +135,7 @@ class Parser:
         time = None if as_written else read_time(when.strip())
         if when.strip() and not time and not as_written:
             self.flaws.append(Flaw(self._line, "unreadable-time", when))
+        phase, self._anchor = stamp.phase if stamp else self._anchor or self._phase, 0
         if stamp:
             self._counter, self._key, self._typed = stamp.counter, stamp.key, 0
             self._phase = max(self._phase, stamp.phase)
@@ -140,9 +144,8 @@ class Parser:
             origin = "written" if as_written else "edited"
         else:
             self._typed += 1
-            id, author, links = derived_id(kind, number, time), None, {}
+            id, author, links = derived_id(kind, number, time or phase), None, {}
             key, origin = f"{self._key or f'{self._phase:021d}'}.{self._typed:07d}", "typed"
-        phase = stamp.phase if stamp else self._phase
         return Entry(id, kind, number, self._counter, time, phase, author, fields, links, key, origin)
 
     def _block(self, kind: str, lines: list[Line], entry: Entry | None = None) -> Block:
@@ -159,6 +162,8 @@ class Parser:
                 return
             elif role == "section" and re.search(r"(?i)\[\d.{6,40}\].{0,12}[#＃]\d", text):
                 self.flaws.append(Flaw(number, "unreadable-entry", text))
+            elif role == "hidden" and (anchor := re.fullmatch(ANCHOR.format(r"([1-9]\d{0,4})"), text)):
+                self._anchor = int(anchor[1])
             elif role == "section" and not self._key and (phase := _phase_heading(text)):
                 self._phase = max(self._phase, phase)
 
@@ -179,7 +184,7 @@ def _typed_end(lines: list[Line]) -> int:
         role, text, _ = line
         if role in ("rule", "stamp", "written-mark", "header", "conflict", "cut") or _loose_kind(line) == "entry":
             break
-        if role == "section" and _rank(text) <= rank:
+        if (role == "section" and _rank(text) <= rank) or text.startswith(ANCHOR[:18]):
             break
         if role != "blank":
             end = index

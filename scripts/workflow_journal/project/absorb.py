@@ -9,7 +9,7 @@ from ..errors import BadInput
 from ..journal.entry import derived_id
 from ..state import overview, tasks
 from ..views.projections import render
-from ..views.seal import read_seal
+from ..views.seal import is_untouched, read_seal
 from . import items
 from . import tasks as task_marks
 from .batch import Batch
@@ -27,11 +27,11 @@ def absorb(batch: Batch, projection: Touched) -> None:
     if len(projection.content) > MAX_PROJECTION_BYTES:
         raise BadInput("too-long", f"it is over {MAX_PROJECTION_BYTES >> 20} MB", "")
     text = decode_text(projection.content, projection.name)
-    seal = read_seal(text)
-    if not text.strip() or (seal and seal.covers_all(text)):
+    if not text.strip() or is_untouched(text):
         return
     from ..views.edits import EditReader
 
+    seal = read_seal(text)
     foreign = seal is None
     if seal is None:
         ours = read_seal(render(projection.name, batch.state, page(batch.project, batch.state)).decode())
@@ -44,10 +44,11 @@ def absorb(batch: Batch, projection: Touched) -> None:
             try:
                 _apply(batch, edit, id)
             except BadInput as error:
-                projection.unreadable.append((text.count("\n", 0, max(0, text.find(edit.text))) + 1, error.cause))
+                reader.unreadable.append((edit.text, error.cause))
             finally:
                 batch.next_id = None
-    projection.unreadable.extend((text.split("\n").index(line) + 1, reason) for line, reason in reader.unreadable)
+    for found, reason in reader.unreadable:
+        projection.unreadable.append((text.count("\n", 0, max(0, text.find(found))) + 1, reason))
 
 
 def _unused_id(batch: Batch, edit: Edit, rendered_at: int) -> str | None:

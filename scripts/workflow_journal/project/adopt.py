@@ -90,11 +90,7 @@ def adopt(project: Project, proposal: Proposal) -> str:
     text = read_any_text(path)
 
     def decide(batch: Batch) -> str:
-        outcome = (
-            _archive(batch, proposal.source, text)
-            if proposal.action == "archive"
-            else _tasks(batch, proposal.source, text)
-        )
+        outcome = _archive(batch, proposal.source, text) if proposal.action == "archive" else _tasks(batch, text)
         batch.mark("file.adopted", proposal.source, links={"content": fingerprint(path)})
         return outcome
 
@@ -105,22 +101,27 @@ def _archive(batch: Batch, source: str, text: str) -> str:
     workspace = batch.project.workspace
     masked = batch.admit(source, text, limit=MAX_SOURCE_BYTES) + "\n"
     path = workspace.path(f"experiments/phase1_legacy_{slug(os.path.splitext(source)[0])}.md")
+    if masked.encode().startswith(read_bytes(path).rstrip()):  # The notes have only grown since.
+        replace(path, masked.encode())
     return workspace.shown(keep_copy(path, masked.encode()))
 
 
-def _tasks(batch: Batch, source: str, text: str) -> str:
+def _tasks(batch: Batch, text: str) -> str:
     """Ids follow from the wording, so a list that has grown since adds only its new lines."""
     repeats: Counter[str] = Counter()
     added = 0
     for title, status in read_todos(text):
         repeats[title] += 1
-        id = derived_id("adopted", source, title, repeats[title])
+        id = derived_id("adopted", title, repeats[title])
         if not batch.state.value("SELECT 1 FROM tasks WHERE id = ?", id):
             batch.next_id = id
             tasks.add(batch, title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…")
             added += 1
-        if status and queries.task(batch.state, id)["status"] == "todo":
+        taken_before = batch.state.value("SELECT 1 FROM copies WHERE id = ?", derived_id(id, status))
+        if status and not taken_before and queries.task(batch.state, id)["status"] == "todo":
+            batch.next_id = derived_id(id, status)
             tasks.move(batch, id, status)
+            batch.next_id = None
     return batch.project.say("{count} tasks", count=added)
 
 

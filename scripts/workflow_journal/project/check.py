@@ -55,7 +55,7 @@ def fix(project: Project) -> None:
                 raise
             converted.add(error.source)
             with store.locked(project.workspace.path(LOCK)):
-                text = _as_text(read_bytes(error.source.path), error.source.name)
+                text = decode(read_bytes(error.source.path), error.source.name)
                 backup = back_up(project, error.source.name)
                 replace(error.source.path, text.encode())
             project.notify(f"converted {error.source.name} to UTF-8 (backup: {backup})")
@@ -90,22 +90,6 @@ def _drop_remnants(batch: Batch, whole: list[str]) -> None:
 def _back_up_projections(batch: Batch) -> None:
     for projection in touched_projections(batch.project, batch.state):
         back_up(batch.project, projection.name, projection.content)
-
-
-def _as_text(content: bytes, name: str) -> str:
-    """A shell's `>>` adds lines in its own encoding, so lines that are sound UTF-8 stay as they are."""
-    if b"\0" in content:
-        start = content.rfind(b"\n", 0, content.index(b"\0") - 1) + 1 if b"\0" not in content[:4] else 0
-        return _as_text(content[:start], name) + decode(content[start:], name)
-    lines = content.decode(errors="surrogateescape").split("\n")
-    unsound = [index for index, line in enumerate(lines) if line.encode(errors="ignore").decode() != line]
-    # A few lines of any encoding are valid UTF-8 by chance.
-    if sum(not line.isascii() for line in lines) < 1.2 * len(unsound):
-        return decode(content, name)
-    raw = content.split(b"\n")
-    for index, line in zip(unsound, decode(b"\n".join(raw[i] for i in unsound), name).split("\n"), strict=False):
-        lines[index] = line
-    return "\n".join(lines)
 
 
 def _remove_leftovers(project: Project) -> None:

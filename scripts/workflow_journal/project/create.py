@@ -19,6 +19,7 @@ from .hand_edits import PROJECTION_NAMES
 from .project import Project
 from .project_types import empty_journal, project_type, type_names
 from .settings import did_you_mean
+from .sightings import note_own_files
 from .workspace import JOURNAL, SUFFIX, TEAM_FOLDER, Workspace, workspace_of
 from .write import write
 
@@ -63,11 +64,13 @@ def create(plan: Plan, project: Project) -> None:
             put_block(path, text, "#")
     if plan.paths or workspace.has_header:
         write(project, _begin if plan.is_new else lambda batch: None)
+    if git_files := [path for path in plan.paths if os.path.basename(path).startswith(".git")]:
+        note_own_files(workspace, git_files)
     if plan.team and not workspace.is_team:
         replace(workspace.path(f"{TEAM_FOLDER}/README.txt"), _TEAM_NOTE.encode())
         projections = map(workspace.path, PROJECTION_NAMES)
         if git(workspace.folder, "rm", "--cached", "--force", "--ignore-unmatch", "--", *projections):
-            project.notify("git no longer tracks the projections; commit that with the rest")
+            project.notify("git no longer tracks the projections; `git rm --cached` them in open branches too")
         write(project, lambda batch: None)
 
 

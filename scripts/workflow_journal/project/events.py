@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from ..errors import BadInput
@@ -12,14 +12,17 @@ from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_verdict
 from ..records import Json
 from ..state import history, tasks
+from ..state.events import wording_of
 from .batch import Batch
-from .paths import ABSENT, fingerprint, stored_path, within
+from .paths import ABSENT, stored_path, within
 from .project import Project
 from .settings import did_you_mean
+from .sightings import Sighting, note_sightings, sight
 from .write import write
 
 _TEXT_KEYS = (
     "title",
+    "body",
     *PROSE_FIELDS,
     "verdict",
     "verdict_note",
@@ -32,13 +35,13 @@ _TEXT_KEYS = (
 _LIST_KEYS = ("slides", "artifacts", "tags")
 _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
 # What we work out ourselves. Accepting them lets the output of `events --json` go back in.
-_DERIVED_KEYS = ("ref", "number", "id", "phase", "stale", "superseded_by", "retracted")
+_DERIVED_KEYS = ("ref", "number", "id", "phase", "stale", "unlogged", "sampled", "superseded_by", "retracted")
 
 
 def log_events(project: Project, requests: Sequence[Json], model: str | None, places: Sequence[str] = ()) -> list[Json]:
     """All or nothing. `model` is for events that name none, and `places` says where each request came from."""
 
-    def decide(batch: Batch) -> list[str]:
+    def decide(batch: Batch) -> tuple[list[str], dict[str, Sighting]]:
         logger, ids = EventLogger(batch, model), []
         for index, request in enumerate(requests):
             try:
@@ -49,9 +52,11 @@ def log_events(project: Project, requests: Sequence[Json], model: str | None, pl
         if logger.missing_files:
             names = clip(", ".join(logger.missing_files), 200)
             batch.notices.add(project.say("listed, but not found: {files}", files=names))
-        return ids
+        return ids, logger.sightings
 
-    ids = write(project, decide)
+    ids, sightings = write(project, decide)
+    if sightings:
+        note_sightings(project.workspace, sightings)
     return project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in ids])
 
 
@@ -59,7 +64,7 @@ def retract(project: Project, ref: str, reason: str = "") -> Json:
     def decide(batch: Batch) -> str:
         event = history.event(batch.state, history.event_row(batch.state, ref))
         if not event["retracted"]:
-            batch.mark("event.retracted", reason or event["title"], event["ref"], links={"answers": event["id"]})
+            batch.mark("event.retracted", reason or event["title"], event["ref"], links=_answering(batch, event))
         return str(event["id"])
 
     id = write(project, decide)
@@ -71,11 +76,12 @@ class EventLogger:
         self._batch, self._model = batch, model
         self._root = batch.project.workspace.root
         self._ids: dict[str, str] = {}  # Of this batch's events, which later ones in it may supersede.
-        self._files: dict[str, tuple[str, str | None]] = {}
+        self._paths: dict[str, str] = {}
+        self.sightings: dict[str, Sighting] = {}
 
     @property
     def missing_files(self) -> list[str]:
-        return [path for path, content in self._files.values() if content == ABSENT]
+        return [path for path, (_, content) in self.sightings.items() if content == ABSENT]
 
     def log(self, request: Json, links: Json | None = None) -> Entry:
         fields, links = _checked(request), dict(links or {})
@@ -117,19 +123,22 @@ class EventLogger:
             links["task"] = tasks.task_id(state, fields["task"])
             fields["task"] = tasks.task(state, links["task"])["ref"]
         if ref := read_ref(fields.get("supersedes", "")):
-            old = (
-                {"ref": ref, "id": self._ids[ref]}
-                if ref in self._ids
-                else history.event(state, history.event_row(state, ref))
-            )
-            fields["supersedes"], links["answers"] = old["ref"], old["id"]
+            old = None if ref in self._ids else history.event(state, history.event_row(state, ref))
+            fields["supersedes"] = old["ref"] if old else ref
+            links |= _answering(self._batch, old) if old else {"answers": self._ids[ref]}
 
     def _file(self, typed: str) -> tuple[str, str | None]:
-        if typed not in self._files:
-            path = stored_path(self._root, self._batch.admit("a file's name", typed, limit=4096))
-            full = os.path.join(self._root, path)
-            self._files[typed] = path, fingerprint(full) if within(self._root, full) else None
-        return self._files[typed]
+        if typed not in self._paths:
+            path = self._paths[typed] = stored_path(self._root, self._batch.admit("a file's name", typed, limit=4096))
+            if within(self._root, os.path.join(self._root, path)):
+                self.sightings[path] = sight(self._root, path)
+        path = self._paths[typed]
+        return path, self.sightings[path][1] if path in self.sightings else None
+
+
+def _answering(batch: Batch, event: Json) -> Json:
+    is_typed = batch.state.entry(history.row_of(batch.state, event["id"])).origin == "typed"
+    return {"answers": event["id"], **({"wording": wording_of(event["title"])} if is_typed else {})}
 
 
 def _checked(request: Json) -> Json:
@@ -142,10 +151,12 @@ def _checked(request: Json) -> Json:
             fields[key] = _list(key, value)
         elif key not in _TEXT_KEYS:
             raise BadInput("unknown-key", f"an event has no `{given}`", did_you_mean(given, [*_TEXT_KEYS, *_LIST_KEYS]))
-        elif isinstance(value, dict) and key == "metrics":
+        elif isinstance(value, Mapping) and key == "metrics":
             fields[key] = "; ".join(f"{name} {figure}" for name, figure in value.items())
         else:
             fields[key] = _text(key, value)
+    if body := fields.pop("body", ""):  # Only typed events have one.
+        fields["phenomenon"] = f"{fields.get('phenomenon', '')}\n\n{body}"
     if not fields.get("title", "").strip():
         raise BadInput("empty-title", "the title is empty", 'say what happened: `workflow log "Title"`')
     return fields

@@ -6,6 +6,7 @@ from ..errors import BadInput
 from ..records import Record
 from ..state import overview, tasks
 from ..state.cache import State
+from .batch import Batch
 from .settings import DEFAULTS, Settings
 
 TIERS = tuple(DEFAULTS["models"])  # Strongest first.
@@ -26,6 +27,14 @@ def suggestion(settings: Settings, state: State) -> Suggestion | None:
     tier = tier_for(settings, state, task["criticality"])
     models = settings.value("models", tier)
     return Suggestion(models[0], tier, task["ref"]) if models else None
+
+
+def record_models(batch: Batch, in_use: str | None, next_model: str | None) -> None:
+    if in_use and in_use != overview.model_in_use(batch.state):
+        batch.mark("model.used", in_use)
+    pin = "" if next_model == "auto" else next_model
+    if pin is not None and pin != overview.fact(batch.state, "model.pinned"):
+        batch.mark("model.pinned", pin)
 
 
 def tier_for(settings: Settings, state: State, criticality: str) -> str:

@@ -22,7 +22,11 @@ _WORDING = {
     ),
     "unknown-verdict": ("`{}` is no verdict", "start it with PASS, WARN or FAIL, or remove the line"),
     "left-open": ("`{}` is never closed", "close the fence or comment"),
-    "stray-marker": ("`{}` is left over from a git conflict", "see that the entries around it are whole, and remove it"),
+    "stray-marker": (
+        "`{}` is left over from a git conflict",
+        "see that the entries around it are whole, and remove it",
+    ),
+    "missed-redaction": ("this mark repeats text that was redacted elsewhere", "run `workflow check --fix`"),
     "stray-field": ("`{}` is outside any event", "move it into its event, above the comment and the rule"),
     "unreadable-entry": (
         "`{}` looks like part of an entry, but does not count as one",
@@ -105,7 +109,7 @@ def differing_copies(project: Project, state: State) -> Iterator[Problem]:
     )
     for n, source, line, chosen, home, home_line in state.rows(pairs):
         spare = state.entry(n)
-        if spare.fields != state.entry(chosen).fields and (spare.origin != "written" or source == home):
+        if spare.fields != state.entry(chosen).fields and (spare.origin == "edited" or source == home):
             yield _problem(project, "two-versions", source, line, f"{project.workspace.shown(home)}:{home_line}")
 
 

@@ -39,6 +39,12 @@ class Project:
         self.cache_folder = self.workspace.path(CACHE) if keep else None
         self.cache, self.memo = Cache(self.cache_folder), Memo(self.cache_folder)
 
+    def __enter__(self) -> Project:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.cache.close()
+
     def keep_cache(self) -> None:
         if not self.cache_folder:
             self.cache.close()

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ..errors import BadInput
-from ..files import read_bytes, replace
-from ..journal import header, stamp
+from ..files import keep_copy, read_bytes, replace, slug
+from ..journal import header, stamp, store
 from ..journal.entry import EVENT, REDACTED, Entry
+from ..journal.escapes import escape
 from ..journal.parser import Block, parse
 from ..records import Json
 from ..state import history
@@ -20,7 +22,7 @@ from .hand_edits import PROJECTION_NAMES
 from .project import Project
 from .rebuild import forget_cache
 from .repair import rewrite, text_of
-from .workspace import CACHE, SNAPSHOT
+from .workspace import CACHE, LOCK, SNAPSHOT
 from .write import write
 
 MIN_LENGTH = 3
@@ -49,6 +51,7 @@ def redact(project: Project, text: str) -> Json:
 
     write(project, lambda batch: None)
     write(project, decide)
+    changed.update(list(_rename_archives(project, text)))
     # SQLite and its search index keep deleted text in free pages, so only a new cache is clean.
     forget_cache(project)
     other_files, built = _files_we_wrote(project)
@@ -56,6 +59,20 @@ def redact(project: Project, text: str) -> Json:
     rows = [id for id, entry in ids.items() if entry.kind == EVENT]
     events = project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in rows])
     return {"events": events, "files": sorted(changed), "rebuild": list(map(project.workspace.shown, built))}
+
+
+def _rename_archives(project: Project, text: str) -> Iterator[str]:
+    """An archive is named after its phase."""
+    for source in project.workspace.sources():
+        folder, name = os.path.split(source.path)
+        start, _, words = name.partition("_")
+        if source.phase and slug(text) and slug(text) in words.removesuffix(".md"):
+            with store.locked(project.workspace.path(LOCK)):
+                renamed = keep_copy(
+                    os.path.join(folder, f"{start}_{words.replace(slug(text), 'redacted')}"), read_bytes(source.path)
+                )
+                os.remove(source.path)
+            yield project.workspace.shown(renamed)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -137,6 +154,24 @@ def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
         if any(old != new for old, new in new_texts.items()):
             blocks = parse(text_of(project, source))
             rewrite(project, state, source, "".join(new_texts.get(block.text, block.text) for block in blocks))
+
+
+def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> None:
+    """Give each of these marks the redacted wording of the entry that it repeats."""
+
+    def scrubbed(block: Block) -> str:
+        if not block.entry or block.entry.id not in wordings:
+            return block.text
+        visible, read, rest = _parts(block.text)
+        head = visible.rpartition(escape(block.entry.fields["text"], also="\n"))[0]
+        return (
+            head + escape(wordings[block.entry.id], also="\n") + " " + _restamped(read, read.links) + rest
+            if read
+            else block.text
+        )
+
+    for source in {source for id in wordings for source in state.column("SELECT source FROM copies WHERE id = ?", id)}:
+        rewrite(project, state, source, "".join(map(scrubbed, parse(text_of(project, source)))))
 
 
 def _with_redactions(text: str, of: str) -> str:

@@ -50,7 +50,12 @@ def _is_foreign(content: bytes) -> bool:
 
 
 def _keep_original(project: Project, projection: Touched) -> None:
-    copy = keep_copy(project.workspace.path(f"experiments/originals/{projection.name}"), projection.content)
+    from .secrets import mask
+
+    content = projection.content
+    if project.settings.value("mask_secrets"):
+        content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+    copy = keep_copy(project.workspace.path(f"experiments/originals/{projection.name}"), content)
     project.notify(
         project.say("kept the earlier {name} as {copy}", name=projection.name, copy=project.workspace.shown(copy))
     )

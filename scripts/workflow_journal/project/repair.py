@@ -34,6 +34,10 @@ def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
         from .redact import scrub_copies
 
         scrub_copies(project, state, ids)
+    if repeats := state.rows("SELECT id, found FROM misfits WHERE rule = 'missed-redaction'"):
+        from .redact import scrub_repeats
+
+        scrub_repeats(project, state, dict(repeats))
 
 
 def text_of(project: Project, name: str) -> str:

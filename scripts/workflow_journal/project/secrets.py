@@ -12,13 +12,15 @@ _SHAPES = (
     (
         "a private key",
         ("private key",),
-        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]{0,50}-----|\Z)",
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:"
+        r"(?=\\[rn]|[ ]*\n|\W{0,9}[\w+/]{16})(?:(?!-----)[\s!-~])++-----END [A-Z0-9 ]{0,50}-----"
+        r"|(?:(?:\s|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}|[A-Z][A-Za-z-]+: \S+))+)",  # A key that was cut short.
     ),
     ("an AWS access key", ("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"),
     (
         "an AWS secret",
         ("secret", "session"),
-        r"(?i:secret[_ -]?(?:access[_ -]?)?key|session[_ -]?token)[\"' ]{0,3}[:=： ][\"' ]{0,3}"
+        r"(?i:secret[_ -]?(?:access[_ -]?)?key|session[_ -]?token)[\"'\s]{0,40}[:=： ][\"'\s]{0,40}"
         r"(?![0-9a-f]{40}\b)([A-Za-z0-9/+=]{40,})",
     ),
     (
@@ -44,8 +46,11 @@ _SHAPES = (
     ("a bearer token", ("bearer ",), r"(?i:bearer) (?=[A-Za-z_.~+/-]{0,80}\d)([\w.~+/-]{20,}=*)"),
     ("a Basic credential", ("authorization",), r"(?i:authorization: basic) ([A-Za-z0-9+/]{8,}=*)"),
 )
+# A secret starts a word, or follows a colour code, a `\n` spelled out, or a `%3D`.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\dm)|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _URL_PASSWORDS = (
-    r"://[^\s/:]{0,256}:(?!\d+[?#,;]|\$|\[MASKED\])([^\s/]{1,256})@",
+    r"://[\w.%+@-]{0,256}:(?!\d{1,5}[^\w#@!$%^&*+=.-]|\$|\[MASKED\])([!-.0-~]{1,256})@",
+    r"://[\w.%+-]{0,256}:(?!\d{1,5}\W|\$|\[MASKED\])([!-?A-~]{1,256})@",  # With a slash in it.
     r"(?i)[?&;](?:password|passwd|pwd|access_token|api_?key|client_secret)=(?!\$|\[MASKED\])([^\s&;#\"']+)",
 )
 
@@ -54,9 +59,7 @@ def mask(text: str) -> tuple[str, list[str]]:
     """The text without its secrets, and what kinds they were."""
     lower = text.lower()
     patterns = [
-        (kind, f"(?<![A-Za-z0-9])(?:{pattern})")
-        for kind, signs, pattern in _SHAPES
-        if any(sign in lower for sign in signs)
+        (kind, f"{_START}(?:{pattern})") for kind, signs, pattern in _SHAPES if any(sign in lower for sign in signs)
     ]
     if "://" in text:
         patterns += [("a password in a URL", pattern) for pattern in _URL_PASSWORDS]

@@ -22,6 +22,8 @@ DEFAULTS: Json = {
     "author": "",
     "require_model": False,
     "mask_secrets": True,
+    "hooks": True,
+    "token_threshold": 3000,
     "models": {"strong": ["opus", "fable"], "standard": ["sonnet"], "light": ["haiku"]},
     "policy": {ANY: {"high": "strong", "medium": "standard", "low": "light"}},
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..errors import BadInput
 from ..records import Json
@@ -10,6 +10,8 @@ from ..state import overview, tasks
 from ..state.fold import STATUS_AFTER
 from ..state.tasks import CRITICALITY_SIGNS
 from .batch import MAX_TITLE, Batch
+from .project import Project
+from .write import write
 
 _MARK_FOR = {status: kind for kind, status in STATUS_AFTER.items()}
 _CRITICALITIES = {
@@ -18,6 +20,23 @@ _CRITICALITIES = {
     **dict(zip(("red", "yellow", "green"), CRITICALITY_SIGNS, strict=True)),
     "none": None,
 }
+
+
+def add_task(project: Project, title: str, after: Sequence[str] = (), criticality: str | None = None) -> Json:
+    return write(project, lambda batch: tasks.task(batch.state, add(batch, title, after, criticality)))
+
+
+def move_task(project: Project, ref: str, status: str, owner: str | None = None) -> Json:
+    return change_task(project, ref, lambda batch, id: move(batch, id, status, owner))
+
+
+def change_task(project: Project, ref: str, change: Callable[[Batch, str], None]) -> Json:
+    def decide(batch: Batch) -> Json:
+        id = tasks.task_id(batch.state, ref)
+        change(batch, id)
+        return tasks.task(batch.state, id)
+
+    return write(project, decide)
 
 
 def add(batch: Batch, title: str, after: Sequence[str] = (), criticality: str | None = None) -> str:

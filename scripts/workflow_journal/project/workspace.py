@@ -20,6 +20,8 @@ LOCK, CACHE, SNAPSHOT, SETTINGS = (
     ".workflow_snapshot.json",
     "workflow.toml",
 )
+_OWN_NAMES = {JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
+_OWN_NAMES |= {"CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
 _ISOLATED_WHEN_PARTIAL = ("experiments", "_ppt_workspace")
 
 
@@ -48,6 +50,17 @@ class Workspace(Record):
     def shown(self, path: str) -> str:
         """`path` from the project root, with forward slashes."""
         return os.path.relpath(os.path.join(self.folder, path), self.root).replace(os.sep, "/")
+
+    def owns(self, path: str) -> bool:
+        """Whether a path from the root is one of the workspace's own. A folder's path ends with a slash."""
+        top, _, below = path.partition("/")
+        if top == (os.path.basename(self.folder) if self.header.layout == "isolated" else self.header.folder):
+            return True
+        if self.header.layout == "isolated":
+            return path == SETTINGS
+        if top == "experiments" and self.header.layout == "flat":  # Users keep files of their own there too.
+            return below.startswith(("INDEX.md", "originals/")) or (below.startswith("phase") and below.endswith(".md"))
+        return top in _OWN_NAMES
 
     def sources(self) -> list[Source]:
         """The journal files, archives first."""

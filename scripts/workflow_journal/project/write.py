@@ -104,6 +104,7 @@ def _append_text(project: Project, state: State, name: str, text: str) -> Append
 
 def _repair(project: Project, state: State, batch: Batch) -> None:
     suspect = "SELECT 1 FROM sources WHERE damaged NOTNULL UNION ALL SELECT 1 FROM copies WHERE NOT live"
+    suspect += " UNION ALL SELECT 1 FROM misfits WHERE rule = 'missed-redaction'"
     if batch.rewrites or state.value(suspect):
         from .repair import repair
 

@@ -39,6 +39,7 @@ class Copies:
             return
         for n, gone, _, copy in others:
             if gone and copy == stored:
+                self._contested.update([entry.id] if len(others) > 1 else [])
                 self._state.do(
                     "UPDATE copies SET gone = 0, source = ?, line = ?, text = ? WHERE n = ?",
                     source,
@@ -84,13 +85,20 @@ class Copies:
         copies = {n: Vanished(source, text, load_entry(entry)) for n, _, _, source, text, entry in rows}
         present = [n for n, _, gone, *_ in rows if not gone]
         loser = next(n for n, live, *_ in rows if live)
-        winner = max(present, key=lambda n: rank(copies[n].entry, copies[n].text), default=None)
+
+        def standing(n: int) -> tuple[object, ...]:
+            """Nothing tells a corrected typed entry from its original, but a merge leaves it in the later file."""
+            source, text, entry = copies[n]
+            age = "SELECT phase FROM sources WHERE name = ?"
+            return *rank(entry, text), self._state.value(age, source) if entry.origin == "typed" else 0
+
+        winner = max(present, key=standing, default=None)
         if winner and loser not in present and copies[winner].entry == copies[loser].entry:
             self._move(loser, to=winner)
         elif winner != loser:
             self._state.do("UPDATE copies SET live = (n IS ?) WHERE id = ?", winner, id)
             self._events.remove(loser, copies[loser].entry)
-            self._marks_changed |= fold.is_mark(copies[loser].entry)
+            self._marks_changed |= fold.is_mark(copies[loser].entry) or REDACTED in copies[loser].text
             if winner:
                 self._count(winner, copies[winner].entry)
                 self._redacted |= REDACTED in copies[winner].text
@@ -107,6 +115,7 @@ class Copies:
 
     def _count(self, n: int, entry: Entry) -> None:
         self._events.add(n, entry)
+        self._marks_changed |= REDACTED in entry.fields.get("title", "")  # A mark may repeat the old title.
         if fold.is_mark(entry) and not self._marks_changed:
             self._marks_changed = entry.key <= fold.folded_up_to(self._state)
 

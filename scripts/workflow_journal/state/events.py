@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from zlib import crc32
 
 from ..journal.entry import EVENT, Entry
 from ..journal.escapes import shown
@@ -17,6 +18,11 @@ def suffixed(number: int | str, id: str) -> str:
     return f"{number}-{id[:4]}"
 
 
+def wording_of(title: str) -> int:
+    """Tells apart typed events that two branches gave one number and time, and so one id."""
+    return crc32(title.encode()) % 10_000
+
+
 class EventIndex:
     def __init__(self, state: State) -> None:
         self._state = state
@@ -27,7 +33,7 @@ class EventIndex:
         state, fields = self._state, entry.fields
         state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *searchable(entry))
         if target := _answered(entry):
-            state.do("INSERT INTO answers VALUES (?, ?)", n, target)
+            state.do("INSERT INTO answers VALUES (?, ?, ?)", n, target, entry.links.get("wording"))
             self._numbers.add(self._number_of(target))
         if entry.kind != EVENT:
             return
@@ -42,7 +48,9 @@ class EventIndex:
             *(fields["title"], fields.get("verdict"), fields.get("model", "")),
         )
         topics = _topics(entry)
-        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", [(*t, entry.key, n) for t in topics])
+        contents = entry.links.get("files", {})
+        mentions = [(kind, name, entry.key, n, contents.get(name)) for kind, name in topics]
+        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?)", mentions)
         self._topics.update(topics)
 
     def remove(self, n: int, entry: Entry) -> None:
@@ -74,14 +82,21 @@ class EventIndex:
     def _review(self, number: int) -> None:
         """Work out the reference and the standing of each event with this number."""
         state = self._state
-        twins = state.rows("SELECT n, id, ref, retracted, superseded_by FROM events WHERE number = ?", number)
-        for n, id, *before in twins:
+        twins = state.rows(
+            "SELECT n, id, title, ref, retracted, superseded_by FROM events WHERE number = ? ORDER BY key", number
+        )
+        by_wording = {wording_of(title): n for n, _, title, *_ in twins}
+        answers_to: dict[int, list[tuple[str, str | None, bool]]] = {n: [] for n, *_ in twins}
+        for n, id, *_ in twins:
+            for *answer, wording in state.rows(
+                "SELECT coalesce(events.key, ''), events.ref, events.retracted, wording"
+                " FROM answers LEFT JOIN events USING (n) WHERE target IN (?, ?, ?) AND n != ?",
+                *(id, suffixed(number, id), str(number) if len(twins) == 1 else id, n),
+            ):
+                answers_to[by_wording.get(wording, n)].append((answer[0], answer[1], answer[2]))
+        for n, id, _, *before in twins:
             ref = suffixed(number, id) if len(twins) > 1 else str(number)
-            answers = state.rows(
-                "SELECT events.ref, events.retracted FROM answers LEFT JOIN events USING (n)"
-                " WHERE target IN (?, ?, ?) AND n != ? ORDER BY events.key DESC",
-                *(id, ref, suffixed(number, id), n),
-            )
+            answers = [answer[1:] for answer in sorted(answers_to[n], key=lambda answer: answer[0], reverse=True)]
             retracted = any(by is None for by, _ in answers)
             superseded_by = next((by for by, withdrawn in answers if by and not withdrawn), None)
             if before != [ref, retracted, superseded_by]:
@@ -97,18 +112,19 @@ class EventIndex:
     def _summarise(self, topic: tuple[str, str], change: int) -> None:
         state = self._state
         newest = state.rows(
-            "SELECT mentions.key, ref, in_force FROM mentions JOIN events USING (n)"
+            "SELECT mentions.key, ref, in_force, content FROM mentions JOIN events USING (n)"
             " WHERE kind = ? AND name = ? ORDER BY mentions.key DESC LIMIT ?",
             *(*topic, REFS_PER_TOPIC),
         )
         if not newest:
             state.do("DELETE FROM topics WHERE kind = ? AND name = ?", *topic)
             return
-        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force in reversed(newest))
+        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force, _ in reversed(newest))
+        count = change + (state.value("SELECT count FROM topics WHERE kind = ? AND name = ?", *topic) or 0)
+        key, ref, in_force, content = newest[0]
         state.do(
-            "INSERT INTO topics VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (kind, name)"
-            " DO UPDATE SET count = count + excluded.count, latest = excluded.latest, refs = excluded.refs",
-            *(*topic, shown(topic[1]), change, newest[0][0], refs),
+            "REPLACE INTO topics VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(*topic, shown(topic[1]), count, key, refs, content, ref if in_force else None),
         )
 
 
@@ -120,4 +136,5 @@ def _answered(entry: Entry) -> str | None:
 
 def _topics(entry: Entry) -> set[tuple[str, str]]:
     tags = {("tag", tag) for tag in entry.fields.get("tags", ())}
-    return tags | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}
+    task = {("task", entry.links["task"])} if "task" in entry.links else set()
+    return tags | task | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}

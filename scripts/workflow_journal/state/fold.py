@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
-from ..journal.entry import EVENT, Entry
+from ..journal.entry import EVENT, REDACTED, Entry
 from .cache import State, load_entry
 from .events import suffixed
 from .schema import FOLDED_FROM_MARKS
@@ -37,7 +38,22 @@ def fold_marks(state: State, from_start: bool) -> None:
 def step(state: State, mark: Entry) -> None:
     if apply := _STEPS.get(mark.kind.partition(".")[0]):
         apply(state, mark)
+    if wording := _redacted_original(state, mark):
+        state.do("INSERT INTO misfits VALUES (?, 'missed-redaction', ?)", mark.id, wording)
     state.do("REPLACE INTO facts VALUES ('marks', ?, ?)", mark.counter, mark.key)
+
+
+def _redacted_original(state: State, mark: Entry) -> str | None:
+    """A mark repeats the words of what it changes. Another branch may have redacted those meanwhile."""
+    id = mark.links.get("task") or mark.links.get("item") or mark.links.get("answers")
+    n = id and state.value("SELECT n FROM copies WHERE id = ? AND live AND instr(text, ?)", id, REDACTED)
+    if not n or REDACTED in mark.fields["text"]:
+        return None
+    fields = state.entry(n).fields
+    wording: str = fields.get("title") or fields["text"]
+    same_around = ".+?".join(map(re.escape, wording.split(REDACTED)[:4]))
+    is_copy = wording.replace(REDACTED, "").strip() or mark.kind != "event.retracted"
+    return wording if REDACTED in wording and is_copy and re.match(same_around, mark.fields["text"], re.S) else None
 
 
 def tasks_called(state: State, ref: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..errors import BadInput
 from ..journal.entry import PROSE_FIELDS
 from ..journal.spelling import read_ref
@@ -52,7 +54,8 @@ def event(state: State, n: int) -> Json:
         "supersedes": (answered or fields["supersedes"]) if "supersedes" in fields else None,
         "superseded_by": superseded_by,
         "retracted": bool(retracted),
-        "stale": [],
+        "stale": [],  # These two depend on the files as they are now: see guards/stale.py.
+        "unlogged": [],
     }
 
 
@@ -97,6 +100,46 @@ def files_called(state: State, path: str) -> list[str]:
         "SELECT name FROM topics WHERE kind = 'file' AND instr(lower('/' || name || '/'), lower(?)) LIMIT 5000",
         f"/{path.strip('/')}/",
     )
+
+
+def mentioning(state: State, kind: str, name: str, limit: int) -> list[int]:
+    """The newest events with this tag, file or task, newest first."""
+    return state.column(
+        "SELECT n FROM mentions WHERE kind = ? AND name = ? ORDER BY key DESC LIMIT ?", kind, name, limit
+    )
+
+
+def unresolved(state: State) -> list[int]:
+    """Failures and warnings that no later event has answered, newest first."""
+    return state.column("SELECT n FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') ORDER BY key DESC")
+
+
+def standing_row(state: State, n: int) -> int | None:
+    """The event that now stands for this one: itself, its last correction, or none if it was retracted."""
+    seen = set()
+    while n not in seen:
+        seen.add(n)
+        [(retracted, by)] = state.rows("SELECT retracted, superseded_by FROM events WHERE n = ?", n) or [(False, None)]
+        if not by:
+            return None if retracted else n
+        n = event_row(state, by)
+    return None  # Typed corrections can go round in a circle.
+
+
+def logged_content(state: State, path: str) -> str | None:
+    """The file's fingerprint in the latest event that lists it."""
+    if not path.isprintable():  # A name that is not valid Unicode cannot have been logged.
+        return None
+    content: str | None = state.value("SELECT content FROM topics WHERE kind = 'file' AND name = ?", path)
+    return content
+
+
+def latest_results(state: State, newest: int, also: Iterable[str]) -> list[tuple[str, str, str]]:
+    """Path, fingerprint and event, for the files logged last and for `also`. Newest first."""
+    results = "SELECT latest, name, content, result FROM topics WHERE kind = 'file'"
+    rows = set(state.rows(f"{results} ORDER BY latest DESC LIMIT ?", newest))
+    rows.update(row for path in also if path.isprintable() for row in state.rows(f"{results} AND name = ?", path))
+    return [row[1:] for row in sorted(rows, key=lambda row: row[:2], reverse=True) if row[2] and row[3]]
 
 
 def latest_phase_with_events(state: State) -> int | None:

@@ -1,7 +1,7 @@
 """The tables of the cache. Everything in them follows from the journal files."""
 
 # Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
-VERSION = 2
+VERSION = 4
 
 TABLES = """
 -- What has been read.
@@ -30,11 +30,17 @@ CREATE TABLE events (
 CREATE INDEX events_by_key ON events (key);
 CREATE INDEX events_by_number ON events (number);
 CREATE INDEX events_by_phase ON events (phase, number);
+CREATE INDEX troubles ON events (key) WHERE in_force AND verdict IN ('FAIL', 'WARN');
 CREATE INDEX events_by_model ON events (key) WHERE model NOT IN ('', 'human', 'unknown');
-CREATE TABLE answers (n INTEGER PRIMARY KEY, target);
+CREATE TABLE answers (n INTEGER PRIMARY KEY, target, wording);
 CREATE INDEX answers_by_target ON answers (target);
-CREATE TABLE mentions (kind, name, key, n, PRIMARY KEY (kind, name, key, n)) WITHOUT ROWID;
-CREATE TABLE topics (kind, name, label, count, latest, refs, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+CREATE TABLE mentions (kind, name, key, n, content, PRIMARY KEY (kind, name, key, n)) WITHOUT ROWID;
+CREATE TABLE topics (
+    kind, name, label, count, latest, refs,
+    content, -- A file's fingerprint in the latest event that lists it.
+    result,  -- That event's reference, while it is in force.
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
 CREATE INDEX topics_by_age ON topics (kind, latest);
 CREATE VIRTUAL TABLE words USING fts5 (title, topics, rest, content='', tokenize='porter unicode61');
 

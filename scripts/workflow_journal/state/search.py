@@ -34,11 +34,11 @@ def search(state: State, words: str) -> tuple[list[int], list[int]]:
             f"a search takes 1 to {MAX_QUERY_TOKENS} words",
             "try `workflow search timeout retry`",
         )
-    found = state.rows(_RANKED, " AND ".join(map(_phrase, phrases))) or _loosely(state, words)
+    found = state.rows(_RANKED, " AND ".join(map(_phrase, phrases))) or loosely(state, words)
     return [n for n, is_event in found if is_event], [n for n, is_event in found if not is_event]
 
 
-def _loosely(state: State, words: str) -> list[tuple[int, bool]]:
+def loosely(state: State, words: str) -> list[tuple[int, bool]]:
     terms = []
     for word in re.sub(_ASKING_CHINESE, " ", words).split():
         tokens = _tokens(word)

@@ -36,3 +36,8 @@ def standing(event: Json, say: Language) -> str:
     if event["retracted"]:
         return say("retracted")
     return say("superseded by #{ref}", ref=event["superseded_by"]) if event["superseded_by"] else ""
+
+
+def staleness(event: Json, say: Language) -> str:
+    files = clip(", ".join(event["unlogged"]), 120)
+    return say("stale: {files} changed since, so this may no longer hold", files=files) if files else ""

@@ -43,17 +43,21 @@ def render(name: str, state: State, page: Page) -> bytes:
     return sealed("\n".join(PROJECTIONS[name](state, page)) + "\n", int(overview.fact(state, "marks") or 0))
 
 
-def _checkpoint(state: State, page: Page) -> list[str]:
-    say, phase, blockers = page.say, overview.phase(state), overview.texts(state, "blocker", ITEMS)
-    header = {
+def checkpoint_header(state: State, page: Page) -> Json:
+    phase = overview.phase(state)
+    return {
         "updated": overview.last_time(state),
         "current_phase": phase["number"],
         "current_phase_name": phase["name"],
         "last_event": overview.last_number(state, "events"),
         "model_in_use": overview.model_in_use(state),
         "next_model_suggested": page.suggested_model,
-        "blockers": blockers,
+        "blockers": overview.texts(state, "blocker", ITEMS),
     }
+
+
+def _checkpoint(state: State, page: Page) -> list[str]:
+    say, phase, header = page.say, overview.phase(state), checkpoint_header(state, page)
     now = [phase_line(phase, say), *map(task_line, tasks.with_status(state, "doing", DONE_TASKS))]
     return [
         "---",

@@ -18,10 +18,15 @@ class Seal(Record):
     counters: list[int]  # Of the last mark folded in, for each rendering that the file holds.
 
     def covers(self, line: str) -> bool:
-        return crc32(line.strip().encode()).to_bytes(_DIGEST_BYTES) in self.digests
+        line = line.strip()
+        line = "-" + line[1:] if line.startswith(("* ", "+ ")) else line  # Formatters change bullets.
+        return crc32(line.encode()).to_bytes(_DIGEST_BYTES) in self.digests
 
-    def covers_all(self, text: str) -> bool:
-        return all(self.covers(line) for line in text.split("\n") if line and not line.startswith(OPENING))
+
+def is_untouched(text: str) -> bool:
+    body, _, seal = text.rpartition(f"\n{OPENING}")
+    counter = seal.partition(" ")[0]
+    return counter.isdecimal() and len(counter) < 12 and sealed(body, int(counter)) == text.encode()
 
 
 def sealed(text: str, counter: int) -> bytes:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from ..journal.escapes import unescape
 from ..journal.lines import classify
@@ -15,7 +14,7 @@ _LIST_LINE = (
     r"(?:[\[［]\s?([xXｘＸvV✓✔√~/-]?)\s?[\]］](?!\()\s*+|(?<=[\s、•]))(\S.*)"
 )
 _STATUS_OF_BOX = {"": "todo", "/": "doing", "-": "dropped", "~": "dropped"}
-_DONE = r"(?i)(?:x |done[:：] ?|[✅☑✔✓]\ufe0f? ?)(.+)|~~(.+)~~|(.+?) ?(?:[✅✔✓]\ufe0f?|[(（](?:done|已?完成)[)）])"
+_DONE = r"(?i)(?:done[:：] ?|[✅☑✔✓]\ufe0f? ?)(.+)|~~([^~]+)~~|(.+?) ?(?:[✅✔✓]\ufe0f?|[(（](?:done|已?完成)[)）])"
 
 
 class ListLine(Record):
@@ -30,21 +29,31 @@ def read_list_line(line: str) -> ListLine | None:
     return ListLine(unescape(match[2]), None if match[1] is None else _STATUS_OF_BOX.get(match[1], "done"))
 
 
-def read_todos(text: str) -> Iterator[ListLine]:
+def read_todos(text: str) -> list[ListLine]:
     """Every checkbox and every outermost bullet. In a file with no list at all, every line but a title."""
     lines = [
         (role, line) for role, line, _ in classify(text.split("\n")) if role in ("text", "mark", "section", "blank")
     ]
     listed = [read_list_line(line) if role != "section" else None for role, line in lines]
     margin = min((_indent(line) for (_, line), item in zip(lines, listed, strict=True) if item), default=None)
-    topic = ""
+    todos: list[ListLine] = []
+    topics: dict[int, str] = {}  # By rank of heading, so that `### March` under `## Done` is done.
+    wraps = False
     for index, ((role, line), item) in enumerate(zip(lines, listed, strict=True)):
-        if role == "section" or (not item and line.rstrip().endswith((":", "："))) or (not item and topic_of(line)):
-            topic = topic_of(line)
+        topic, count = next(filter(None, reversed(topics.values())), ""), len(todos)
+        if wraps and not item and role == "text" and _indent(line):
+            todos[-1] = todos[-1]._replace(text=f"{todos[-1].text} {line.strip()}")
+            continue
+        if role == "section" or (not item and (line.rstrip().endswith((":", "：")) or topic_of(line))):
+            rank = len(line) - len(line.lstrip("#")) or 9
+            topics = {higher: name for higher, name in topics.items() if higher < rank} | {rank: topic_of(line)}
         elif margin is None and line.strip("=- \t") and not _is_title(lines, index):
-            yield _todo(ListLine(line.strip(), None), topic)
+            done = line.startswith("x ")  # As in todo.txt.
+            todos.append(_todo(ListLine(line[2 * done :].strip(), "done" if done else None), topic))
         elif item and (item.status or _indent(line) == margin):
-            yield _todo(item, topic)
+            todos.append(_todo(item, topic))
+        wraps = margin is not None and len(todos) > count
+    return todos
 
 
 def _todo(line: ListLine, topic: str) -> ListLine:

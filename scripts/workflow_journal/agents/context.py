@@ -1,0 +1,94 @@
+"""What the journal knows about a topic, a task or a file, within a budget of tokens."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..guards.stale import freshness
+from ..guards.tokens import estimate
+from ..journal.escapes import clip
+from ..project.paths import stored_path
+from ..project.project import Project
+from ..records import Json
+from ..state import history, overview, tasks
+from ..state.cache import State
+from ..state.search import loosely, search
+from .lookup import headline, hit, task_summary
+from .reply import Reply
+
+DEFAULT_BUDGET = 1000
+_CANDIDATES, _SEEDS = 60, 3
+# What each kind of evidence is worth for its best event. The nth best gets 3 / (n + 2) of that.
+_LINKED, _NAMED, _WORDED, _NEARBY, _RECENT = 1.2, 1.0, 1.0, 0.2, 0.1
+
+
+def context(
+    project: Project, words: str = "", task: str | None = None, file: str | None = None, budget: int = DEFAULT_BUDGET
+) -> Reply:
+    """The same journal and question always give the same answer."""
+
+    def query(state: State) -> Reply:
+        ticket = tasks.task(state, tasks.task_id(state, task)) if task else None
+        room, extracts = budget - 1, []
+        for ref, *wordings in _extracts(project, state, words, ticket, file):
+            text = next((text for text in wordings if estimate(text + "\n") <= room), None)
+            if text:
+                room -= estimate(text + "\n")
+                extracts.append({"ref": ref, "text": text})
+        text = "\n".join(extract["text"] for extract in extracts)
+        return Reply({"extracts": extracts, "tokens": estimate(text), "budget": budget}, text)
+
+    return project.read(query)
+
+
+def _extracts(
+    project: Project, state: State, words: str, task: Json | None, file: str | None
+) -> Iterator[tuple[str, ...]]:
+    """A reference, then its wordings from the fullest to the shortest. The most useful come first."""
+    say = project.say
+    if task:
+        yield task["ref"], task_summary(task, say)
+    event_rows, mark_rows = search(state, words) if words.strip() else ([], [])
+    with freshness(project, state) as fresh:
+        events = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]
+    told = [(event["ref"], hit(event, say), headline(event, say)) for event in events]
+    yield from told[:_SEEDS]
+    yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in overview.texts(state, "rule", 5))
+    for mark in map(state.entry, mark_rows[:_SEEDS]):
+        ref = mark.fields["ref"] or mark.kind.partition(".")[0]
+        if ref != "rule" and not (task and ref == task["ref"]):
+            yield ref, f"{ref}: {clip(mark.fields['text'], 200)}"
+    yield from told[_SEEDS:]
+
+
+def _ranked(
+    project: Project, state: State, found: list[int], words: str, task: Json | None, file: str | None
+) -> list[int]:
+    scores: defaultdict[int, float] = defaultdict(float)
+
+    def vote(rows: list[int], worth: float) -> None:
+        for rank, n in enumerate(rows[:_CANDIDATES]):
+            if standing := history.standing_row(state, n):
+                scores[standing] += worth * 3 / (rank + 3)
+
+    def best(count: int) -> list[int]:
+        return sorted(scores, key=lambda n: -scores[n])[:count]
+
+    vote(found, _WORDED)
+    if file:
+        paths = history.files_called(state, stored_path(project.workspace.root, file))
+        vote(history.matching(state, files=paths)[::-1], _NAMED)
+    if task:
+        vote(history.mentioning(state, "task", task["id"], _CANDIDATES), _LINKED)
+        vote([n for n, is_event in loosely(state, task["title"]) if is_event], _WORDED / 2)
+        for ref in task["after"]:
+            vote(history.mentioning(state, "task", tasks.task_id(state, ref), _SEEDS), _LINKED / 2)
+    for seed in best(_SEEDS):
+        fields = state.entry(seed).fields
+        topics = [("file", path) for path in fields.get("artifacts", ())] + [("tag", t) for t in fields.get("tags", ())]
+        nearby = (n for topic in topics[:6] for n in history.mentioning(state, *topic, _SEEDS) if n not in scores)
+        vote(list(dict.fromkeys(nearby)), _NEARBY * min(1, scores[seed]) / 2)
+    if not (words.strip() or task or file):
+        vote(history.latest_in_force(state, _CANDIDATES)[::-1], _RECENT)
+    return best(_CANDIDATES)

@@ -1,0 +1,93 @@
+"""The journal for MCP clients. Every word of a description is paid for in every session, so they are few."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from .. import __version__
+from ..errors import WorkflowError
+from ..project import tasks
+from ..project.events import log_events
+from ..project.models import model_at_work
+from ..project.project import Project
+from ..project.workspace import find_workspace
+from ..views.lines import event_line
+from . import brief as briefs
+from . import context as contexts
+from . import lookup
+from .reply import View
+
+_STATUS_AFTER = {"start": "doing", "done": "done", "drop": "dropped"}
+
+
+def build_server(folder: str | None) -> MCPServer:
+    """The workspace is found anew for each call, so the server may start before `init`."""
+    server = MCPServer("workflow", version=__version__, log_level="WARNING")
+
+    def tool(*, reads: bool) -> Callable[[Callable[..., str]], Any]:
+        hints = ToolAnnotations(read_only_hint=True) if reads else ToolAnnotations(destructive_hint=False)
+        return server.tool(annotations=hints, structured_output=False)
+
+    def answer(ask: Callable[[Project], str]) -> str:
+        try:
+            with Project(find_workspace(folder)) as project:
+                return "\n".join([ask(project), *project.notices])
+        except (WorkflowError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+    @tool(reads=True)
+    def brief(model: str = "") -> str:
+        """Resume work: goal, rules, tasks, latest events. Call first, with your model id."""
+        return answer(lambda project: briefs.brief(project, model_at_work(project, model))["text"])
+
+    @tool(reads=True)
+    def search(words: str = "", task: str = "", file: str = "", budget: int = contexts.DEFAULT_BUDGET) -> str:
+        """Past causes and fixes for a topic, task or file."""
+        return answer(
+            lambda project: contexts.context(project, words, task, file, budget).text or project.say("(none)")
+        )
+
+    @tool(reads=True)
+    def show(ref: str) -> str:
+        """One event (12) or task (T7) in full."""
+        return answer(lambda project: lookup.show(project, ref).text)
+
+    @tool(reads=False)
+    def log(
+        title: str,
+        phenomenon: str = "",
+        cause: str = "",
+        action: str = "",
+        verify: str = "",
+        metrics: str = "",
+        verdict: str = "",
+        slide: str = "",
+        tags: str = "",
+        artifacts: str = "",
+        task: str = "",
+        supersedes: str = "",
+        model: str = "",
+    ) -> str:
+        """Record a decision, failure or result. verdict: PASS, WARN or FAIL. tags and artifacts take commas."""
+        request = {name: value for name, value in locals().items() if isinstance(value, str)}
+        return answer(lambda project: event_line(log_events(project, [request], model_at_work(project, model))[0]))
+
+    @tool(reads=False)
+    def task(action: Literal["list", "add", "start", "done", "drop"], value: str = "") -> str:
+        """value: a title to add, else a ref such as T7."""
+
+        def act(project: Project) -> str:
+            if action == "list":
+                return lookup.task_list(project, View()).text
+            if action == "add":
+                return lookup.task_summary(tasks.add_task(project, value), project.say)
+            return lookup.task_summary(tasks.move_task(project, value, _STATUS_AFTER[action]), project.say)
+
+        return answer(act)
+
+    return server

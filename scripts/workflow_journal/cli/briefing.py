@@ -1,0 +1,36 @@
+"""context, handoff and mcp."""
+
+from __future__ import annotations
+
+import os
+
+from ..agents.reply import Reply
+from .call import Call, Handler, Parser, small_number
+
+
+def context(parser: Parser) -> Handler:
+    from ..agents.context import DEFAULT_BUDGET, context
+
+    parser.add_argument("words", nargs="*", metavar="WORDS", help="a topic or a question")
+    parser.add_argument("--task", metavar="REF", help="the task at hand")
+    parser.add_argument("--file", help="the file at hand")
+    parser.add_argument(
+        "--budget", type=small_number, default=DEFAULT_BUDGET, metavar="N", help="tokens (default: 1000)"
+    )
+    return lambda call: context(call.project, " ".join(call.words), call.task, call.file, call.budget)
+
+
+def handoff(parser: Parser) -> Handler:
+    from ..agents.handoff import handoff
+
+    return lambda call: handoff(call.project)
+
+
+def mcp(parser: Parser) -> Handler:
+    def run(call: Call) -> Reply:
+        from ..agents.mcp_server import build_server
+
+        build_server(call.folder or os.environ.get("CLAUDE_PROJECT_DIR")).run()
+        return Reply({}, "")
+
+    return run

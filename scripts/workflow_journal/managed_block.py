@@ -5,6 +5,8 @@ from __future__ import annotations
 from .errors import WorkflowError
 from .files import read_bytes, replace
 
+_BOM = b"\xef\xbb\xbf"
+
 
 def _markers(comment: str, name: str) -> tuple[bytes, bytes]:
     closing = " -->" if comment == "<!--" else ""
@@ -15,19 +17,26 @@ def _markers(comment: str, name: str) -> tuple[bytes, bytes]:
 def _split(content: bytes, comment: str, name: str) -> tuple[bytes, bytes | None, bytes]:
     """What comes before the block, what it holds if it is there, and what comes after."""
     begin, end = _markers(comment, name)
-    lines = content.splitlines(keepends=True)
-    bare = [line.strip().removeprefix(b"\xef\xbb\xbf") for line in lines]
+    bom = _BOM if content.startswith(_BOM) else b""
+    lines = content[len(bom) :].splitlines(keepends=True)
+    bare = [line.strip() for line in lines]
     if begin not in bare:
         return content, None, b""
     first = bare.index(begin)
     if end not in bare[first:]:
         raise WorkflowError("broken-block", f"`{begin.decode()}` has no end", f"add `{end.decode()}` after our lines")
     last = bare.index(end, first)
-    return b"".join(lines[:first]), b"".join(lines[first + 1 : last]), b"".join(lines[last + 1 :])
+    return bom + b"".join(lines[:first]), b"".join(lines[first + 1 : last]), b"".join(lines[last + 1 :])
 
 
 def has_block(path: str, comment: str) -> bool:
     return _split(read_bytes(path), comment, "")[1] is not None
+
+
+def block_text(content: bytes, comment: str, name: str = "") -> str | None:
+    """What the block holds, as `with_block` was given it."""
+    held = _split(content, comment, name)[1]
+    return None if held is None else held.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n")
 
 
 def with_block(content: bytes, text: str, comment: str, name: str = "") -> bytes:

@@ -1,0 +1,1 @@
+"""Agent hosts: answering their hooks, and setting them up."""

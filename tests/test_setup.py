@@ -1,0 +1,270 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import REPOSITORY, SCRIPTS
+from workflow_journal.agents.hosts.health import broken_hooks
+from workflow_journal.agents.hosts.json_text import JsonText
+from workflow_journal.agents.hosts.table import HOSTS
+from workflow_journal.project.project import Project
+from workflow_journal.project.workspace import find_workspace
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="puts a shell script on PATH")
+
+SETTINGS, PRIVATE = ".claude/settings.json", ".claude/settings.local.json"
+THEIRS = {
+    "AGENTS.md": "\ufeff# 規則\r\nNo final line end",
+    "CLAUDE.md": "Be brief.\n\n\n",
+    "GEMINI.md": "",
+    SETTINGS: '\ufeff{\r\n\t"n": 1.50, "s": "\\u898f",\r\n\t"hooks": {\r\n\t\t"SessionStart": [ ],\r\n'
+    '\t\t"PostToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]\r\n\t}\r\n}',
+    ".cursor/hooks.json": '{"version":1,"hooks":{}}',
+    ".codex/hooks.json": "{}\n",
+    ".gemini/settings.json": '{\n    // mine\n    "url": "a://b" // too\n}\n',
+    ".github/hooks/workflow.json": "\n",
+    ".aider.conf.yml": "read: CONVENTIONS.md  # mine\nmodel: sonnet",
+}
+
+
+@pytest.fixture(autouse=True)
+def program(tmp_path, monkeypatch):
+    """PATH holds git and `workflow`, as after an install."""
+    path = tmp_path / "bin" / "workflow"
+    path.parent.mkdir()
+    path.with_name("git").symlink_to(shutil.which("git"))
+    path.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{SCRIPTS}/workflow.py" "$@"\n')
+    path.chmod(0o755)
+    monkeypatch.setenv("PATH", str(path.parent))
+    return path
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A copy of this repository that a test may change, in an awkward folder."""
+    top = tmp_path / "我的 tools"
+    for name in ("scripts", "templates"):
+        shutil.copytree(REPOSITORY / name, top / name)
+    for name in ("SKILL.md", "references/old.md", "workflows/build.md", "skills/deck/SKILL.md", "agents/critic.md"):
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_text("first\n")
+    return top
+
+
+def from_clone(wf, clone, *arguments):
+    return wf.json("setup", "claude", *arguments, script=clone / "scripts/workflow.py", python=["-S"])
+
+
+def problems(wf):
+    return broken_hooks(Project(find_workspace(str(wf.root))))
+
+
+def start_command(wf, file):
+    return json.loads(wf.read(file))["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("theirs", [{}, THEIRS], ids=["new", "over the user's files"])
+def test_setup_proves_its_hooks_and_remove_gives_back_every_byte(wf, host, theirs):
+    for name, content in theirs.items():
+        wf.write(name, content)
+    before, names = wf.files(), set(os.listdir(wf.root))
+    planned = wf.json("setup", host, "--dry-run")["files"]
+    assert wf.files() == before
+    done = wf.json("setup", host)
+    after = wf.files()
+    assert done["files"] == planned
+    assert set(planned) == {name for name in after if after[name] != before.get(name)}
+    events = HOSTS[host].hooks.events if HOSTS[host].hooks else {}
+    assert {hook["event"]: hook["status"] for hook in done["hooks"]} == dict.fromkeys(events, "works")
+    assert "workflow brief" in wf.read("AGENTS.md")
+    assert wf.json("setup", host, "--dry-run")["files"] == []
+    wf("setup", host, "--remove")
+    assert wf.files() == before
+    assert set(os.listdir(wf.root)) - {".workflow_snapshot.json"} == names - {".workflow_snapshot.json"}
+
+
+def test_each_file_has_the_form_that_its_host_documents(wf):
+    wf.write(SETTINGS, THEIRS[SETTINGS])
+    for host in ("claude", "cursor", "gemini", "copilot"):
+        wf("setup", host)
+
+    def settings(file):
+        return json.loads(wf.read(file).encode())
+
+    theirs, ours = settings(SETTINGS)["hooks"]["PostToolUse"]
+    assert theirs["hooks"][0]["command"] == "lint"
+    assert ours["hooks"] == [{"type": "command", "command": "workflow hook claude post-edit", "timeout": 10}]
+    assert "\n" not in wf.read(SETTINGS).replace("\r\n", "")
+    cursor, copilot = settings(".cursor/hooks.json"), settings(".github/hooks/workflow.json")
+    assert cursor["version"] == copilot["version"] == 1
+    assert cursor["hooks"]["sessionStart"] == [{"command": "workflow hook cursor session-start", "timeout": 10}]
+    assert copilot["hooks"]["postToolUse"][0]["timeoutSec"] == 10
+    assert settings(".gemini/settings.json")["hooks"]["AfterTool"][0]["hooks"][0]["timeout"] == 10_000
+    assert "\n@AGENTS.md\n" in wf.read("CLAUDE.md")
+    assert "\n@./AGENTS.md\n" in wf.read("GEMINI.md")
+
+
+def test_hosts_share_files_until_the_last_one_goes(repo):
+    before = repo.files()
+    repo("setup", "codex")
+    repo("setup", "Cursor")
+    assert repo.json("brief")["changes"] == 0
+    assert repo.json("setup", "codex", "--remove")["files"] == [".codex/hooks.json"]
+    assert [host["host"] for host in repo.json("setup")["hosts"] if host["set_up"]] == ["cursor"]
+    assert "set up; hooks ran: session-start" in repo("setup")
+    repo("setup", "cursor", "--remove")
+    assert repo.files() == before
+    assert "did you mean `cursor`" in repo.refuses("setup", "cursr")
+    assert "no host is named" in repo.refuses("setup", "--remove")
+
+
+def test_a_bare_clone_keeps_its_paths_out_of_git_until_an_install_replaces_them(repo, clone, program):
+    program.rename(program.with_name("later"))
+    assert {hook["status"] for hook in from_clone(repo, clone)["hooks"]} == {"works"}
+    reply = subprocess.check_output(start_command(repo, PRIVATE), shell=True, cwd=repo.root, input=b"")
+    assert b"Phase 1" in reply
+    repo.commit()
+    assert not repo.git("grep", "-l", clone.parent.name, check=False).stdout
+    assert problems(repo) == []
+    shutil.rmtree(clone)
+    assert "workflow.py is gone" in problems(repo)[0].message
+    program.with_name("later").rename(program)
+    repo("setup", "claude")
+    assert not {PRIVATE, ".claude/.gitignore"} & set(repo.files())
+    assert start_command(repo, SETTINGS) == "workflow hook claude session-start"
+
+
+def test_with_no_private_file_to_use_it_says_what_to_install(repo, program):
+    program.unlink()
+    repo.write(PRIVATE, "{}")
+    repo.commit()
+    for host in ("claude", "cursor"):
+        assert "no `workflow` on PATH" in repo.run("setup", host).stderr
+    assert repo.read(PRIVATE) == "{}"
+
+
+def test_an_upgrade_refreshes_all_but_what_the_user_changed(wf, clone):
+    skill = ".claude/skills/workflow"
+    assert {".claude/skills/deck/SKILL.md", ".claude/agents/critic.md"} < set(from_clone(wf, clone)["files"])
+    wf.write(f"{skill}/workflows/build.md", "mine\n")
+    wf.write(f"{skill}/SKILL.md", "first\r\n")
+    wf.edit(SETTINGS, '"timeout": 10', '"timeout": 99')
+    for name in ("SKILL.md", "workflows/build.md", "templates/agents/en.md"):
+        (clone / name).write_text("second\n")
+    (clone / "references/old.md").unlink()
+    table = clone / "scripts/workflow_journal/agents/hosts/table.py"
+    table.write_text(table.read_text().replace("Edit|MultiEdit", "Edit|Rewrite"))
+    assert from_clone(wf, clone)["customised"] == [SETTINGS, f"{skill}/workflows/build.md"]
+    assert wf.read(f"{skill}/SKILL.md") == "second\n"
+    assert "\nsecond\n" in wf.read("AGENTS.md")
+    assert f"{skill}/references/old.md" not in wf.files()
+    assert '"timeout": 99' in wf.read(SETTINGS)
+    assert "Edit|Rewrite" in wf.read(SETTINGS)
+    wf.edit("AGENTS.md", "second\n", "second\nMy rule\n")
+    assert "AGENTS.md" in from_clone(wf, clone)["customised"]
+    from_clone(wf, clone, "--remove")
+    assert wf.read("AGENTS.md") == "My rule\n"
+    assert [name for name in wf.files() if name.startswith(".claude")] == [f"{skill}/workflows/build.md"]
+
+
+def test_what_the_user_adds_later_outlives_remove(wf):
+    wf("setup", "cursor")
+    settings = json.loads(wf.read(".cursor/hooks.json").replace("workflow hook", "workflow-journal hook"))
+    settings["hooks"]["sessionStart"].append({"command": "mine"})
+    wf.write(".cursor/hooks.json", json.dumps(settings))
+    assert wf.json("setup", "cursor")["files"] == []
+    wf("setup", "cursor", "--remove")
+    assert json.loads(wf.read(".cursor/hooks.json")) == {"version": 1, "hooks": {"sessionStart": [{"command": "mine"}]}}
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content"),
+    [
+        ("claude", SETTINGS, b'{\n"a": 1,}'),
+        ("codex", ".codex/hooks.json", b'{"hooks": []}'),
+        ("roo", "AGENTS.md", "規則".encode("utf-16")),
+        ("roo", "AGENTS.md", b"<!-- begin workflow -->\nno end\n"),
+        ("aider", ".aider.conf.yml", b"read: [a"),
+        ("aider", ".aider.conf.yml", b"{read: a}"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_left_alone(wf, host, name, content):
+    wf.write(name, content)
+    [problem] = wf.json("setup", host, exits=1)["problems"]
+    assert problem["file"] == name
+    assert wf.files()[name] == content
+
+
+def test_links_are_followed_only_inside_the_project(wf, tmp_path):
+    (wf.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    (wf.root / ".claude").mkdir()
+    (wf.root / SETTINGS).symlink_to(tmp_path / "outside.json")
+    assert "out of the project" in wf.run("setup", "claude", exits=1).stderr
+    assert not (tmp_path / "outside.json").exists()
+    assert "@AGENTS.md" not in wf.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    "read", ["read: [a, b]\r\nx: 1\r\n", "read:\n- a\n\n# why\n- b\nx: 1\n", "\ufeffread: [\n  a,\n  b\n]\nx: 1"]
+)
+def test_aiders_list_is_extended_in_any_form(wf, read):
+    wf.write(".aider.conf.yml", read)
+    wf("setup", "aider")
+    assert yaml.safe_load(wf.read(".aider.conf.yml")) == {"read": ["a", "b", "AGENTS.md", "CHECKPOINT.md"], "x": 1}
+    wf("setup", "aider", "--remove")
+    assert wf.read(".aider.conf.yml") == read
+
+
+def test_a_hook_that_stopped_working_is_reported_with_the_last_events_date(wf, program):
+    wf("setup", "codex")
+    date = wf.json("log", "Last")["event"]["time"][:10]
+    assert problems(wf) == []
+    assert not (wf.root / ".workflow_cache/sessions").exists()
+    program.write_text("#!/bin/sh\necho No module named workflow_journal >&2; exit 1\n")
+    [problem] = problems(wf)
+    assert problem.message.endswith(f"No module named workflow_journal; the last event was logged on {date}")
+    assert "hook codex session-start" in wf.read(problem.file).split("\n")[problem.line - 1]
+    assert "do not work" in wf("setup", "codex", exits=1)
+    wf.write(".codex/hooks.json", "{}")
+    assert "no longer here" in problems(wf)[0].message
+
+
+def test_a_command_that_the_repository_declares_never_runs(wf, program, monkeypatch):
+    wf.write("workflow.py", "open('ran', 'w')")
+    wf.write("workflow-journal", "#!/bin/sh\n: > ran\n")
+    (wf.root / "workflow-journal").chmod(0o755)
+    monkeypatch.setenv("PATH", f".{os.pathsep}{program.parent}")
+    starts = [": > ran; workflow", "./workflow-journal", "workflow-journal", f"{sys.executable} {wf.root}/workflow.py"]
+    handlers = [{"command": f"{start} hook cursor session-start"} for start in starts]
+    wf.write(".cursor/hooks.json", json.dumps({"hooks": {"sessionStart": handlers}}))
+    statuses = [hook["status"] for hook in wf.json("setup", "cursor")["hooks"] if hook["event"] == "session-start"]
+    assert statuses == ["not-run", "not-run", "not-on-path", "not-run"]
+    assert "ran" not in wf.files()
+
+
+VALUES = st.recursive(st.none() | st.text('"/\\,]} a', max_size=4), lambda inner: st.lists(inner, max_size=3))
+
+
+@given(st.dictionaries(st.sampled_from("abc"), VALUES), VALUES, st.sampled_from([None, 0, 4, "\t"]), st.booleans())
+def test_removing_a_member_undoes_appending_it(settings, value, indent, crlf):
+    text = json.dumps(settings, indent=indent).replace("\n", "\r\n" if crlf else "\n")
+    document = JsonText(text, has_comments=False)
+    document.append((), [], "new")
+    document.append(("new",), value)
+    document.append((), value, "last")
+    assert json.loads(document.text) == {**settings, "new": [value], "last": value}
+    for place in (("new", 0), ("new",), ("last",)):
+        document.remove(place)
+    assert document.text == text
+
+
+def test_every_host_is_in_the_compatibility_page():
+    page = (REPOSITORY / "AGENT_COMPAT.md").read_text(encoding="utf-8")
+    assert all(f"`{name}`" in page and (not host.hooks or host.hooks.file in page) for name, host in HOSTS.items())

@@ -103,3 +103,12 @@ class Cli:
 
 def _is_local(name):
     return any(part == ".git" or part.startswith(".workflow_") for part in name.split("/"))
+
+
+def declare(wf, name, code, *arguments, **keys):
+    """Add a command to workflow.toml that runs this Python code."""
+    import tomlkit
+
+    table = {"commands": {name: {"argv": [sys.executable, "-c", code, *arguments], **keys}}}
+    earlier = wf.read("workflow.toml") if (wf.root / "workflow.toml").exists() else ""
+    wf.write("workflow.toml", f"{earlier}\n{tomlkit.dumps(table)}")

@@ -58,7 +58,7 @@ def replace(path: str, content: bytes, *, durable: bool = True) -> None:
     """Readers and crashes see the old file or the new one, never a mix. Links and modes are kept."""
     path = os.path.realpath(path) if os.path.islink(path) else path
     folder, name = os.path.split(os.path.abspath(path))
-    temporary = os.path.join(folder, f".{name}.{os.getpid()}.workflow-tmp")
+    temporary = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.workflow-tmp")
     os.makedirs(folder, exist_ok=True)
     try:
         with open(temporary, "wb") as file:

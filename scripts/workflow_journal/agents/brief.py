@@ -10,7 +10,7 @@ from ..guards.stale import RECENT_FILES, freshness
 from ..journal.escapes import one_line
 from ..project.project import Project
 from ..records import Json, Record
-from ..state import history, overview, tasks
+from ..state import history, marks, overview, tasks
 from ..state.cache import State
 from ..views.lines import event_line, phase_line, task_detail, task_line
 
@@ -42,12 +42,14 @@ def brief(project: Project, model: str | None = None) -> Json:
             "goal": overview.goal(state),
             "rules": overview.texts(state, "rule"),
             "criteria": [item.text for item in overview.items(state, "criterion") if not item.met],
-            "blockers": overview.texts(state, "blocker"),
+            "blockers": overview.texts(state, "blocker")
+            + [f"{one['ref']} {one['blocked']}" for one in tasks.blocked(state, 3)],
             "tasks": tasks.with_status(state, "doing", _CANDIDATES) + tasks.ready(state, 3),
             "events": events,
             "drift": compared["drift"],
             "changes": len(changes.by_path()),
             "changed_files": list(changes.by_path())[:3],
+            "checks": _checks_in_doubt(project, state),
             "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
         }
         lines = _lines(project, facts, compared)
@@ -58,6 +60,19 @@ def brief(project: Project, model: str | None = None) -> Json:
         return {**facts, "text": _fitted(project, lines, unlisted)}
 
     return project.read(gather)
+
+
+def _checks_in_doubt(project: Project, state: State) -> list[Json]:
+    if not marks.subjects(state, "run"):
+        return []
+    from ..evidence.receipts import Receipts
+
+    receipts = Receipts(project, state)
+    latest = [
+        one for one in receipts.of_checks() if one["verdict"] == "FAIL" or receipts.commands[one["command"]].is_check
+    ]
+    doubtful = [one for one in latest if one["verdict"] == "FAIL" or one["stale"]]
+    return [{key: one[key] for key in ("ref", "command", "verdict", "stale")} for one in doubtful]
 
 
 def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
@@ -84,6 +99,9 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
             "Stale: #{ref} may no longer hold; {files} changed", ref=result["ref"], files=", ".join(result["files"])
         )
         lines.append(_Line(5 + 12 * i, "events", text))
+    for verdict, label in (("FAIL", say("Failing checks")), ("PASS", say("Stale checks"))):
+        if checks := [check["command"] for check in facts["checks"] if check["verdict"] == verdict]:
+            lines.append(_Line(3 if verdict == "FAIL" else 6, "commands", label + colon + ", ".join(checks)))
     if facts["changes"]:
         names = ", ".join(facts["changed_files"]) + (", …" if facts["changes"] > 3 else "")
         lines.append(_Line(4, "changes", say("Unlogged changes: {count}", count=facts["changes"]), f" ({names})"))
@@ -108,7 +126,7 @@ def _fitted(project: Project, lines: list[_Line], unlisted: Counter[str]) -> str
 def _hints(project: Project, left_out: Counter[str]) -> list[str]:
     say, door = project.say, project.door
     more = ", ".join(command + (f" (+{count})" if count else "") for command, count in left_out.items())
-    record = say("Record") + say(": ") + f'{door} log "TITLE" --cause … --action … --verdict PASS'
+    record = say("Record") + say(": ") + f'{door} log "TITLE" --cause … --action … --artifacts … --model …'
     return [say("More") + say(": ") + f"{door} {more}", record] if more else [record]
 
 

@@ -78,15 +78,29 @@ def search(project: Project, view: View, words: str) -> Reply:
 
 def show(project: Project, ref: str) -> Reply:
     def query(state: State) -> Reply:
+        if not read_ref(ref).removeprefix("T")[:1].isdecimal():
+            return _show_named(project, state, ref)
         if read_ref(ref).startswith("T"):
             task = tasks.task(state, tasks.task_id(state, ref))
             return Reply({"task": task}, task_summary(task, project.say))
         with freshness(project, state) as fresh:
             event = fresh.event(history.event_row(state, ref))
         reason = history.retraction_reason(state, event) if event["retracted"] else ""
-        return Reply({"event": event}, in_full(event, project.say, reason))
+        reply = Reply({"event": event}, in_full(event, project.say, reason))
+        if event["receipt"]:
+            run = _show_named(project, state, event["receipt"])
+            return Reply({**reply.data, **run.data}, f"{reply.text}\n\n{run.text}")
+        return reply
 
     return project.read(query)
+
+
+def _show_named(project: Project, state: State, ref: str) -> Reply:
+    from ..evidence.receipts import Receipts
+    from .checks import receipt_in_full
+
+    receipts = Receipts(project, state)
+    return receipt_in_full(project, receipts, receipts.find(ref))
 
 
 def task_list(project: Project, view: View) -> Reply:
@@ -119,9 +133,10 @@ def hit(event: Json, say: Language) -> str:
 
 
 def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
+    basis = say("(from run {ref})", ref=event["receipt"]) if event["receipt"] else say("(claimed; no run behind it)")
     values = {
         **event,
-        "verdict": event["verdict_note"] and " ".join(filter(None, (event["verdict"], event["verdict_note"]))),
+        "verdict": " ".join(filter(None, (event["verdict"], event["verdict_note"], event["verdict"] and basis))),
         "supersedes": event["supersedes"] and f"#{event['supersedes']}",
         "slides": "".join(f"\n- {slide}" for slide in event["slides"]),
         "artifacts": ", ".join(_file_in_full(path, event, say) for path in event["artifacts"]),

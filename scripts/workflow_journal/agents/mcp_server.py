@@ -11,6 +11,8 @@ from mcp.types import ToolAnnotations
 
 from .. import __version__
 from ..errors import WorkflowError
+from ..evidence.running import run_command
+from ..evidence.verify import verify as verify_tree
 from ..project import tasks
 from ..project.events import log_events
 from ..project.models import model_at_work
@@ -18,8 +20,8 @@ from ..project.project import Project
 from ..project.workspace import find_workspace
 from ..views.lines import event_line
 from . import brief as briefs
+from . import checks, lookup
 from . import context as contexts
-from . import lookup
 from .reply import View
 
 _STATUS_AFTER = {"start": "doing", "done": "done", "drop": "dropped"}
@@ -30,8 +32,7 @@ def build_server(folder: str | None) -> MCPServer:
     server = MCPServer("workflow", version=__version__, log_level="WARNING")
 
     def tool(*, reads: bool) -> Callable[[Callable[..., str]], Any]:
-        hints = ToolAnnotations(read_only_hint=True) if reads else ToolAnnotations(destructive_hint=False)
-        return server.tool(annotations=hints, structured_output=False)
+        return server.tool(annotations=ToolAnnotations(read_only_hint=reads), structured_output=False)
 
     def answer(ask: Callable[[Project], str]) -> str:
         try:
@@ -89,5 +90,17 @@ def build_server(folder: str | None) -> MCPServer:
             return lookup.task_summary(tasks.move_task(project, value, _STATUS_AFTER[action]), project.say)
 
         return answer(act)
+
+    @tool(reads=False)
+    def run(name: str, inputs: dict[str, str] | None = None) -> str:
+        """Run a command declared in workflow.toml and keep its receipt."""
+        return answer(lambda project: checks.run_reply(project, run_command(project, name, inputs)).text)
+
+    @tool(reads=False)
+    def verify(profile: Literal["edit", "commit", "release"] = "edit", plan_only: bool = False) -> str:
+        """Run the checks that the changes call for. Do so before claiming that work is done."""
+        return answer(
+            lambda project: checks.verify_reply(project, verify_tree(project, profile, plan_only=plan_only)).text
+        )
 
     return server

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
+from datetime import timedelta
 from functools import cached_property
 
 from ..agents.reply import Reply, View
@@ -70,3 +72,11 @@ def small_number(text: str) -> int:
     if not text.isdecimal() or not 0 < len(text.lstrip("0")) < 10:
         raise argparse.ArgumentTypeError(f"`{text}` is not a whole number from 1 to 999,999,999")
     return int(text)
+
+
+def duration(text: str) -> timedelta:
+    """`90s`, `30m`, `1.5h` or `7d`."""
+    match = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]+)?) ?([smhd])", text.lower())
+    if not match or not float(match[1]):
+        raise argparse.ArgumentTypeError(f"`{text}` is no length of time such as 90s, 30m, 2h or 7d")
+    return timedelta(seconds=float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[match[2]])

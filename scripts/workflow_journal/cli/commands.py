@@ -50,9 +50,34 @@ GROUPS = {
         "phase name": Command("planning.phase_name", "Name the open phase", '"Collect the data"'),
         "harvest": Command("presenting.harvest", "Draft a phase's slides as Markdown", ""),
         "deck": Command("presenting.deck", "Build a phase's slides as .pptx", "-o talk.pptx"),
+        "report": Command("reporting.report", "Write the whole journal as one HTML page to browse", "-o report.html"),
         "phase close": Command("planning.phase_close", "Archive the journal and open the next phase", "--next Analyse"),
     },
+    "Check the work": {
+        "verify": Command("checking.verify", "Run the checks that your changes call for", "--profile commit"),
+        "run": Command("checking.run", "Run one declared command, and keep its receipt", "test"),
+        "commands": Command("checking.commands", "List the declared commands, and propose more", ""),
+        "quality": Command("checking.quality", "Find shortcuts in the lines that changed", "--since HEAD"),
+        "approve": Command(
+            "approving.approve", "Record a person's yes to a risky command or a softer spec", "deploy --by Lin"
+        ),
+    },
+    "Trace requirements (optional)": {
+        "spec add": Command("specs.add", "Read the requirements in a Markdown file", "SPEC.md"),
+        "spec diff": Command("specs.diff", "Show how the specs changed, and what that affects", ""),
+        "spec plan": Command("specs.plan", "Propose tasks for the requirements that have none", ""),
+        "gate spec": Command("gating.gate", "Check the requirements", ""),
+        "gate plan": Command("gating.gate", "Check the tasks against the requirements", ""),
+        "gate impl": Command("gating.gate", "Check a change against its task", "--task T3"),
+        "gate fix": Command("gating.gate", "Check a round of fixes; the third to fail blocks the task", "--task T3"),
+        "gate stats": Command("gating.stats", "Show what each check has caught", ""),
+        "review": Command(
+            "gating.review", "Record an independent reviewer's findings", "--task T3 --as Lin --from review.json"
+        ),
+        "trace": Command("tracing.trace", "Show each requirement's task, run and event, and what is a fact", ""),
+    },
     "Work with agents": {
+        "map": Command("mapping.map_repository", "Sketch the repository within a budget of tokens", "--budget 500"),
         "setup": Command("hosting.setup", "Give an agent host the hooks, the skill and the instructions", "claude"),
         "context": Command("briefing.context", "Gather what bears on a topic, task or file", "timeouts --budget 500"),
         "handoff": Command("briefing.handoff", "Print one page for another agent or a plain chat", ""),

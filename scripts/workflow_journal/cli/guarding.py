@@ -26,7 +26,7 @@ def guard(parser: Parser) -> Handler:
         report, text = _drift(call)
         if report["drift"] and call.command == "guard":
             advice = call.project.say(
-                "Switch models, or run `workflow checkpoint update --next-model MODEL` to keep this one."
+                "Switch models, or pin one with `workflow checkpoint update --next-model MODEL` (`auto` unpins)."
             )
             text = "\n".join(["=" * 60, text, output.through(call.door, advice), "=" * 60])
         return Reply(report, text, DRIFT if report["drift"] else 0)
@@ -77,28 +77,39 @@ def _drift(call: Call) -> tuple[Json, str]:
     report = project.read(lambda state: drift.compare(project, state, model))
     if report["drift"]:
         return report, say("Model drift") + say(": ") + drift.describe(project, report)
+    if not report["judged"] and report["suggested"]:
+        return report, say(
+            "{suggested} is suggested. The model is unknown or in no tier, so it is not judged.", **report
+        )
     if not report["suggested"]:
         return report, say("No drift: any model suits the work in hand.")
     return report, say(
         "No drift: {suggested} is suggested, and the model is {model}.",
-        **report | {"model": report["model"] or "unknown"},
+        **report,
     )
 
 
 def changes(parser: Parser) -> Handler:
-    from ..guards.changes import unlogged_changes
+    from ..guards.changes import accept_changes, unlogged_changes
+    from ..project.events import split_commas
+    from ..project.paths import stored_path
 
-    parser.flag("--accept", "stop reporting the changes that are there now")
+    parser.add_argument(
+        "--accept", nargs="*", metavar="PATH", help="stop reporting these changes, or all there are now"
+    )
     parser.bounded()
 
     def run(call: Call) -> Reply:
         project, say = call.project, call.project.say
-        if call.accept:
+        if call.accept is not None:
             project.keep_cache()
-        found = project.read(lambda state: unlogged_changes(project, state, accept=call.accept))
+            paths = [stored_path(project.workspace.root, path) for path in split_commas(call.accept)]
+            accepted = project.read(lambda state: accept_changes(project, state, paths))
+            return _changes(project, call.view, accepted)._replace(
+                text=say("Accepted: {count}", count=len(accepted.by_path()))
+            )
+        found = project.read(lambda state: unlogged_changes(project, state))
         reply, count = _changes(project, call.view, found), len(found.by_path())
-        if call.accept:
-            return reply._replace(text=say("Accepted {count} changes.", count=count))
         advice = say("Log them with `workflow log TITLE --artifacts FILE`, or run `workflow changes --accept`.")
         return reply._replace(text=f"{reply.text}\n{output.through(call.door, advice)}") if count else reply
 

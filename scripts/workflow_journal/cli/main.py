@@ -9,12 +9,13 @@ import sys
 from .. import __version__
 from ..errors import BadInput, WorkflowError, missing_library
 from . import output
-from .call import Call, Handler, Parser
 from .commands import COMMANDS, overview
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
+
+    from .call import Handler, Parser
 
 
 def run(command: str | None = None) -> NoReturn:
@@ -50,10 +51,12 @@ def _dispatch(arguments: list[str], door: str) -> int:
     if name not in COMMANDS:
         output.result(f"workflow {__version__}" if "--version" in rest else overview(door, name and name + " "))
         return 0
-    if name == "hook" and "--help" not in rest:  # A usage error would exit 2, which blocks the host.
-        from .hosting import answer_host
+    if name == "hook" and "--help" not in rest:
+        from .hook import answer_host
 
         return answer_host(rest, door)
+    from .call import Call
+
     parser, handler = parser_for(name, door)
     call = parser.parse_args(rest, Call(command=name, door=door))
     try:
@@ -67,6 +70,8 @@ def _dispatch(arguments: list[str], door: str) -> int:
 
 
 def parser_for(name: str, door: str) -> tuple[Parser, Handler]:
+    from .call import Parser
+
     module, _, function = COMMANDS[name].function.partition(".")
     parser = Parser(door, name)
     return parser, getattr(__import__(module, globals(), level=1), function)(parser)

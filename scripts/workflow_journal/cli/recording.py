@@ -6,6 +6,7 @@ from ..agents.reply import Reply
 from ..errors import BadInput
 from ..project import events
 from ..project.models import model_at_work
+from ..records import Json
 from ..views.lines import event_line
 from .call import Call, Handler, Parser
 
@@ -30,6 +31,8 @@ def log(parser: Parser) -> Handler:
     parser.add_argument("--tags", action="append", default=[], metavar="A,B", help="topics to find it by")
     parser.add_argument("--artifacts", action="append", default=[], metavar="A,B", help="files that it is about")
     parser.model()
+    parser.add_argument("--run", metavar="NAME", help="run this declared command, and take the verdict from it")
+    parser.add_argument("--input", action="append", default=[], metavar="K=V", help="with --run: an input for it")
     parser.add_argument("--from", dest="batch", metavar="FILE", help="one JSON event a line; - is stdin")
 
     def run(call: Call) -> Reply:
@@ -40,10 +43,12 @@ def log(parser: Parser) -> Handler:
         request["artifacts"] = events.split_commas(call.artifacts)
         project = call.project
         model, say = model_at_work(project, call.model), project.say
+        if call.run and not call.batch:
+            return _log_run(call, request, model)
         if not call.batch:
             [event] = events.log_events(project, [request], model)
             return Reply({"event": event}, say("Logged {event}", event=event_line(event)))
-        if any(request.values()):
+        if call.run or any(request.values()):
             raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
         from ..project.batch_file import read_batch
 
@@ -53,6 +58,22 @@ def log(parser: Parser) -> Handler:
         return Reply({"events": logged}, say("Logged {count} events", count=len(logged)) + span)
 
     return run
+
+
+def _log_run(call: Call, request: Json, model: str | None) -> Reply:
+    from ..agents.checks import run_reply
+    from .checking import run_declared
+
+    if call.verdict:
+        raise BadInput("usage", "with --run, the run gives the verdict", "drop --verdict")
+    project = call.project
+    events.try_event(project, request, model)
+    receipt = run_declared(call, call.run)
+    ran = run_reply(project, receipt)
+    request |= {"verdict": receipt["verdict"], "verify": call.verify or ran.text.rpartition("\n")[2]}
+    [event] = events.log_events(project, [request], model, links={"receipt": receipt["id"]})
+    logged = project.say("Logged {event}", event=event_line(event))
+    return Reply({"event": event, **ran.data}, f"{ran.text}\n{logged}", ran.exit_code)
 
 
 def retract(parser: Parser) -> Handler:

@@ -65,6 +65,8 @@ def init(parser: Parser) -> Handler:
 
 
 def check(parser: Parser) -> Handler:
+    from ..agents.hosts.health import broken_hooks
+    from ..evidence.declared import declaration_problems
     from ..project import check
     from ..project.vanished import forget_vanished
 
@@ -84,10 +86,9 @@ def check(parser: Parser) -> Handler:
             project.read(lambda state: None)
             forget_vanished(project)
         done = [] if call.forget else list(project.notices)
-        problems = check.check(project)
+        problems = check.check(project) + declaration_problems(project) + broken_hooks(project)
         project.notices = done
-        listed = problem_list(call, problems)
-        return Reply(listed.data, listed.text if problems else say("No problems."), 1 if problems else 0)
+        return problem_list(call, problems)
 
     return run
 
@@ -96,7 +97,8 @@ def problem_list(call: Call, problems: list[Problem]) -> Reply:
     def line(problem: Json) -> str:
         return through(call.door, str(Problem(**problem)))
 
-    return listing(call.project, call.view, "problems", problems, Problem._asdict, line)
+    listed = listing(call.project, call.view, "problems", problems, Problem._asdict, line)
+    return Reply(listed.data, listed.text if problems else call.project.say("No problems."), 1 if problems else 0)
 
 
 def redact(parser: Parser) -> Handler:

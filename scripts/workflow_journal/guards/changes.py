@@ -35,8 +35,8 @@ class Changes(Record):
         return dict(sorted(kinds.items()))
 
 
-def unlogged_changes(project: Project, state: State, *, accept: bool = False, renames: bool = True) -> Changes:
-    """Looking leaves the list as it is. With `accept`, this is the last time that these are reported."""
+def unlogged_changes(project: Project, state: State, *, renames: bool = True) -> Changes:
+    """Looking leaves the list as it is."""
     snapshot, root = Snapshot(project), project.workspace.root
     candidates = _in_git(project, snapshot)
     if candidates is None:
@@ -59,11 +59,18 @@ def unlogged_changes(project: Project, state: State, *, accept: bool = False, re
             earlier[path] = accounted[0] if accounted else blob
     if renames and 0 < len(changes.deleted) <= _RENAME_CANDIDATES and 0 < len(changes.added) <= _RENAME_CANDIDATES:
         changes.renamed.update(_renames(root, changes, earlier))
-    if accept:
-        _take_in(root, snapshot, [*changes.added, *changes.modified, *changes.deleted])
-        snapshot.committed.clear()
     snapshot.save()
     return changes
+
+
+def accept_changes(project: Project, state: State, only: list[str]) -> Changes:
+    """Stop reporting the changes to these files or folders, or with none named, all. Returns them."""
+    found, named = unlogged_changes(project, state, renames=False), tuple(f"{path}/" for path in only) or ("",)
+    added, modified, deleted = ([path for path in paths if f"{path}/".startswith(named)] for paths in found[:3])
+    snapshot = Snapshot(project)
+    _take_in(project.workspace.root, snapshot, [*added, *modified, *deleted])
+    snapshot.save()
+    return Changes(added, modified, deleted, {})
 
 
 def take_baseline(project: Project) -> None:
@@ -134,7 +141,7 @@ def _renames(root: str, changes: Changes, earlier: dict[str, str]) -> dict[str, 
     """`earlier` has a fingerprint for a deleted file that we knew, and a blob for one that only git did."""
     in_git = [path for path in changes.deleted if len(earlier[path]) >= 40]
     contents = tree.blob_contents(root, [earlier[path] for path in in_git]) if in_git else iter(())
-    earlier = earlier | dict(zip(in_git, map(fingerprint_of, contents), strict=False))
+    earlier = earlier | dict(zip(in_git, (fingerprint_of(content or b"") for content in contents), strict=False))
     new = {sight(root, path)[1]: path for path in changes.added}
     new.pop(fingerprint_of(b""), None)  # All empty files are alike.
     return {path: new.pop(earlier[path]) for path in changes.deleted if earlier[path] and earlier[path] in new}

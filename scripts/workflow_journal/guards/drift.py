@@ -49,7 +49,7 @@ def compare(project: Project, state: State, model: str | None) -> Json:
     """`model` is the one at work, if known. Otherwise the last one recorded stands in."""
     model = model or overview.model_in_use(state)
     wanted = suggestion(project.settings, state)
-    report: Json = {"drift": False, "direction": None, "model": model, "suggested": None, "task": None}
+    report: Json = {"drift": False, "direction": None, "model": model, "suggested": None, "task": None, "judged": False}
     if not wanted:
         return report
     report |= {"suggested": wanted.model, "task": wanted.task}
@@ -61,6 +61,7 @@ def compare(project: Project, state: State, model: str | None) -> Json:
         wanted.tier or tier_of(project.settings, wanted.model),
     )
     # A model that no tier lists cannot be judged against a tier, only against a pin.
+    report["judged"] = bool(tier or not wanted.tier)
     if (tier in (None, wanted.tier)) if wanted.tier else is_same(name, wanted_name):
         return report
     gap = TIERS.index(tier) - TIERS.index(wanted_tier) if tier and wanted_tier else 0

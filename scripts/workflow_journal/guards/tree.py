@@ -120,9 +120,11 @@ def blobs_at_head(root: str, paths: list[str]) -> dict[str, str]:
     return {path: "" if b" " in blob else blob.decode() for path, blob in zip(paths, answers, strict=False)}
 
 
-def blob_contents(root: str, blobs: list[str]) -> Iterator[bytes]:
+def blob_contents(root: str, blobs: list[str]) -> Iterator[bytes | None]:
+    """None for one that git does not have."""
     output = git(root, "cat-file", "--batch=%(objectsize)", stdin="\n".join(blobs).encode()) or b""
     position = 0
-    while (end := output.find(b"\n", position)) > 0 and output[position:end].isdigit():
-        position = end + 1 + int(output[position:end]) + 1
-        yield output[end + 1 : position - 1]
+    while (end := output.find(b"\n", position)) > 0:
+        size = output[position:end]
+        position = end + 1 + (int(size) + 1 if size.isdigit() else 0)
+        yield output[end + 1 : position - 1] if size.isdigit() else None

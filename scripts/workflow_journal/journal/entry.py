@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from ..records import Json, Record
 
@@ -34,6 +35,7 @@ MARK_HEADS = {
     "task.done": "Task {ref} done",
     "task.dropped": "Task {ref} dropped",
     "task.reopened": "Task {ref} reopened",
+    "task.blocked": "Task {ref} blocked",
     "phase.opened": "Phase {ref} opened",
     "phase.named": "Phase {ref} named",
     "phase.closed": "Phase {ref} closed",
@@ -54,10 +56,25 @@ MARK_HEADS = {
     "model.used": "Model in use",
     "model.pinned": "Next model",
     "text.redacted": "Text redacted",
+    "run.passed": "Run passed",
+    "run.failed": "Run failed",
+    "tree.verified": "Verified",
+    "approval.given": "Approved",
+    "spec.recorded": "Spec",
+    "requirement.set": "Requirement",
+    "requirement.dropped": "Requirement dropped",
+    "assumption.set": "Assumption",
+    "regime.set": "Regime",
+    "gate.passed": "Gate passed",
+    "gate.failed": "Gate failed",
+    "review.recorded": "Review",
+    "review.skipped": "Review skipped",
+    "finding.closed": "Finding closed",
     "file.adopted": "File adopted",
 }
 
 REDACTED = "[REDACTED]"
+_OWN_LINKS = ("task", "item", "answers", "after", "entries", "receipt", "command", "tree", "head", "digest", "until")
 _ID_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
@@ -72,7 +89,18 @@ class Entry(Record):
     fields: Json  # What a reader sees: an event's fields, or a mark's `ref` and `text`.
     links: Json  # What only the comment holds: ids, fingerprints and the like.
     key: str = ""  # Entries fold in the order of their keys, in every clone.
-    origin: str = "written"  # Or "edited" since we wrote it, or "typed" by hand.
+    origin: str = "written"  # Or "edited" or "redacted" since we wrote it, or "typed" by hand.
+
+
+def with_text(links: Json, change: Callable[[str], str]) -> Json:
+    """`links` with `change` made to every text of the user's in them. Ids and digests are left alone."""
+
+    def changed(value: object) -> object:
+        if isinstance(value, dict):
+            return {change(key): changed(item) for key, item in value.items()}
+        return change(value) if isinstance(value, str) else [*map(changed, value)] if isinstance(value, list) else value
+
+    return {name: value if name in _OWN_LINKS else changed(value) for name, value in links.items()}
 
 
 def random_id() -> str:

@@ -22,7 +22,7 @@ class _Piece(Record):
 
 def rank(entry: Entry, text: str) -> tuple[int, bool]:
     """Among copies of one entry the highest counts: a redacted one, then one that a person edited."""
-    return text.count(REDACTED), entry.origin == "edited"
+    return text.count(REDACTED), entry.origin in ("edited", "redacted")
 
 
 def merge(base: str, ours: str, theirs: str) -> str:

@@ -141,7 +141,7 @@ class Parser:
             self._phase = max(self._phase, stamp.phase)
             time = time if time and not stamp.time.startswith(time) else stamp.time
             id, author, links, key = stamp.id, stamp.links.pop("by", None), stamp.links, stamp.key
-            origin = "written" if as_written else "edited"
+            origin = "written" if as_written else "redacted" if stamp.digest == "redacted" else "edited"
         else:
             self._typed += 1
             id, author, links = derived_id(kind, number, time or phase), None, {}

@@ -22,20 +22,21 @@ class Overtaken(Exception):
 
 
 @contextmanager
-def locked(path: str) -> Iterator[int]:
+def locked(path: str, wait: float = LOCK_WAIT_SECONDS, shared: bool = False) -> Iterator[int]:
     """Yield the lock file's inode. The system frees an SQLite transaction when its holder dies."""
-    connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(path, timeout=wait, isolation_level=None)
     try:
         inode = os.stat(path).st_ino
         connection.execute("PRAGMA journal_mode = OFF")
-        connection.execute("BEGIN IMMEDIATE")
+        connection.execute("BEGIN" if shared else "BEGIN EXCLUSIVE")
+        connection.execute("PRAGMA user_version")  # A read is what takes a shared lock.
     except (sqlite3.Error, FileNotFoundError) as error:
         connection.close()
         name = getattr(error, "sqlite_errorname", "")
         if name == "SQLITE_BUSY":
             raise WorkflowError(
                 "locked",
-                f"another command has held {path} for {LOCK_WAIT_SECONDS} s; nothing was saved",
+                f"another command has held {path} for {wait:.0f} s; nothing was saved",
                 "let it finish or end it, then try again",
             ) from None
         if name in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):

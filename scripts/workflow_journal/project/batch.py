@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from ..errors import BadInput
-from ..journal.entry import EVENT, Entry, random_id
+from ..journal.entry import EVENT, Entry, random_id, with_text
 from ..journal.stamp import sort_key
 from ..records import Json
 from ..state import fold, overview
@@ -47,7 +47,8 @@ class Batch:
             "detail": self.admit("the detail", detail),
         }
         number = int(ref.removeprefix("T").partition("-")[0] or 0)
-        mark = self._add(kind, number, fields, links or {}, self.now, self._author)
+        links = with_text(links or {}, lambda text: self.admit("a value", text))
+        mark = self._add(kind, number, fields, links, self.now, self._author)
         fold.step(self.state, mark)
         self.phase = overview.current_phase(self.state) if kind.startswith("phase.") else self.phase
         return mark

@@ -17,7 +17,7 @@ from .batch import Batch
 from .paths import ABSENT, stored_path, within
 from .project import Project
 from .settings import did_you_mean
-from .sightings import Sighting, note_sightings, sight
+from .sightings import Sighting, note_sightings, sight, sight_folder
 from .write import write
 
 _TEXT_KEYS = (
@@ -35,29 +35,47 @@ _TEXT_KEYS = (
 _LIST_KEYS = ("slides", "artifacts", "tags")
 _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
 # What we work out ourselves. Accepting them lets the output of `events --json` go back in.
-_DERIVED_KEYS = ("ref", "number", "id", "phase", "stale", "unlogged", "sampled", "superseded_by", "retracted")
+_DERIVED_KEYS = (
+    "ref",
+    "number",
+    "id",
+    "phase",
+    "stale",
+    "unlogged",
+    "sampled",
+    "receipt",
+    "superseded_by",
+    "retracted",
+)
 
 
-def log_events(project: Project, requests: Sequence[Json], model: str | None, places: Sequence[str] = ()) -> list[Json]:
+def log_events(
+    project: Project, requests: Sequence[Json], model: str | None, places: Sequence[str] = (), links: Json | None = None
+) -> list[Json]:
     """All or nothing. `model` is for events that name none, and `places` says where each request came from."""
 
     def decide(batch: Batch) -> tuple[list[str], dict[str, Sighting]]:
         logger, ids = EventLogger(batch, model), []
         for index, request in enumerate(requests):
             try:
-                ids.append(logger.log(request).id)
+                ids.append(logger.log(request, links).id)
             except BadInput as error:
                 place = f"{places[index]}: " if places else ""
                 raise BadInput(error.code, place + error.cause, error.next_step) from None
         if logger.missing_files:
             names = clip(", ".join(logger.missing_files), 200)
-            batch.notices.add(project.say("listed, but not found: {files}", files=names))
+            batch.notices.add(project.say("logged as absent: {files}", files=names))
         return ids, logger.sightings
 
     ids, sightings = write(project, decide)
     if sightings:
         note_sightings(project.workspace, sightings)
     return project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in ids])
+
+
+def try_event(project: Project, request: Json, model: str | None) -> None:
+    """Raise what logging it would, and save nothing."""
+    project.read(lambda state: EventLogger(Batch(project, state, author=None), model).log(request))
 
 
 def retract(project: Project, ref: str, reason: str = "") -> Json:
@@ -132,6 +150,8 @@ class EventLogger:
             path = self._paths[typed] = stored_path(self._root, self._batch.admit("a file's name", typed, limit=4096))
             if within(self._root, os.path.join(self._root, path)):
                 self.sightings[path] = sight(self._root, path)
+                if not self.sightings[path][1]:  # A folder accounts for the files in it, in this checkout.
+                    self.sightings |= sight_folder(self._root, path)
         path = self._paths[typed]
         return path, self.sightings[path][1] if path in self.sightings else None
 

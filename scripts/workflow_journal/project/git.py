@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from zlib import crc32
 
@@ -13,14 +14,33 @@ from .workspace import ancestors
 
 def git(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails or is not installed."""
-    import subprocess
-
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, check=False)
+        if sys.platform != "win32" and not stdin:
+            return _spawned(command)
+        import subprocess
+
+        done = subprocess.run(command, input=stdin, capture_output=True, check=False)
     except OSError:
         return None
     return done.stdout if done.returncode == 0 else None
+
+
+if sys.platform != "win32":
+
+    def _spawned(command: list[str]) -> bytes | None:
+        """Importing `subprocess` takes longer than `git status` does, and every brief would pay for it."""
+        reading, writing = os.pipe()
+        quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 2)]
+        with open(reading, "rb") as pipe:
+            try:
+                pid = os.posix_spawnp(
+                    "git", command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writing, 1), *quiet]
+                )
+            finally:
+                os.close(writing)
+            output = pipe.read()
+        return output if os.waitpid(pid, 0)[1] == 0 else None
 
 
 def git_text(folder: str, *arguments: str) -> str:

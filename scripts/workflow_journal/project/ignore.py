@@ -10,11 +10,12 @@ from ..managed_block import without_block
 from .git import git
 from .project import Project
 
-# Outside git nothing else says that these are installed or built.
-_BUILT_FOLDERS = frozenset(
-    {".git", ".hg", ".svn", ".venv", "venv", "node_modules", "__pycache__", "build", "dist", "target", ".tox", ".idea"}
-    | {".vscode", ".ipynb_checkpoints", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".Rproj.user", ".next", ".cache"}
+_TOOL_CACHES = frozenset(
+    {".venv", "venv", "node_modules", "__pycache__", ".tox", ".ipynb_checkpoints", ".hypothesis", ".coverage"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".eslintcache", ".cache"}
 )
+# Outside git nothing else says that these are built.
+_BUILT_FOLDERS = {".git", ".hg", ".svn", "build", "dist", "target", ".idea", ".vscode", ".Rproj.user", ".next"}
 _TEMPORARY_STARTS = ("~$", ".~lock.", ".#", ".goutputstream-")
 _TEMPORARY_ENDS = (
     "~",
@@ -38,6 +39,11 @@ def is_temporary(path: str) -> bool:
     return autosave or name.startswith(_TEMPORARY_STARTS) or name.endswith(_TEMPORARY_ENDS) or name in _TEMPORARY_NAMES
 
 
+def is_tool_cache(path: str) -> bool:
+    """What merely running a test or a linter leaves behind."""
+    return ".egg-info/" in path or not _TOOL_CACHES.isdisjoint(path.split("/"))
+
+
 def ignored_among(project: Project, paths: list[str]) -> set[str]:
     """`paths` start at the project root."""
     root = project.workspace.root
@@ -52,7 +58,7 @@ def rules_outside_git(root: str) -> Callable[[str], bool]:
     """The usual build folders, and the root's .gitignore. A folder's path ends with a slash."""
 
     def is_built(path: str) -> bool:
-        return any(part in _BUILT_FOLDERS or part.endswith(".egg-info") for part in path.split("/")[:-1])
+        return is_tool_cache(path) or not _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1])
 
     rules = os.path.join(root, ".gitignore")
     if not without_block(read_bytes(rules), "#").strip():

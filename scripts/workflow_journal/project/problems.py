@@ -109,7 +109,7 @@ def differing_copies(project: Project, state: State) -> Iterator[Problem]:
     )
     for n, source, line, chosen, home, home_line in state.rows(pairs):
         spare = state.entry(n)
-        if spare.fields != state.entry(chosen).fields and (spare.origin == "edited" or source == home):
+        if spare.fields != state.entry(chosen).fields and (spare.origin in ("edited", "redacted") or source == home):
             yield _problem(project, "two-versions", source, line, f"{project.workspace.shown(home)}:{home_line}")
 
 

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from ..errors import BadInput
 from ..files import keep_copy, read_bytes, replace, slug
 from ..journal import header, stamp, store
-from ..journal.entry import EVENT, REDACTED, Entry
+from ..journal.entry import EVENT, REDACTED, Entry, with_text
 from ..journal.escapes import escape
 from ..journal.parser import Block, parse
 from ..records import Json
@@ -117,15 +117,8 @@ def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
     redacted = pattern.sub(REDACTED, visible)
     if not read:
         return redacted
-    links = _redacted_json(read.links, pattern)
+    links = with_text(read.links, lambda text: pattern.sub(REDACTED, text))
     return block.text if (redacted, links) == (visible, read.links) else redacted + _restamped(read, links) + rest
-
-
-def _redacted_json(links: Json, pattern: re.Pattern[str]) -> Json:
-    """Only names are the user's text. Ids and fingerprints must stay as they are."""
-    names: Json = {name: pattern.sub(REDACTED, links[name]) for name in ("by", "as") if name in links}
-    files = {"files": {pattern.sub(REDACTED, k): v for k, v in links["files"].items()}} if "files" in links else {}
-    return {**links, **names, **files}
 
 
 def _parts(text: str) -> tuple[str, stamp.Stamp | None, str]:

@@ -24,9 +24,12 @@ DEFAULTS: Json = {
     "mask_secrets": True,
     "hooks": True,
     "token_threshold": 3000,
+    "deck": {"group": "", "theme": "light", "template": "", "font": "", "chinese_font": "", "max_slides": 20},
+    "gates": {"regime": "", "cross_review": ""},
     "models": {"strong": ["opus", "fable"], "standard": ["sonnet"], "light": ["haiku"]},
     "policy": {ANY: {"high": "strong", "medium": "standard", "low": "light"}},
 }
+_DECLARATIONS = ("commands", "intents", "defaults", "resources", "include")  # evidence/declared.py reads these.
 _TYPE_NAMES = {
     str: "text in quotes",
     bool: "true or false, without quotes",
@@ -73,6 +76,7 @@ def read_toml(path: str) -> tuple[Json, str]:
 
 def _read(path: str, name: str) -> tuple[Json, list[Problem]]:
     given, text = read_toml(path)
+    given = {key: value for key, value in given.items() if key not in _DECLARATIONS}
     return given, list(validate(given, DEFAULTS, name, text))
 
 
@@ -85,6 +89,8 @@ def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -
             advice = did_you_mean(key, [name for name in known if name != ANY])
             yield Problem("unknown-setting", file, line, f"unknown setting `{prefix}{key}`", advice)
             continue
+        if type(default) is int and type(value) is float and abs(value) < 1e9:
+            given[key] = value = -int(-value // 1)
         if isinstance(default, list) and isinstance(value, str):
             given[key] = value = [value]
         item_type = type(default[0]) if isinstance(default, list) and default else str

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
+from itertools import islice
 
 from ..files import read_bytes
 from .paths import fingerprint
 from .workspace import CACHE, Workspace
 
+_FOLDER_FILES = 200
 Sighting = list[str]  # A file's version and its fingerprint.
 
 
@@ -28,6 +30,12 @@ def version(path: str) -> str:
 def sight(root: str, path: str) -> Sighting:
     full = os.path.join(root, path)
     return [version(full), fingerprint(full) or ""]
+
+
+def sight_folder(root: str, folder: str) -> dict[str, Sighting]:
+    inside = (os.path.join(at, name) for at, _, names in os.walk(os.path.join(root, folder)) for name in names)
+    paths = (os.path.relpath(path, root).replace(os.sep, "/") for path in islice(inside, _FOLDER_FILES))
+    return {path: sight(root, path) for path in paths}
 
 
 def note_sightings(workspace: Workspace, sightings: dict[str, Sighting]) -> None:

@@ -20,8 +20,9 @@ LOCK, CACHE, SNAPSHOT, SETTINGS = (
     ".workflow_snapshot.json",
     "workflow.toml",
 )
-_OWN_NAMES = {JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
-_OWN_NAMES |= {"CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
+FRAGMENTS = "commands.d"
+_OWN_NAMES = {FRAGMENTS, JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
+_OWN_NAMES |= {".workflow_setup.json", "CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
 _ISOLATED_WHEN_PARTIAL = ("experiments", "_ppt_workspace")
 
 
@@ -57,7 +58,7 @@ class Workspace(Record):
         if top == (os.path.basename(self.folder) if self.header.layout == "isolated" else self.header.folder):
             return True
         if self.header.layout == "isolated":
-            return path == SETTINGS
+            return top in (SETTINGS, FRAGMENTS)
         if top == "experiments" and self.header.layout == "flat":  # Users keep files of their own there too.
             return below.startswith(("INDEX.md", "originals/")) or (below.startswith("phase") and below.endswith(".md"))
         return top in _OWN_NAMES

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable
 
 from ..journal.entry import EVENT, REDACTED, Entry
 from .cache import State, load_entry
 from .events import suffixed
+from .marks import is_evidence
 from .schema import FOLDED_FROM_MARKS
 
 STATUS_AFTER = {
@@ -36,8 +38,13 @@ def fold_marks(state: State, from_start: bool) -> None:
 
 
 def step(state: State, mark: Entry) -> None:
-    if apply := _STEPS.get(mark.kind.partition(".")[0]):
+    family = mark.kind.partition(".")[0]
+    if apply := _STEPS.get(family):
         apply(state, mark)
+    if is_evidence(mark):
+        about = mark.links["about"]
+        for subject in about if isinstance(about, list) else [about]:
+            state.do("REPLACE INTO subjects VALUES (?, ?, ?, ?)", family, subject, mark.key, mark.id)
     if wording := _redacted_original(state, mark):
         state.do("INSERT INTO misfits VALUES (?, 'missed-redaction', ?)", mark.id, wording)
     state.do("REPLACE INTO facts VALUES ('marks', ?, ?)", mark.counter, mark.key)
@@ -73,16 +80,22 @@ def _task(state: State, mark: Entry) -> None:
     if len(ids) != 1 or not state.do("UPDATE tasks SET changed = ? WHERE id = ?", mark.key, ids[0]):
         # A mark that does not fit is for `check` to report. The fold goes on.
         state.do("INSERT INTO misfits VALUES (?, 'unknown-task', ?)", mark.id, mark.fields["ref"])
-    elif mark.kind == "task.edited":
+        return
+    state.do("REPLACE INTO subjects VALUES ('task', ?, ?, ?)", ids[0], mark.key, mark.id)  # Its history.
+    if mark.kind == "task.edited":
         _describe_task(state, ids[0], mark)
+    elif mark.kind == "task.blocked":
+        state.do("UPDATE tasks SET blocked = ? WHERE id = ?", mark.fields["text"] or "?", ids[0])
     else:
         status = STATUS_AFTER[mark.kind]
-        state.do("UPDATE tasks SET status = ?, owner = ? WHERE id = ?", status, mark.links.get("as"), ids[0])
+        state.do(
+            "UPDATE tasks SET status = ?, owner = ?, blocked = NULL WHERE id = ?", status, mark.links.get("as"), ids[0]
+        )
 
 
 def _add_task(state: State, mark: Entry) -> None:
     state.do(
-        "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, 'todo', NULL, NULL, ?, ?)",
+        "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, 'todo', NULL, NULL, ?, ?, '{}', NULL)",
         *(mark.id, mark.key, mark.counter, mark.number, f"T{mark.number}", mark.fields["text"]),
         *(mark.phase, mark.key),
     )
@@ -97,6 +110,8 @@ def _describe_task(state: State, id: str, mark: Entry) -> None:
         state.do("UPDATE tasks SET title = ? WHERE id = ?", mark.fields["text"], id)
     if "criticality" in mark.links:
         state.do("UPDATE tasks SET criticality = ? WHERE id = ?", mark.links["criticality"], id)
+    if "terms" in mark.links:
+        state.do("UPDATE tasks SET terms = json_patch(terms, ?) WHERE id = ?", json.dumps(mark.links["terms"]), id)
     if "after" in mark.links:
         state.do("DELETE FROM needs WHERE task = ?", id)
         state.executemany("REPLACE INTO needs VALUES (?, ?)", [(id, needed) for needed in mark.links["after"]])

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..errors import BadInput
-from ..journal.entry import PROSE_FIELDS
+from ..journal.entry import PROSE_FIELDS, Entry
 from ..journal.spelling import read_ref
 from ..records import Json
+from . import marks
 from .cache import State, load_entry
 
 
@@ -54,9 +55,17 @@ def event(state: State, n: int) -> Json:
         "supersedes": (answered or fields["supersedes"]) if "supersedes" in fields else None,
         "superseded_by": superseded_by,
         "retracted": bool(retracted),
+        "receipt": _receipt_behind(state, entry),
         "stale": [],  # These two depend on the files as they are now: see guards/stale.py.
         "unlogged": [],
     }
+
+
+def _receipt_behind(state: State, event: Entry) -> str | None:
+    """The run that gave this event its verdict. Without one, the verdict is a claim."""
+    runs = marks.with_id(state, "run", event.links.get("receipt", ""))
+    agrees = runs and (runs[0].kind == "run.passed") == (event.fields.get("verdict") == "PASS")
+    return marks.receipt_ref(runs[0].id) if agrees else None
 
 
 def retraction_reason(state: State, event: Json) -> str:

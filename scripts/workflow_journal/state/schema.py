@@ -1,7 +1,7 @@
 """The tables of the cache. Everything in them follows from the journal files."""
 
 # Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
-VERSION = 4
+VERSION = 6
 
 TABLES = """
 -- What has been read.
@@ -45,16 +45,22 @@ CREATE INDEX topics_by_age ON topics (kind, latest);
 CREATE VIRTUAL TABLE words USING fts5 (title, topics, rest, content='', tokenize='porter unicode61');
 
 -- Marks, folded in order.
-CREATE TABLE tasks (id TEXT PRIMARY KEY, key, counter, number, ref, title, status, criticality, owner, phase, changed);
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY, key, counter, number, ref, title, status, criticality, owner, phase, changed,
+    terms,  -- JSON: what a ticket or a claim asks beyond that, such as `covers` or `role`.
+    blocked -- Why it waits for a person.
+);
 CREATE INDEX tasks_by_number ON tasks (number);
 CREATE INDEX tasks_by_status ON tasks (status, key);
 CREATE INDEX tasks_by_change ON tasks (status, changed);
+CREATE INDEX blocked_tasks ON tasks (key) WHERE blocked NOTNULL;
 CREATE TABLE needs (task, needed, PRIMARY KEY (task, needed)) WITHOUT ROWID;
 CREATE TABLE items (id, key, kind, text, phase, met DEFAULT 0);
 CREATE INDEX items_by_kind ON items (kind, key);
 CREATE TABLE phases (number INTEGER PRIMARY KEY, name DEFAULT '', opened, closed);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value, key) WITHOUT ROWID;
+CREATE TABLE subjects (family, subject, key, id, PRIMARY KEY (family, subject, key)) WITHOUT ROWID;
 CREATE TABLE misfits (id, rule, found);
 """
 
-FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "misfits")
+FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "misfits")

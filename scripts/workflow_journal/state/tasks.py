@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from ..errors import BadInput
 from ..journal.spelling import read_ref
 from ..records import Json
@@ -38,7 +40,15 @@ def with_status(state: State, status: str, limit: int = -1) -> list[Json]:
 
 
 def ready(state: State, limit: int) -> list[Json]:
-    return _tasks(state, f"status = 'todo' AND NOT EXISTS ({_WAITS}) ORDER BY key LIMIT ?", limit)
+    return _tasks(state, f"status = 'todo' AND blocked ISNULL AND NOT EXISTS ({_WAITS}) ORDER BY key LIMIT ?", limit)
+
+
+def blocked(state: State, limit: int) -> list[Json]:
+    return _tasks(state, "blocked NOTNULL ORDER BY key LIMIT ?", limit)
+
+
+def every_task(state: State) -> list[Json]:
+    return _tasks(state, "1 ORDER BY key")
 
 
 def in_hand(state: State) -> Json | None:
@@ -67,10 +77,11 @@ def depends_on(state: State, id: str, other: str) -> bool:
 
 
 def _tasks(state: State, condition: str, *parameters: object) -> list[Json]:
-    names = ("ref", "title", "status", "criticality", "owner", "phase", "id")
+    names = ("ref", "title", "status", "criticality", "owner", "phase", "id", "blocked", "terms")
     rows = state.rows(f"SELECT {', '.join(names)} FROM tasks WHERE {condition}", *parameters)
     found = [dict(zip(names, row, strict=True)) for row in rows]
     for one in found:
+        one |= {"covers": [], "paths": [], "checks": [], **json.loads(one.pop("terms"))}
         needs = state.rows(
             "SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", one["id"]
         )

@@ -1,0 +1,1 @@
+"""Declared commands, their receipts, and what a change must pass."""

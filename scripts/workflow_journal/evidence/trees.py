@@ -1,0 +1,95 @@
+"""The project's files as a map from path to content, so that a receipt can say what it ran on."""
+
+from __future__ import annotations
+
+import os
+
+from ..guards import tree as scanning
+from ..journal.entry import derived_id
+from ..project.git import git
+from ..project.ignore import is_temporary, is_tool_cache
+from ..project.paths import fingerprint
+from ..project.project import Project
+from ..project.sightings import version
+from ..records import Record
+from .declared import Declared
+from .globs import matches
+from .kinds import is_code
+
+Files = dict[str, str]  # In git the content is a blob id, so committing a file does not change it.
+
+
+class Tree(Record):
+    files: Files
+    uncommitted: set[str]  # git may hold no copy of these.
+    untracked: set[str]
+
+    def without_outputs(self, commands: list[Declared]) -> Files:
+        """What one command generates would otherwise make every other's receipt stale."""
+        written = [pattern for command in commands for pattern in command.writes]
+        outputs = {path for path in self.untracked if written and matches(path, written) and not is_code(path)}
+        return {path: content for path, content in self.files.items() if path not in outputs}
+
+    def digest_for(self, command: Declared, commands: list[Declared]) -> str:
+        paths = command.get("paths")
+        files = {p: c for p, c in self.files.items() if matches(p, paths)} if paths else self.without_outputs(commands)
+        return derived_id(sorted(files.items()))
+
+
+def differing(before: Files, after: Files) -> list[str]:
+    return sorted({path for path, _ in before.items() ^ after.items()})
+
+
+def current_tree(project: Project) -> Tree:
+    """Everything that git does not ignore, apart from the workspace."""
+    root = project.workspace.root
+    options = ("--stage", "--modified", "--others", "--exclude-standard", "-t", "-z")
+    listing = git(root, "ls-files", *options) if scanning.repository_of(project) else None
+    if listing is None:
+        versions = dict(scanning.walk(project))
+        return Tree(_contents(project, versions, in_git=False), set(versions), set(versions))
+    files, changed, untracked = {}, set(), set()
+    for line in os.fsdecode(listing).split("\0"):
+        if line.startswith("? "):
+            untracked.add(line[2:])
+        elif line:
+            about, _, path = line.partition("\t")
+            files[path] = about.split()[2]
+            changed.update([path] if line[0] in "CM" and not about.startswith("C 160000") else [])
+    untracked = {p for p in untracked if _counts(project, p) and not is_tool_cache(p) and not p.endswith("/")}
+    versions = {path: version(os.path.join(root, path)) for path in changed | untracked}
+    files |= _contents(project, {path: now for path, now in versions.items() if now}, in_git=True)
+    files = {path: blob for path, blob in files.items() if versions.get(path) != "" and _counts(project, path)}
+    return Tree(files, changed | untracked, untracked)
+
+
+def tree_at(project: Project, commit: str) -> Files | None:
+    listing = git(project.workspace.root, "ls-tree", "-r", "-z", "--end-of-options", commit)
+    if listing is None:
+        return None
+    entries = (line.partition("\t") for line in os.fsdecode(listing).split("\0") if line)
+    return {path: about.split()[2] for about, _, path in entries if _counts(project, path)}
+
+
+def _counts(project: Project, path: str) -> bool:
+    return not project.workspace.owns(path) and not is_temporary(path)
+
+
+def _contents(project: Project, versions: dict[str, str], in_git: bool) -> Files:
+    """Only files whose version is new are read."""
+    root, key = project.workspace.root, str(in_git)
+    known: dict[str, list[str]] = project.memo.get("tree", key, dict)
+    unread = [path for path, now in versions.items() if known.get(path, ("",))[0] != now]
+    plain = [p for p in unread if in_git and p.isprintable() and _is_plain_file(os.path.join(root, p))]
+    asked = "".join(os.path.join(root, path) + "\n" for path in plain).encode(errors="surrogateescape")
+    blobs = (git(root, "hash-object", "--stdin-paths", stdin=asked) or b"").decode().split() if plain else []
+    read = dict(zip(plain, blobs, strict=False))
+    for path in unread:
+        known[path] = [versions[path], read.get(path) or fingerprint(os.path.join(root, path)) or versions[path]]
+    if unread:
+        project.memo.put("tree", key, {path: known[path] for path in versions})
+    return {path: known[path][1] for path in versions}
+
+
+def _is_plain_file(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)

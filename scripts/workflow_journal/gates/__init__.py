@@ -1,0 +1,1 @@
+"""Requirements, the gates that work passes through, and the trace between them."""

@@ -1,0 +1,196 @@
+"""Reads Python."""
+
+from __future__ import annotations
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+from collections.abc import Iterator
+
+from .python_tests import assertions_in, can_never_fail, name_called
+from .reading import (
+    EMPTY,
+    SILENCED,
+    SKIPPED,
+    STUB,
+    SWALLOWED,
+    TO_IMPLEMENT,
+    UNFINISHED,
+    Reading,
+    Routine,
+    Shortcut,
+    squeezed,
+)
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+_DIRECTIVE = (
+    r"(?i)#\s*((?:(?:ruff|flake8):\s*)?noqa\b|(?:type|pyright|ty|pyrefly):\s*ignore\b|nosec\b|nosemgrep\b|pyre-(?:ignore|fixme)"
+    r"|pragma:?\s*no\s*(?:cover|branch)|pylint:\s*(?:disable|skip-file)|mypy:\s*(?:ignore-errors|disable-error-code)"
+    r"|ruff:\s*disable|pyright:\s*\w+\s*=\s*false)"
+)
+_SKIPS = (
+    r"(pytest\.(mark\.)?(skip|skipif|xfail|importorskip)|unittest\.(case\.)?(skip|skipIf|skipUnless|expectedFailure|SkipTest)"
+    r"|self\.skipTest)"
+)
+_CATCH_ALLS = {"Exception", "BaseException", "AssertionError"}
+_DECLARES_ONLY = r"(?i)abstract|overload|dispatch"
+_FOR_SUBCLASSES = r"Protocol|ABC|Abstract|Base|Mixin|Interface"
+
+
+def read_python(text: str, is_test: bool, is_stub_file: bool) -> Reading | None:
+    """None if it does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(text)
+        tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+        comments = {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+        return _Source(text, module, comments, is_test, is_stub_file).read()
+    except (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError):
+        return None
+
+
+class _Source:
+    def __init__(self, text: str, module: ast.Module, comments: dict[int, str], is_test: bool, is_stub_file: bool):
+        self._lines, self._comments = text.split("\n"), comments
+        self._is_test, self._is_stub_file = is_test, is_stub_file
+        self._parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
+        self._functions = [node for node in self._parents if isinstance(node, Function)]
+        self._bases = {name_called(b) for node in self._parents if isinstance(node, ast.ClassDef) for b in node.bases}
+        self._imported = {
+            alias.asname or alias.name: f"{node.module}.{alias.name}"
+            if isinstance(node, ast.ImportFrom)
+            else alias.name
+            for node in self._parents
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for alias in node.names
+        }
+
+    def read(self) -> Reading:
+        shortcuts = [
+            Shortcut(rule, what, node.lineno, self._scope(node), self._code(node))
+            for node in self._parents
+            if isinstance(node, ast.stmt | ast.expr | ast.ExceptHandler)
+            for rule, what in self._shortcuts_at(node)
+        ]
+        return Reading([*shortcuts, *self._in_comments()], list(self._routines()), [])
+
+    def _shortcuts_at(self, node: ast.AST) -> Iterator[tuple[str, str]]:
+        if isinstance(node, ast.Attribute | ast.Name) and re.fullmatch(_SKIPS, name := self._full_name(node)):
+            yield SKIPPED, name
+        elif isinstance(node, ast.ExceptHandler) and _catches_all(node.type) and all(map(_gives_up, node.body)):
+            yield SWALLOWED, f"except {ast.unparse(node.type)}" if node.type else "except"
+        elif isinstance(node, ast.Call) and name_called(node) == "suppress" and any(map(_catches_all, node.args)):
+            yield SWALLOWED, ast.unparse(node)
+        elif isinstance(node, Function):
+            if self._is_test and node.name.startswith("test") and _is_hollow(node) and self._is_collected(node):
+                yield EMPTY, node.name
+            elif self._is_stub(node):
+                yield STUB, node.name
+        elif can_never_fail(node):
+            yield EMPTY, ast.unparse(node)
+
+    def _is_stub(self, function: Function) -> bool:
+        body, owner = _statements(function), self._parents[function]
+        if len(body) > 1 or self._only_declares(function):
+            return False
+        span = range(function.lineno, (function.end_lineno or 0) + 1)
+        notes = [ast.get_docstring(function) or "", *(self._comments.get(line, "") for line in span)]
+        is_unfinished = any(re.search(UNFINISHED, note) for note in notes)
+        if body and isinstance(body[0], ast.Raise) and name_called(body[0].exc) == "NotImplementedError":
+            is_explained = re.search(r"(?i)subclass|overrid|support|cannot|can't", ast.unparse(function))
+            return is_unfinished or not (self._is_test or is_explained or self._is_for_subclasses(owner))
+        if is_unfinished:
+            return _is_hollow(function) or (isinstance(body[0], ast.Return) and _is_fixed(body[0].value))
+        # Empty methods, callbacks and decorated functions are how hooks and command groups are written.
+        is_plain = isinstance(owner, ast.Module) and not function.decorator_list and not self._is_test
+        return is_plain and _is_hollow(function) and not re.search(r"no_?op|nothing|null|dummy", function.name)
+
+    def _only_declares(self, function: Function) -> bool:
+        owner = self._parents[function]
+        return (
+            self._is_stub_file
+            or any(re.search(_DECLARES_ONLY, ast.unparse(decorator)) for decorator in function.decorator_list)
+            or (isinstance(owner, ast.ClassDef) and "Protocol" in map(name_called, owner.bases))
+            or any(isinstance(n, ast.If) and name_called(n.test) == "TYPE_CHECKING" for n in self._around(function))
+        )
+
+    def _is_for_subclasses(self, owner: ast.AST) -> bool:
+        if not isinstance(owner, ast.ClassDef):
+            return False
+        is_abc = any(name_called(base).startswith("ABC") for base in (*owner.bases, *(k.value for k in owner.keywords)))
+        return is_abc or owner.name in self._bases or bool(re.search(_FOR_SUBCLASSES, owner.name))
+
+    def _is_collected(self, function: Function) -> bool:
+        is_fixture = any(name_called(decorator) == "fixture" for decorator in function.decorator_list)
+        return not is_fixture and not self._is_nested(function)
+
+    def _in_comments(self) -> Iterator[Shortcut]:
+        for line, comment in self._comments.items():
+            found = [(SILENCED, f"# {directive}") for directive in re.findall(_DIRECTIVE, comment)]
+            found += [(STUB, comment)] if re.search(TO_IMPLEMENT, comment) else []
+            for rule, what in found:
+                holders = [f for f in self._functions if f.lineno <= line <= (f.end_lineno or 0)]
+                if not (rule == STUB and holders and self._is_stub(holders[-1])):
+                    code = squeezed(self._lines[line - 1].removesuffix(comment))
+                    yield Shortcut(rule, what, line, self._scope(holders[-1]) if holders else "", code)
+
+    def _routines(self) -> Iterator[Routine]:
+        outermost = [function for function in self._functions if not self._is_nested(function)]
+        helpers = {f.name for f in outermost if self._is_test and assertions_in(f, set())}
+        for function in outermost:
+            if not self._only_declares(function):
+                assertions = assertions_in(function, helpers) if self._is_test else []
+                yield Routine(self._scope(function), function.lineno, assertions, _is_hollow(function))
+
+    def _full_name(self, node: ast.expr) -> str:
+        if isinstance(node, ast.Attribute):
+            return f"{self._full_name(node.value)}.{node.attr}"
+        return self._imported.get(node.id, node.id) if isinstance(node, ast.Name) else ""
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            yield (node := self._parents[node])
+
+    def _is_nested(self, function: Function) -> bool:
+        return any(isinstance(node, Function) for node in self._around(function))
+
+    def _scope(self, node: ast.AST) -> str:
+        return ".".join([n.name for n in (node, *self._around(node)) if isinstance(n, Function | ast.ClassDef)][::-1])
+
+    def _code(self, node: ast.AST) -> str:
+        """The statement that holds it. A decorator goes with a body, so that it survives a new name."""
+        statement = next(n for n in (node, *self._around(node)) if isinstance(n, ast.stmt))
+        if statement is not node and isinstance(statement, Function | ast.ClassDef):
+            return "\n".join(map(ast.unparse, statement.body))
+        return ast.unparse(statement)
+
+
+def _statements(function: Function) -> list[ast.stmt]:
+    return [statement for statement in function.body if not _does_nothing(statement)]
+
+
+def _is_hollow(function: Function) -> bool:
+    return not _statements(function)
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Pass) or (
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    )
+
+
+def _gives_up(statement: ast.stmt) -> bool:
+    return _does_nothing(statement) or ast.unparse(statement) in ("continue", "break", "return", "return None")
+
+
+def _is_fixed(value: ast.expr | None) -> bool:
+    return value is None or not any(isinstance(node, ast.Name) for node in ast.walk(value))
+
+
+def _catches_all(caught: ast.expr | None) -> bool:
+    if isinstance(caught, ast.Tuple):
+        return any(map(_catches_all, caught.elts))
+    return caught is None or name_called(caught) in _CATCH_ALLS

@@ -1,0 +1,20 @@
+"""report."""
+
+from __future__ import annotations
+
+from ..agents.reply import Reply
+from ..project.paths import within
+from .call import Call, Handler, Parser
+
+
+def report(parser: Parser) -> Handler:
+    parser.add_argument("-o", "--output", metavar="FILE", help="where to save it (default: _ppt_workspace/report.html)")
+
+    def run(call: Call) -> Reply:
+        from ..present.report.page import write_report
+
+        path = write_report(call.project, call.output)
+        shown = within(call.project.workspace.root, path) or path
+        return Reply({"path": path}, call.project.say("Wrote {path}", path=shown))
+
+    return run

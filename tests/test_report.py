@@ -1,0 +1,296 @@
+"""The report, as a reader meets it in headless Chromium."""
+
+import base64
+import io
+import json
+import os
+import random
+import re
+import shutil
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from support import REPOSITORY
+from workflow_journal.cli.main import main
+from workflow_journal.present.report import contents, gallery
+
+REPORT = "_ppt_workspace/report.html"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser, folder):
+    """Opens the report offline. A script error, a policy violation or a request for anything else fails the test."""
+    trouble = []
+
+    def open_report(place="", build=True, **options):
+        if build:
+            folder("report")
+        url, page = (folder.root / REPORT).as_uri(), browser.new_page(offline=True, **options)
+        page.on("pageerror", lambda error: trouble.append(error.message))
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith((url, "data:")) or trouble.append(request.url))
+        page.goto(f"{url}#{place}")
+        return page
+
+    yield open_report
+    for context in browser.contexts:
+        context.close()
+    assert trouble == []
+
+
+def shows(page, *titles):
+    expect(page.locator(".event strong")).to_have_text(list(titles))
+
+
+def picture(size=(40, 20), kind="PNG", **options):
+    content, noise = io.BytesIO(), random.Random(1).randbytes(size[0] * size[1] * 3)
+    Image.frombytes("RGB", size, noise).save(content, kind, **options)
+    return content.getvalue()
+
+
+def embedded(wf):
+    pictures = json.loads(re.search(r'type="application/json">(.*?)</script>', wf.read(REPORT))[1])["pictures"]
+    return {path: url and base64.b64decode(url.partition(",")[2]) for path, url in pictures}
+
+
+def test_it_replaces_only_a_report_of_ours(wf):
+    assert wf.json("report")["path"] == str(wf.root / REPORT)
+    wf("log", "Later news")
+    wf.write(REPORT, "\ufeff" + wf.read(REPORT).replace("\n", "\r\n"))
+    wf("report")
+    assert "Later news" in wf.read(REPORT)
+
+    wf.write("index.html", "<!doctype html>\n<p>Mine</p>")
+    assert "not a report of ours" in wf.refuses("report", "-o", "index.html")
+    wf.write(REPORT, "<p>Also mine</p>")
+    assert "not a report of ours" in wf.refuses("report")
+    for output in ("JOURNAL.md", "", "_ppt_workspace"):
+        assert ".html" in wf.refuses("report", "-o", output)
+    assert wf("report", "-o", "報告/週報.HTML") == "Wrote 報告/週報.HTML\n"
+    assert "not saved" in wf.run("report", "-o", "index.html/report.html", exits=1).stderr
+
+
+def test_the_overview_and_the_board_show_where_the_project_stands(wf, visit):
+    said = {"goal": "Forecast rain", "rule": "Keep raw data", "blocker": "No key yet", "criterion": "No gaps"}
+    for kind, text in said.items():
+        wf(kind, text)
+    wf("task", "done", "T1")
+    wf("task", "add", "Plot it", "--after", "T2")
+    page = visit()
+    for text in (*said.values(), "Phase 1", "No events yet."):
+        expect(page.locator("main")).to_contain_text(text)
+    page.get_by_role("link", name="Tasks", exact=True).click()
+    expect(page.locator(".done .ref")).to_have_text(["T1"])
+    expect(page.locator(".todo li").last).to_contain_text("after T2")
+    page.fill("#q", "plot")
+    expect(page.locator(".board .ref")).to_have_text(["T3"])
+
+
+def test_a_script_tag_stays_text(wf, visit):
+    text = "<!--<script></script><script>document.title='ran'</script><img src=x onerror=alert(1)> {{ 7*7 }} &amp;"
+    fields = dict.fromkeys(("title", "phenomenon", "cause", "action", "verify", "metrics"), text)
+    wf.log_many([{**fields, "slides": [text], "tags": ["<b>", "__proto__"], "artifacts": ['"><i>.txt']}])
+    wf("goal", text)
+    wf("task", "add", text)
+    page = visit()
+    expect(page.locator("h1")).to_have_text(text)
+    page.get_by_role("link", name="Tasks", exact=True).click()
+    expect(page.locator(".board p").filter(has_text=text)).to_have_count(1)
+    page.get_by_role("link", name="Timeline").click()
+    page.fill("#q", "<script> alert(1")
+    page.locator(".event").click()
+    expect(page.locator("dd").filter(has_text=text)).to_have_count(5)
+    assert page.title() == "rain · Journal"
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+    policy = page.locator("meta[http-equiv]").get_attribute("content")
+    assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+
+
+def test_filters_and_search_combine(wf, visit):
+    wf.log_many(
+        [
+            {"title": "Blocked", "verdict": "FAIL", "tags": ["AWS"], "artifacts": ["cloud/get.py"]},
+            {"title": "下載完成", "cause": "網站封鎖雲端位址", "verdict": "PASS", "tags": ["aws", "資料"]},
+        ]
+    )
+    wf("phase", "close")
+    wf("log", "Plotted", "--verdict", "PASS", "--artifacts", "plot.py")
+    page = visit("timeline")
+    shows(page, "Plotted", "下載完成", "Blocked")
+    page.select_option("#tag", "aws")
+    shows(page, "下載完成", "Blocked")
+    page.select_option("#verdict", "PASS")
+    page.reload()
+    shows(page, "下載完成")
+    page.click("#clear")
+    shows(page, "Plotted", "下載完成", "Blocked")
+    page.select_option("#phase", "2")
+    shows(page, "Plotted")
+    page.select_option("#phase", "")
+    page.fill("#file", "Cloud\\")
+    shows(page, "Blocked")
+    page.fill("#file", "")
+    for words, titles in {
+        "ＢＬＯＣＫ": ["Blocked"],
+        "#3": ["Plotted"],
+        "nothing": [],
+        "雲端 封鎖": ["下載完成"],
+    }.items():
+        page.fill("#q", words)
+        shows(page, *titles)
+    expect(page.locator("mark")).to_have_text(["封鎖", "雲端"])
+
+
+def test_the_keyboard_reaches_every_event_of_a_long_journal(wf, visit):
+    wf.log_many([{"title": f"Run {number}"} for number in range(1, 61)])
+    page = visit()
+    page.keyboard.press("/")
+    page.keyboard.type("run")
+    expect(page.locator("#count")).to_have_text("60 events")
+    expect(page.locator(".event")).to_have_count(50)
+    for key in ("Enter", *"j" * 51, "k", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#detail-title")).to_have_text("Run 10")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#detail-title")).to_have_text("Run 9")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_be_hidden()
+    expect(page.locator(".event:focus strong")).to_have_text("Run 10")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog")).to_contain_text("Run 9")
+    page.go_back()
+    expect(page.locator("dialog")).to_be_hidden()
+
+
+def test_an_event_shows_its_corrections_stale_files_and_pictures(wf, visit):
+    wf.write("rain.csv", "1")
+    wf.write("圖/rain.png", picture())
+    wf("log", "First guess")
+    wf("log", "Second look", "--supersedes", "1", "--artifacts", "rain.csv,圖/rain.png,gone.png")
+    wf("log", "Mistake")
+    wf("retract", "3", "Wrong input")
+    wf.write("rain.csv", "22")
+    page = visit("timeline?verdict=stale&event=1")
+    shows(page, "Second look")
+    page.locator(".notice", has_text="Corrected by").get_by_role("link").click()
+    expect(page.locator(".notice")).to_contain_text(["#1 First guess", "Changed since: rain.csv"])
+    expect(page.locator(".file", has_text="gone.png")).to_contain_text("picture left out")
+    expect(page.locator("figure img")).to_have_js_property("naturalWidth", 40)
+    expect(visit("timeline?event=3", build=False).locator(".notice")).to_contain_text("retracted. Wrong input")
+
+
+def test_secrets_and_files_from_outside_stay_out(wf):
+    token, exif = "ghp_" + "a1" * 18, Image.Exif()
+    exif[270] = "taken at home"
+    wf.write("photo.jpg", picture(kind="JPEG", exif=exif))
+    wf.write("../outside.png", picture())
+    wf.write(".env", "PASSWORD=hunter2")
+    wf.write("broken.png", picture()[:200])
+    unusable = ["../outside.png", "broken.png"]
+    if os.name != "nt":
+        (wf.root / "out.png").symlink_to(wf.root.parent / "outside.png")
+        (wf.root / "env.png").symlink_to(wf.root / ".env")
+        unusable += ["out.png", "env.png"]
+    wf("log", "Pictures", "--artifacts", ",".join(["photo.jpg", ".env", *unusable]))
+    wf.append("JOURNAL.md", f"\n### [2027-01-02 09:45] Event #2 — Typed\n\n**Cause**: it was {token}\n")
+    notices = wf.run("report").stderr
+    pictures = embedded(wf)
+    assert b"taken at home" not in pictures.pop("photo.jpg")
+    assert pictures == dict.fromkeys(unusable)
+    assert all(path in notices for path in unusable)
+    assert "it was [MASKED]" in wf.read(REPORT)
+    assert not any(private in wf.read(REPORT) for private in (token, "hunter2", str(wf.root)))
+
+
+def test_the_newest_pictures_get_the_budget(wf, monkeypatch, capfd):
+    for name in ("old.png", "new.png"):
+        wf.write(name, picture((200, 200)))
+        wf("log", name, "--artifacts", name)
+    wf("report")
+    monkeypatch.setattr(gallery, "BUDGET_BYTES", 2 * len(embedded(wf)["new.png"]))
+    assert main(["report", "-C", str(wf.root)]) == 0
+    assert {path: bool(content) for path, content in embedded(wf).items()} == {"new.png": True, "old.png": False}
+    assert "oldest 1" in capfd.readouterr().err
+
+
+def test_a_trend_joins_only_standing_values_of_one_label_and_unit(wf, visit):
+    metrics = ("latency 900 ms → 400 ms", "latency 2 s; size 3 MB", "latency 1 ms", "Latency 250 ms", "wait 7 ms")
+    wf.log_many([{"title": text, "metrics": text} for text in metrics])
+    wf("retract", "3")
+    page = visit("trends")
+    expect(page.locator(".trend h2")).to_have_text(["latency"])
+    page.get_by_text("3 values").click()
+    expect(page.locator(".trend b")).to_have_text(["900 ms", "400 ms", "250 ms"])
+    page.locator(".dot").last.click()
+    expect(page.locator("#detail-ref")).to_have_text("Event #4")
+
+
+def test_sections_are_drawn_as_tables_and_gantt_charts(wf, visit, monkeypatch):
+    rows = [["<b>lint</b>", {"text": tone, "tone": tone}, 0, None] for tone in ("good", "warn", "bad")]
+    table = {"title": "Checks", "note": "Latest receipts", "columns": ["Name", "Result", "Exit", "Why"], "rows": rows}
+    bars = [
+        {"lane": "one", "label": "Fetch", "start": 0, "end": 2, "critical": True},
+        {"lane": "two", "label": "Tidy", "start": 0, "end": 1, "critical": False},
+        {"lane": "one", "label": "Fit", "start": 2, "end": 8, "critical": True},
+    ]
+    sections = (table, None, {"title": "Schedule", "note": "In hours", "bars": bars})
+    monkeypatch.setattr(contents, "SECTIONS", [lambda project, state, one=one: one for one in sections])
+    assert main(["report", "-C", str(wf.root)]) == 0
+    page = visit(build=False)
+    page.get_by_role("link", name="Checks").click()
+    expect(page.locator(".heading")).to_contain_text("Latest receipts")
+    expect(page.locator("tbody tr").first.locator("td")).to_have_text(["<b>lint</b>", "good", "0", ""])
+    assert len(set(page.locator("td .badge").evaluate_all("all => all.map(one => getComputedStyle(one).color)"))) == 3
+    page.get_by_role("link", name="Schedule").click()
+    expect(page.locator(".gantt h2")).to_have_text(["one", "two"])
+    expect(page.locator(".track .accent")).to_have_count(2)
+    fetch, fit, tidy = (bar.bounding_box() for bar in page.locator(".track i").all())
+    assert fit["x"] == pytest.approx(fetch["x"] + fetch["width"], abs=1)
+    assert fit["width"] == pytest.approx(6 * tidy["width"], abs=1)
+
+
+def test_it_follows_dark_mode_and_fits_a_phone(wf, visit):
+    long = "x" * 300
+    wf.log_many([{"title": long, "cause": long, "metrics": "size 9 MB → 2 MB", "tags": [long[:60]], "verdict": "FAIL"}])
+    wf("task", "add", long)
+    page = visit(viewport={"width": 340, "height": 700}, color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(14, 20, 23)")
+    page.get_by_role("button", name="Dark mode").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(245, 247, 246)")
+    for view in ("Tasks", "Trends", "Timeline", "Overview"):
+        page.get_by_role("link", name=view, exact=True).click()
+        expect(page.locator("[aria-current]")).to_have_text(view)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    page.locator(".event").click()
+    expect(page.locator("dialog")).to_be_visible()
+    assert page.locator("article").evaluate("sheet => sheet.scrollWidth") <= 340
+
+
+def test_labels_are_in_the_language_of_the_workspace(folder, visit):
+    folder("init", "--flat", "--lang", "zh-TW")
+    folder("log", "下載完成", "--cause", "網站封鎖")
+    page = visit("timeline?event=1")
+    expect(page.locator("html")).to_have_attribute("lang", "zh-TW")
+    expect(page.locator("dt")).to_have_text(["原因"])
+    expect(page.locator("#detail-ref")).to_have_text("事件 #1")
+
+
+def test_every_label_of_the_page_has_its_chinese():
+    source = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "templates/report").iterdir())
+    labels = {phrase for _, phrase in re.findall(r"""\bsay\((["'])(.+?)\1""", source)}
+    chinese = json.loads((REPOSITORY / "templates/languages/zh-TW.json").read_bytes())["phrases"]
+    assert "Timeline" in labels
+    assert labels - set(chinese) == set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from posixpath import basename
 from typing import TypeVar
@@ -16,7 +16,7 @@ from . import configuration
 from .generated import is_generated, was_regenerated
 from .javascript import read_javascript
 from .python import read_python
-from .reading import EMPTY, GENERATED, REMOVED, SILENCED, SKIPPED, STUB, SWALLOWED, Reading, Routine, Shortcut
+from .reading import EMPTY, GENERATED, REMOVED, SILENCED, SKIPPED, STUB, SWALLOWED, Reading, Routine, Shortcut, squeezed
 
 T = TypeVar("T")
 
@@ -64,7 +64,8 @@ def find_shortcuts(changes: list[FileChange]) -> list[Problem]:
     texts = {path: pair for path, pair in texts.items() if pair[0] != pair[1]}
     by_hand = [path for path, pair in texts.items() if not any(map(is_generated, pair))]
     for path, (before, after) in texts.items():
-        if is_generated(before) and after and not was_regenerated(path, before, after, by_hand):
+        is_edited = is_generated(before) and after and squeezed(before) != squeezed(after)
+        if is_edited and not was_regenerated(path, before, after, by_hand):
             problems.append(_problem(GENERATED, path, _first_difference(before, after)))
     for path in by_hand:
         before, after = texts[path]
@@ -126,12 +127,18 @@ def _added_shortcuts(files: list[_Versions]) -> Iterator[Problem]:
     new = [(file.path, shortcut) for file in files for shortcut in file.new.shortcuts]
     keys: list[Callable[[tuple[str, Shortcut]], Hashable]] = [
         lambda at: (at[0], at[1]._replace(line=0)),  # Untouched.
-        lambda at: (at[1].rule, at[1].what, at[1].code),  # Moved.
-        lambda at: (at[0], at[1].rule, at[1].what, at[1].scope),  # On a line that was edited.
-        lambda at: (at[1].rule, at[1].what, at[1].scope),  # Both.
+        lambda at: at[1]._replace(line=0, scope=""),  # Moved.
+        lambda at: (at[0], at[1]._replace(line=0, code="")),  # On a line that was edited.
+        lambda at: at[1]._replace(line=0, code=""),  # Both.
     ]
+    settings = defaultdict(list)
     for path, shortcut in _unpaired(new, old, keys)[0]:
-        yield _problem(shortcut.rule, path, shortcut.line, shortcut.what)
+        if shortcut.value:
+            settings[path, shortcut.rule, shortcut.what].append(shortcut)
+        else:
+            yield _problem(shortcut.rule, path, shortcut.line, shortcut.what)
+    for (path, rule, name), added in settings.items():
+        yield _problem(rule, path, added[0].line, f"{name} = {', '.join(shortcut.value for shortcut in added)}")
 
 
 def _emptied_functions(files: list[_Versions]) -> Iterator[Problem]:
@@ -146,7 +153,7 @@ def _emptied_functions(files: list[_Versions]) -> Iterator[Problem]:
 def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
     kept = {name for file in files for name in file.new.safeguards}
     for path, old, new in files:
-        turned_off = {shortcut.what.partition(" ")[0] for shortcut in new.shortcuts}
+        turned_off = {shortcut.what for shortcut in new.shortcuts}
         for name in sorted({*old.safeguards} - kept - turned_off) if "strict" not in kept else ():
             yield Problem(SILENCED, path, 1, f"`{name}` is no longer switched on", _WORDING[SILENCED][1])
 
@@ -170,18 +177,20 @@ def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:
     # New tests may be the rewrite of those that left the same file. They do not make up for one that was gutted.
     gutted = [one for one in lost if one[:2] in remaining and not remaining[one.path, one.test].assertions]
     successors = [one for one in gained if one[:2] not in earlier]
-    lost = gutted + _unpaired([one for one in lost if one not in gutted], successors, [lambda one: one.path])[0]
-    emptied = {file.path for file in files if not file.new.routines}
-    for path, count in Counter(one.path for one in lost if one.path in emptied).items():
-        yield _problem(REMOVED, path, 1, f"this file's tests are gone, with {_counted(count)}")
-    for (path, test, line), count in Counter(one[:3] for one in lost if one.path not in emptied).items():
-        now, name = remaining.get((path, test)), f"`{clip(test, 80)}`" if test else "this file"
-        message = f"{name} lost {_counted(count)}" if now else f"{name} is gone, with {_counted(count)}"
-        yield _problem(REMOVED, path, now.line if now else line, message)
-
-
-def _counted(assertions: int) -> str:
-    return f"{assertions} assertions" if assertions > 1 else "1 assertion"
+    lost = (
+        gutted + _unpaired(sorted((Counter(lost) - Counter(gutted)).elements()), successors, [lambda one: one.path])[0]
+    )
+    still_tested = {path for path, _ in remaining}
+    for path, test, line in {one[:3] for one in lost}:
+        name = f"`{clip(test, 80)}`" if test else "this file"
+        if now := remaining.get((path, test)):
+            yield _problem(
+                REMOVED, path, now.line, f"{name} checks {'less than it did' if now.assertions else 'nothing now'}"
+            )
+        elif path in still_tested:
+            yield _problem(REMOVED, path, line, f"{name} was deleted" if test else "an assertion was deleted")
+        else:
+            yield _problem(REMOVED, path, 1, "this file's tests were deleted")
 
 
 def _problem(rule: str, path: str, line: int, what: str = "") -> Problem:

@@ -38,10 +38,10 @@ def read_configuration(text: str, name: str) -> Reading | None:
     shortcuts, safeguards = [], []
     for key, value in settings:
         setting, last = f"{name}{key}={value}".lower().replace("_", "-"), key.rpartition(".")[2]
-        what = f"{key.partition('.per-file-ignores.')[2] or last} = {value}"
+        what = "per-file-ignores" if ".per-file-ignores." in key else last
         for rule, pattern in _LOOSENING.items():
             if re.search(f"(?:{pattern})$", setting):
-                shortcuts.append(Shortcut(rule, what, _line_of(text, last, value)))
+                shortcuts.append(Shortcut(rule, what, _line_of(text, what, value), value=value))
         if re.search(rf"\.{_STRICTNESS}=true$", setting):
             safeguards.append(last)
     return Reading(shortcuts, [], safeguards)
@@ -78,4 +78,5 @@ def _flattened(key: str, value: object) -> Iterator[tuple[str, str]]:
 
 def _line_of(text: str, key: str, value: str) -> int:
     start = max(text.find(key), 0)
-    return text.count("\n", 0, max(text.find(value, start), start)) + 1
+    place = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)").search(text, start)
+    return text.count("\n", 0, place.start() if place else start) + 1

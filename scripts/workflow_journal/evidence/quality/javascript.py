@@ -44,15 +44,17 @@ def read_javascript(text: str, is_test: bool, has_markup: bool) -> Reading:
 class _Source:
     def __init__(self, text: str, is_test: bool, has_markup: bool) -> None:
         from pygments.lexers import get_lexer_by_name
-        from pygments.token import Comment, String
 
         self._is_test, self._comments = is_test, {}
         spoken, bare = [], []
-        for start, kind, token in get_lexer_by_name("tsx" if has_markup else "ts").get_tokens_unprocessed(text):
-            if kind in Comment:
+        # The lexer would take the apostrophe in `<p>Don't</p>` for the start of a string.
+        lexed = re.sub(r"(?<=\w)'(?=\w)", "_", text) if has_markup else text
+        for start, kind, token in get_lexer_by_name("tsx" if has_markup else "ts").get_tokens_unprocessed(lexed):
+            token, is_comment = text[start : start + len(token)], "Comment" in tuple(kind)
+            if is_comment:
                 self._comments[start] = token
-            spoken.append(" " * len(token) if kind in Comment else token)
-            bare.append('"' * len(token) if kind in String else spoken[-1])
+            spoken.append(" " * len(token) if is_comment else token)
+            bare.append('"' * len(token) if "String" in tuple(kind) else spoken[-1])
         # Both are as long as the text. Neither has its comments, and `_bare` has only quotes for its strings.
         self._spoken, self._bare = "".join(spoken), "".join(bare)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
@@ -86,7 +88,7 @@ class _Source:
                 re.search(r"(=>|\))\s*\{\s*\}\s*,?\s*\)$", self._bare[start:end])
                 and self._bare.count("{", start, end) == 1
             ):
-                yield self._shortcut(EMPTY, title, start)
+                yield self._shortcut(EMPTY, title or "test", start)
 
     def routines(self) -> Iterator[Routine]:
         """What is asserted outside any test goes under the empty name."""

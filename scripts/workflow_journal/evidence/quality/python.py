@@ -35,6 +35,7 @@ _SKIPS = (
     r"(pytest\.(mark\.)?(skip|skipif|xfail|importorskip)|unittest\.(case\.)?(skip|skipIf|skipUnless|expectedFailure|SkipTest)"
     r"|self\.skipTest)"
 )
+_NOT_FOR_TESTS = r"TYPE_CHECKING|__main__|ImportError|ModuleNotFoundError|sys\.(version_info|platform)|os\.name"
 _CATCH_ALLS = {"Exception", "BaseException", "AssertionError"}
 _DECLARES_ONLY = r"(?i)abstract|overload|dispatch"
 _FOR_SUBCLASSES = r"Protocol|ABC|Abstract|Base|Mixin|Interface"
@@ -104,7 +105,9 @@ class _Source:
             return is_unfinished or not (self._is_test or is_explained or self._is_for_subclasses(owner))
         if is_unfinished:
             return _is_hollow(function) or (isinstance(body[0], ast.Return) and _is_fixed(body[0].value))
-        # Empty methods, callbacks and decorated functions are how hooks and command groups are written.
+        # Hooks and command groups are empty on purpose: methods, callbacks, decorated functions, a docstring alone.
+        if len(function.body) == 1 and ast.get_docstring(function):
+            return False
         is_plain = isinstance(owner, ast.Module) and not function.decorator_list and not self._is_test
         return is_plain and _is_hollow(function) and not re.search(r"no_?op|nothing|null|dummy", function.name)
 
@@ -128,13 +131,15 @@ class _Source:
         return not is_fixture and not self._is_nested(function)
 
     def _in_comments(self) -> Iterator[Shortcut]:
+        uncoverable = {line for node in self._parents for line in _lines_no_test_covers(node)}
         for line, comment in self._comments.items():
-            found = [(SILENCED, f"# {directive}") for directive in re.findall(_DIRECTIVE, comment)]
+            code = squeezed(self._lines[line - 1].removesuffix(comment))
+            directives = re.findall(_DIRECTIVE, comment)
+            found = [(SILENCED, f"# {d}") for d in directives if not (d.startswith("pragma") and line in uncoverable)]
             found += [(STUB, comment)] if re.search(TO_IMPLEMENT, comment) else []
             for rule, what in found:
                 holders = [f for f in self._functions if f.lineno <= line <= (f.end_lineno or 0)]
                 if not (rule == STUB and holders and self._is_stub(holders[-1])):
-                    code = squeezed(self._lines[line - 1].removesuffix(comment))
                     yield Shortcut(rule, what, line, self._scope(holders[-1]) if holders else "", code)
 
     def _routines(self) -> Iterator[Routine]:
@@ -166,6 +171,15 @@ class _Source:
         if statement is not node and isinstance(statement, Function | ast.ClassDef):
             return "\n".join(map(ast.unparse, statement.body))
         return ast.unparse(statement)
+
+
+def _lines_no_test_covers(node: ast.AST) -> range:
+    """A branch that depends on how, where or with what Python runs."""
+    if isinstance(node, ast.If | ast.ExceptHandler):
+        condition = node.test if isinstance(node, ast.If) else node.type
+        if condition and re.search(_NOT_FOR_TESTS, ast.unparse(condition)):
+            return range(node.lineno, (node.end_lineno or 0) + 1)
+    return range(0)
 
 
 def _statements(function: Function) -> list[ast.stmt]:

@@ -19,6 +19,7 @@ class Shortcut(Record):
     line: int
     scope: str = ""  # The function or test that holds it.
     code: str = ""  # What it applies to, by which it is known after a move.
+    value: str = ""  # Of a setting. Those that one setting gains are told together.
 
 
 class Routine(Record):

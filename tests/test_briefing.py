@@ -32,8 +32,23 @@ def test_context_follows_links_and_corrections(story):
     def refs(*call):
         return [extract["ref"] for extract in story.json("context", *call)["extracts"]]
 
-    assert refs("--task", "T3") == ["T3", "2", "3", "rule"]
+    assert refs("--task", "T3") == ["T3", "2", "3", "rule", "playbook"]
     assert refs("--file", "load.py") == refs("chunks") == ["2", "3", "rule"]
+
+
+def test_context_points_to_the_files_symbols_after_the_best_events(story):
+    story.write("load.py", "def connect(): ...\ndef read_chunks(): ...\n")
+    whole = story.json("context", "chunks", "--file", "load.py")
+    assert whole["extracts"][-1] == {"ref": "file", "text": "load.py: read_chunks connect"}
+    tight = story.json("context", "chunks", "--file", "load.py", "--budget", whole["tokens"] - 1)
+    assert tight["extracts"] == whole["extracts"][:-1]
+
+
+def test_context_names_the_playbook_and_the_skill_that_fit(wf):
+    wf.write("skills/gauges/SKILL.md", "---\nname: gauges\ndescription: >\n  Calibrate a rain gauge.\n---\n")
+    assert wf("context", "why the gauge drifts") == "Skill: skills/gauges/SKILL.md\nPlaybook: workflows/explore.md\n"
+    assert "Playbook: workflows/present.md" in wf("context", "做期末簡報")
+    assert "Skill" not in wf("context", "rain totals")
 
 
 @pytest.mark.parametrize("budget", [1, 30, 500])

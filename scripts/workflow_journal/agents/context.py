@@ -15,7 +15,9 @@ from ..state import history, overview, tasks
 from ..state.cache import State
 from ..state.search import loosely, search
 from .lookup import headline, hit, task_summary
+from .playbooks import fitting_playbook, fitting_skill
 from .reply import Reply
+from .repo_map import outline
 
 DEFAULT_BUDGET = 1000
 _CANDIDATES, _SEEDS = 60, 3
@@ -55,11 +57,29 @@ def _extracts(
     told = [(event["ref"], hit(event, say), headline(event, say)) for event in events]
     yield from told[:_SEEDS]
     yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in overview.texts(state, "rule", 5))
+    yield from _pointers(project, state, f"{task['title'] if task else ''} {words}", bool(task), file, events[:_SEEDS])
     for mark in map(state.entry, mark_rows[:_SEEDS]):
         ref = mark.fields["ref"] or mark.kind.partition(".")[0]
         if ref != "rule" and not (task and ref == task["ref"]):
             yield ref, f"{ref}: {clip(mark.fields['text'], 200)}"
     yield from told[_SEEDS:]
+
+
+def _pointers(
+    project: Project, state: State, topic: str, is_task: bool, file: str | None, events: list[Json]
+) -> Iterator[tuple[str, ...]]:
+    """Where to look next: in the file at hand, or else one that the best events list, and in a skill or playbook."""
+    root, say = project.workspace.root, project.say
+    if file:
+        paths = [path := stored_path(root, file), *history.files_called(state, path)[:_SEEDS]]
+    else:
+        paths = [path for event in events for path in event["artifacts"][:_SEEDS]]
+    if wordings := next(filter(None, (outline(root, path, topic) for path in paths)), None):
+        yield "file", *wordings
+    if skill := fitting_skill(root, topic):
+        yield "skill", say("Skill: {file}", file=skill)
+    if playbook := fitting_playbook(topic, is_task):
+        yield "playbook", say("Playbook: {file}", file=playbook)
 
 
 def _ranked(

@@ -21,3 +21,6 @@ class Requirement(Record):
     criteria: list[Criterion]
     type: str = "requirement"  # Or constraint, non-goal, assumption or open-decision.
     since: str = ""  # The key of the mark that gave it this wording. Evidence from before is about another.
+
+
+BINDING = ("requirement", "constraint")  # The types that ask for work. The others have the priority `may`.

@@ -1,0 +1,1 @@
+"""Specs: reading the requirements in Markdown, keeping their ids, and checking them."""

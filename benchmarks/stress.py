@@ -1,4 +1,4 @@
-"""The large runs of the safety tests: racing writers, kills, and random git histories."""
+"""The large runs of the safety tests: racing writers, kills, random git histories and claims."""
 
 import argparse
 import os
@@ -8,15 +8,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.extend(str(Path(__file__).resolve().parents[1] / name) for name in ("scripts", "tests"))
 
 from crashes import kill_at_random, race
 from histories import check_history
 from support import Cli
+from swarm import drain, race_through_a_remote
 
 
 def workspace(folder: Path) -> Cli:
     folder.mkdir()
+    Cli(folder).git("init", "-q")
     Cli(folder)("init", "--flat")
     return Cli(folder)
 
@@ -37,8 +39,18 @@ def histories(scratch: Path) -> str:
     return f"200 histories over three clones: {entries:,} entries, each once, and no conflict"
 
 
+def swarm(scratch: Path) -> str:
+    killed = drain(workspace(scratch / "swarm"), workers=16, count=500, lease=10)
+    return f"16 workers did 500 tasks, each once, in order and with one holder, through {killed} kills"
+
+
+def remote(scratch: Path) -> str:
+    refused = race_through_a_remote(workspace(scratch / "remote"), count=100)
+    return f"Three clones shared 100 tasks with no double claim; {refused} calls were refused while the remote was away"
+
+
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in (writers, kills, histories)}
+    runs = {run.__name__: run for run in (writers, kills, histories, swarm, remote)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=runs)
     only = parser.parse_args().only

@@ -5,7 +5,7 @@ def test_next_respects_dependencies_and_cycles_are_refused(wf):
     assert "T2 cannot wait for T4" in wf.refuses("task", "edit", "T2", "--after", "T4")
     assert "T2 cannot wait for T2" in wf.refuses("task", "edit", "T2", "--after", "T2")
     assert wf.json("task", "start", "T2", "--as", "A: (b)")["task"]["status"] == "doing"
-    assert wf.json("task", "next") == {"task": None}
+    assert wf.json("task", "next")["task"] is None
     wf("task", "done", "2")
     task = wf.json("task", "next")["task"]
     assert (task["ref"], task["title"], task["criticality"]) == ("T3", "Clean", "high")

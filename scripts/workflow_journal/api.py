@@ -23,6 +23,7 @@ from .project.models import model_at_work
 from .project.project import Project
 from .project.workspace import find_workspace
 from .state import tasks as queries
+from .team.moves import move_task
 
 Path = str | os.PathLike[str]
 Verdict = Literal["PASS", "WARN", "FAIL"]
@@ -143,7 +144,7 @@ class Journal:
 
     def move_task(self, ref: str, status: Literal["todo", "doing", "done", "dropped"]) -> Task:
         with self._open() as project:
-            return cast(Task, tasks.move_task(project, ref, status))
+            return cast(Task, move_task(project, ref, status))
 
     @contextmanager
     def _open(self) -> Iterator[Project]:

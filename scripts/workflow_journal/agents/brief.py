@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 
 from ..guards import drift
 from ..guards.changes import changes_if_known
 from ..guards.stale import RECENT_FILES, freshness
-from ..journal.escapes import one_line
+from ..journal.escapes import clip, one_line
 from ..project.project import Project
 from ..records import Json, Record
 from ..state import history, marks, overview, tasks
 from ..state.cache import State
-from ..views.lines import event_line, phase_line, task_detail, task_line
+from ..views.lines import event_line, phase_line, subproject_line, task_detail, task_line
 
 BUDGET = 1000
 _LINE_BUDGETS = (400, 240, 160, 120)  # Lines are shortened this far before any is dropped.
@@ -26,8 +27,10 @@ class _Line(Record):
     extra: str = ""  # Added where the whole of it fits.
 
 
-def brief(project: Project, model: str | None = None) -> Json:
+def brief(project: Project, model: str | None = None, agent: str | None = None) -> Json:
     """The facts, and under `text` the brief itself."""
+
+    agent = agent or os.environ.get("WORKFLOW_AGENT")
 
     def gather(state: State) -> Json:
         phase, compared = overview.phase(state), drift.compare(project, state, model)
@@ -49,6 +52,8 @@ def brief(project: Project, model: str | None = None) -> Json:
             "drift": compared["drift"],
             "changes": len(changes.by_path()),
             "changed_files": list(changes.by_path())[:3],
+            "mail": overview.mail(state, agent),
+            "subprojects": _subprojects(project),
             "checks": _checks_in_doubt(project, state),
             "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
         }
@@ -60,6 +65,14 @@ def brief(project: Project, model: str | None = None) -> Json:
         return {**facts, "text": _fitted(project, lines, unlisted)}
 
     return project.read(gather)
+
+
+def _subprojects(project: Project) -> list[Json]:
+    if not project.subprojects:
+        return []
+    from ..project.rollup import rollup
+
+    return rollup(project)
 
 
 def _checks_in_doubt(project: Project, state: State) -> list[Json]:
@@ -102,6 +115,11 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
     for verdict, label in (("FAIL", say("Failing checks")), ("PASS", say("Stale checks"))):
         if checks := [check["command"] for check in facts["checks"] if check["verdict"] == verdict]:
             lines.append(_Line(3 if verdict == "FAIL" else 6, "commands", label + colon + ", ".join(checks)))
+    for i, letter in enumerate(facts["mail"]):
+        text = say("Mail for {name}", name=letter["to"]) + colon + letter["text"]
+        lines.append(_Line(2 + 6 * i, f"mail --as {clip(letter['to'], 20)}", text))
+    for i, part in enumerate(facts["subprojects"]):
+        lines.append(_Line(6 + 4 * i, "projects", subproject_line(part, say)))
     if facts["changes"]:
         names = ", ".join(facts["changed_files"]) + (", …" if facts["changes"] > 3 else "")
         lines.append(_Line(4, "changes", say("Unlogged changes: {count}", count=facts["changes"]), f" ({names})"))

@@ -73,4 +73,6 @@ def _conclusion(outcome: Json, say: Language) -> str:
     if outcome["verdict"] == "FAIL":
         waivable = any(problem["rule"] != "unsettled" for problem in outcome["problems"])
         return say("Not verified.") + (" " + say('If a shortcut is meant, add --waive "REASON".') if waivable else "")
+    if outcome["problems"]:
+        return say("Verified, with those shortcuts waived.")
     return say("Verified by: {checks}.", checks=names) if names else say("No check had to run.")

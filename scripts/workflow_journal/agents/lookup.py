@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from ..errors import BadInput
@@ -11,6 +12,7 @@ from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_time, read_verdict
 from ..journal.writer import minute
 from ..language import Language
+from ..project import family
 from ..project.paths import stored_path
 from ..project.project import Project
 from ..records import Json
@@ -18,6 +20,12 @@ from ..state import history, tasks
 from ..state.cache import State
 from ..views.lines import event_line, staleness, standing, task_detail, task_line
 from .reply import Reply, View, listing, to_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 _HIT_LENGTH = 200
 _NOTE_HITS = 5
@@ -51,32 +59,45 @@ def events(
 
 def why(project: Project, view: View, file: str) -> Reply:
     """The events that list a file, newest first."""
+    path = stored_path(project.workspace.root, file)
 
-    def query(state: State) -> Reply:
-        return _hits(project, state, view, history.matching(state, files=_files(project, state, file))[::-1])
+    def query(holder: Project, name: str, state: State) -> Reply:
+        files = history.files_called(state, path.removeprefix(f"{name}/"))
+        return _hits(holder, state, view, history.matching(state, files=files)[::-1], name)
 
-    return project.read(query)
+    if name := family.holder_of(project, path):
+        with family.subproject(project, name) as nearest:
+            if (reply := nearest.read(partial(query, nearest, name))).data["events"]:
+                return reply
+    return project.read(partial(query, project, ""))
 
 
 def search(project: Project, view: View, words: str) -> Reply:
-    """Events best first, and apart from them the few tasks and notes that match best."""
+    """Events best first, from sub-projects too, and apart from them the few tasks and notes that match best."""
     from ..state.search import search as ranked
 
     def query(state: State) -> Reply:
         event_rows, mark_rows = ranked(state, words)
         marks = map(state.entry, mark_rows[:_NOTE_HITS])
         notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], _HIT_LENGTH)} for m in marks]
-        hits = _hits(project, state, view._replace(reserved=len(to_json(notes).encode())), event_rows)
+        room = view._replace(reserved=len(to_json(notes).encode()))
+        hits = (
+            _family_hits(project, state, room, words)
+            if project.subprojects
+            else _hits(project, state, room, event_rows)
+        )
         lines = [f"{note['ref'] or note['kind'].partition('.')[0]}: {note['text']}" for note in notes]
         return Reply(
             {**hits.data, "notes": notes},
-            "\n".join([hits.text, *lines] if event_rows or not lines else lines),
+            "\n".join([hits.text, *lines] if hits.data["events"] or not lines else lines),
         )
 
     return project.read(query)
 
 
 def show(project: Project, ref: str) -> Reply:
+    project, ref = family.route(project, ref)
+
     def query(state: State) -> Reply:
         if not read_ref(ref).removeprefix("T")[:1].isdecimal():
             return _show_named(project, state, ref)
@@ -164,9 +185,44 @@ def _labelled(name: str, value: str, say: Language) -> str:
     return say(FIELD_LABELS[name]) + colon + value if name in FIELD_LABELS else value
 
 
-def _hits(project: Project, state: State, view: View, rows: list[int]) -> Reply:
+def _hits(project: Project, state: State, view: View, rows: list[int], name: str = "") -> Reply:
     with freshness(project, state) as fresh:
-        return listing(project, view, "events", rows, fresh.event, partial(hit, say=project.say))
+        return listing(
+            project, view, "events", rows, lambda n: _from(name, fresh.event(n)), partial(hit, say=project.say)
+        )
+
+
+def _family_hits(project: Project, state: State, view: View, words: str) -> Reply:
+    """Scores from different journals do not compare, so each one's best comes before any one's second."""
+    from ..state.search import exactly, loosely
+
+    def look(name: str, query: Callable[[Project, State], T]) -> T:
+        if not name:
+            return query(project, state)
+        with family.subproject(project, name) as other:
+            return other.read(partial(query, other))
+
+    def load(row: tuple[int, str, int]) -> Json:
+        def event(holder: Project, state: State) -> Json:
+            with freshness(holder, state) as fresh:
+                return _from(row[1], fresh.event(row[2]))
+
+        return look(row[1], event)
+
+    def ranked(find: Callable[[State, str], list[tuple[int, bool]]]) -> list[tuple[int, str, int]]:
+        found = {name: look(name, lambda _, state: find(state, words)) for name in ("", *project.subprojects)}
+        return sorted(
+            (rank, name, n) for name, rows in found.items() for rank, (n, is_event) in enumerate(rows) if is_event
+        )
+
+    return listing(project, view, "events", ranked(exactly) or ranked(loosely), load, partial(hit, say=project.say))
+
+
+def _from(name: str, event: Json) -> Json:
+    """As the parent of the sub-project with this name refers to it."""
+    return (
+        {**event, "project": name, "ref": f"{name}{'#' if event['number'] else '/'}{event['ref']}"} if name else event
+    )
 
 
 def _files(project: Project, state: State, typed: str) -> list[str]:

@@ -15,14 +15,18 @@ from ..evidence.running import run_command
 from ..evidence.verify import verify as verify_tree
 from ..project import tasks
 from ..project.events import log_events
+from ..project.family import route
 from ..project.models import model_at_work
 from ..project.project import Project
 from ..project.workspace import find_workspace
+from ..team import claims
+from ..team.moves import move_task
 from ..views.lines import event_line
 from . import brief as briefs
 from . import checks, lookup
 from . import context as contexts
 from .reply import View
+from .work_order import lease_reply
 
 _STATUS_AFTER = {"start": "doing", "done": "done", "drop": "dropped"}
 
@@ -79,15 +83,28 @@ def build_server(folder: str | None) -> MCPServer:
         return answer(lambda project: event_line(log_events(project, [request], model_at_work(project, model))[0]))
 
     @tool(reads=False)
-    def task(action: Literal["list", "add", "start", "done", "drop"], value: str = "") -> str:
-        """value: a title to add, else a ref such as T7."""
+    def task(
+        action: Literal["list", "add", "start", "done", "drop", "claim", "renew"], value: str = "", agent: str = ""
+    ) -> str:
+        """value: a title to add, else a ref such as T7. Claiming, and finishing a claim, take your agent name."""
 
         def act(project: Project) -> str:
             if action == "list":
                 return lookup.task_list(project, View()).text
+            if action in ("claim", "renew"):
+                if not agent:
+                    raise ToolError("give your agent name")
+                held = (
+                    claims.renew(project, value, agent, None, None)
+                    if action == "renew"
+                    else claims.claim(project, agent)
+                )
+                return lease_reply(project, *held).text if held else project.say("No task is ready.")
             if action == "add":
                 return lookup.task_summary(tasks.add_task(project, value), project.say)
-            return lookup.task_summary(tasks.move_task(project, value, _STATUS_AFTER[action]), project.say)
+            return lookup.task_summary(
+                move_task(*route(project, value), _STATUS_AFTER[action], agent or None), project.say
+            )
 
         return answer(act)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 from collections.abc import Callable
 from datetime import timedelta
@@ -10,6 +11,7 @@ from functools import cached_property
 
 from ..agents.reply import Reply, View
 from ..errors import BadInput
+from ..project.family import route
 from ..project.project import Project
 from ..project.workspace import find_workspace
 from .commands import COMMANDS
@@ -31,6 +33,10 @@ class Call(argparse.Namespace):
     @cached_property
     def project(self) -> Project:
         return Project(find_workspace(self.folder), self.door)
+
+    def routed(self, ref: str) -> tuple[Project, str]:
+        """The project that `etl/T3` or `etl#12` is in, and the reference there."""
+        return route(self.project, ref)
 
     @property
     def view(self) -> View:
@@ -63,6 +69,14 @@ class Parser(argparse.ArgumentParser):
 
     def model(self) -> None:
         self.add_argument("--model", help="the model at work (default: WORKFLOW_MODEL)")
+
+    def agent(self, meaning: str, lease: bool = False) -> None:
+        default = os.environ.get("WORKFLOW_AGENT") or None
+        self.add_argument(
+            "--as", dest="name", default=default, metavar="NAME", help=f"{meaning} (default: WORKFLOW_AGENT)"
+        )
+        if lease:
+            self.add_argument("--lease-id", metavar="ID", help="from the claim; refuses if that lease has ended")
 
     def error(self, message: str) -> NoReturn:
         raise BadInput("usage", message, f"run `workflow {self.command} --help`")

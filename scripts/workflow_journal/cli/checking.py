@@ -36,7 +36,7 @@ def commands(parser: Parser) -> Handler:
             view = call.view._replace(reserved=len(str(proposed).encode()))
             listed = listing(project, view, "commands", list(receipts.commands), load, line)
             advice = ["", say("Found in the project, and not declared. Paste what you want into workflow.toml:"), ""]
-            text = "\n".join([listed.text, *(advice if proposed else []), *(one["toml"] for one in proposed)])
+            text = "\n".join([listed.text, *(advice if proposed else []), "".join(one["toml"] for one in proposed)])
             return Reply({**listed.data, "proposals": proposed}, text.rstrip())
 
         def line(row: Json) -> str:

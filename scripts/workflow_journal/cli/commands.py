@@ -22,7 +22,7 @@ GROUPS = {
             '"Cloud IPs are blocked" --cause "The site bans them" --verdict FAIL',
         ),
         "task add": Command("tasks.add", "Add a task", '"Clean the March data" --after T1 --criticality high'),
-        "task next": Command("tasks.next_ready", "Show the first task that is ready", ""),
+        "task next": Command("claiming.next_ready", "Show the first task that is ready, or claim it", ""),
         "task start": Command("tasks.move", "Start a task", "T1"),
         "task done": Command("tasks.move", "Finish a task", "T1"),
         "search": Command("reading.search", "Find what was learned before, best first", "blocked download"),
@@ -91,6 +91,19 @@ GROUPS = {
         ),
         "tokens": Command("guarding.tokens", "Estimate what an agent reads at start; exit 11 if too much", ""),
         "mcp": Command("briefing.mcp", "Serve the journal to an MCP client over stdio", ""),
+    },
+    "Share the work (optional)": {
+        "task renew": Command("claiming.renew", "Keep a task that `task next --claim` gave you", "T3 --as builder"),
+        "task cancel": Command("claiming.cancel", "End a claim without finishing the task", "T3"),
+        "mail": Command(
+            "claiming.mail", "Send a note to an agent's brief, or read and acknowledge", '"Use v2" --to builder'
+        ),
+        "budget": Command(
+            "claiming.budget", "Limit a task's or the phase's tokens, time and attempts", "--tokens 500000"
+        ),
+        "projects": Command("reading.projects", "Show where each sub-project stands", ""),
+        "schedule": Command("solving.schedule", "Plan the open tasks for the shortest finish", "--agents 3"),
+        "solve": Command("solving.solve", "Solve a finite-domain problem, and check the answer", "problem.json"),
     },
     "Set up and maintain": {
         "init": Command("upkeep.init", "Create the workspace", "--type data_analysis"),

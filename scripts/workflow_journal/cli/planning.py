@@ -50,7 +50,7 @@ def item(parser: Parser) -> Handler:
 
         if change or call.text is not None:
             write(call.project, decide)
-        listed = _list(call.project, call.view, kind)
+        listed = item_list(call.project, call.view, kind)
         # After adding, the one new line says all. The whole list would only cost tokens.
         return listed._replace(text=listed.text.rpartition("\n")[2]) if call.text else listed
 
@@ -91,12 +91,12 @@ def phase_close(parser: Parser) -> Handler:
 
 
 def _phase(project: Project, view: View) -> Reply:
-    current, criteria = project.read(overview.phase), _list(project, view, "criterion")
+    current, criteria = project.read(overview.phase), item_list(project, view, "criterion")
     text = phase_line(current, project.say) + (f"\n{criteria.text}" if criteria.data["items"] else "")
     return Reply({"phase": current["number"], "name": current["name"], "criteria": criteria.data["items"]}, text)
 
 
-def _list(project: Project, view: View, kind: str) -> Reply:
+def item_list(project: Project, view: View, kind: str) -> Reply:
     found = project.read(lambda state: overview.items(state, kind))
     rows = [{"number": number, "text": item.text, "met": item.met} for number, item in enumerate(found, 1)]
 

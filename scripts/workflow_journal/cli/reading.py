@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ..agents.reply import LIST_BYTES, Reply, clipped
+from functools import partial
+
+from ..agents.reply import LIST_BYTES, Reply, clipped, listing
 from .call import Call, Handler, Parser, small_number
 
 
@@ -11,9 +13,10 @@ def brief(parser: Parser) -> Handler:
     from ..project.models import model_at_work
 
     parser.model()
+    parser.agent("show only this agent's mail")
 
     def run(call: Call) -> Reply:
-        facts = brief(call.project, model_at_work(call.project, call.model))
+        facts = brief(call.project, model_at_work(call.project, call.model), call.name)
         text = facts.pop("text")
         return Reply(clipped(facts, LIST_BYTES - 1) if call.json else facts, text)
 
@@ -54,3 +57,16 @@ def show(parser: Parser) -> Handler:
 
     parser.add_argument("ref", metavar="REF", help="an event such as 12, or a task such as T7")
     return lambda call: lookup.show(call.project, call.ref)
+
+
+def projects(parser: Parser) -> Handler:
+    from ..project.rollup import rollup
+    from ..views.lines import subproject_line
+
+    parser.bounded()
+
+    def run(call: Call) -> Reply:
+        line = partial(subproject_line, say=call.project.say)
+        return listing(call.project, call.view, "projects", rollup(call.project), dict, line)
+
+    return run

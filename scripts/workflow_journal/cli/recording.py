@@ -81,7 +81,7 @@ def retract(parser: Parser) -> Handler:
     parser.add_argument("reason", nargs="?", default="", metavar="REASON", help="what was wrong with it")
 
     def run(call: Call) -> Reply:
-        event = events.retract(call.project, call.ref, call.reason)
+        event = events.retract(*call.routed(call.ref), call.reason)
         return Reply(
             {"event": event, "events": [event]},
             call.project.say("Retracted {event}", event=event_line(event)),

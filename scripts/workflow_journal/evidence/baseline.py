@@ -15,7 +15,6 @@ from ..project.workspace import CACHE, JOURNAL
 from ..records import Record
 from ..state import marks
 from ..state.cache import State
-from .kinds import is_code
 from .trees import Files, Tree, tree_at
 
 PROFILES = ("edit", "commit", "release")  # Each is stricter than the one before.
@@ -53,9 +52,11 @@ def baseline(project: Project, state: State, profile: str) -> Baseline:
 
 def keep_baseline(project: Project, tree: Tree, verified: Baseline, profiles: tuple[str, ...]) -> None:
     """With a copy of each source file that git has none of, so that later changes to its lines can be told."""
+    from .quality import is_inspected
+
     for profile in profiles:
         replace(_path(project, f"{profile}.json"), json.dumps(verified).encode(), durable=False)
-    for path in [path for path in tree.uncommitted if path in verified.files and is_code(path)][:_MAX_COPIES]:
+    for path in [path for path in tree.uncommitted if path in verified.files and is_inspected(path)][:_MAX_COPIES]:
         copy = _path(project, f"{verified.files[path]}.txt")
         if not os.path.exists(copy) and (content := source_bytes(project, path)) is not None:
             replace(copy, content, durable=False)

@@ -24,12 +24,18 @@ _PATTERNS = {
     ),
     "release_risk": r"^\.github/workflows/[^/]*(release|publish|deploy)|^(version|\.goreleaser\.ya?ml)$",
 }
+# What sets git and agents up. No check is missing where none covers these.
+_HOUSEKEEPING = (
+    r"(^|/)\.git(ignore|attributes)$|^\.(claude|agents|cursor|codex|gemini|mustflow)/|^(AGENTS|CLAUDE|GEMINI)\.md$"
+)
 _HIGH_RISK_WORDS = ("security", "privacy", "data", "migration", "packag", "release")
 ALL_BUT_DOCS = [*(reason for reason in _PATTERNS if reason != "docs_change"), "unknown_change"]
 
 
 def reasons_for(path: str) -> list[str]:
     """A test or a page about a risky thing is not risky itself."""
+    if re.search(_HOUSEKEEPING, path):
+        return []
     found = [reason for reason, pattern in _PATTERNS.items() if re.search(pattern, path.lower())]
     if found[:1] == ["test_change"] or (found[:1] == ["docs_change"] and "packaging_change" not in found):
         return found[:1]

@@ -37,7 +37,10 @@ def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]
     changed = [path for path in differing(base.files, files) if path in files or path not in receipts.tree.files]
     # What calls for checks: each changed path with its reasons, and each reason given outright.
     causes = {path: reasons_for(path) for path in changed} | {f"--reason {reason}": [reason] for reason in asked}
-    plan, uncovered = Plan(receipts.tree, files, base, changed, [], [], [], []), dict.fromkeys(causes, "")
+    plan, uncovered = (
+        Plan(receipts.tree, files, base, changed, [], [], [], []),
+        {cause: "" for cause in causes if causes[cause]},
+    )
     for command in filter(lambda command: command.is_check, commands):
         calling = [cause for cause, reasons in causes.items() if _calls_for(command, cause, reasons)]
         latest = receipts.latest(command.name)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from functools import cache
 
 from ..guards import tree as scanning
 from ..journal.entry import derived_id
+from ..project.family import holder_of
 from ..project.git import git
 from ..project.ignore import is_temporary, is_tool_cache
 from ..project.paths import fingerprint
 from ..project.project import Project
 from ..project.sightings import version
+from ..project.workspace import workspace_of
 from ..records import Record
 from .declared import Declared
 from .globs import matches
@@ -46,7 +50,7 @@ def current_tree(project: Project) -> Tree:
     options = ("--stage", "--modified", "--others", "--exclude-standard", "-t", "-z")
     listing = git(root, "ls-files", *options) if scanning.repository_of(project) else None
     if listing is None:
-        versions = dict(scanning.walk(project))
+        versions = {path: now for path, now in scanning.walk(project) if _counts(project, path)}
         return Tree(_contents(project, versions, in_git=False), set(versions), set(versions))
     files, changed, untracked = {}, set(), set()
     for line in os.fsdecode(listing).split("\0"):
@@ -72,7 +76,16 @@ def tree_at(project: Project, commit: str) -> Files | None:
 
 
 def _counts(project: Project, path: str) -> bool:
+    if (holder := holder_of(project, path)) and _sub_workspace(project.workspace.root, holder)(path[len(holder) + 1 :]):
+        return False
     return not project.workspace.owns(path) and not is_temporary(path)
+
+
+@cache
+def _sub_workspace(root: str, path: str) -> Callable[[str], bool]:
+    """A sub-project's code counts, but its journal changes with every write."""
+    workspace = workspace_of(os.path.normpath(os.path.join(root, path)))
+    return workspace.owns if workspace else lambda path: False
 
 
 def _contents(project: Project, versions: dict[str, str], in_git: bool) -> Files:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..errors import WorkflowError, missing_library
+from ..project.family import holder_of
 from ..project.ignore import ignored_among, is_temporary
 from ..project.paths import ABSENT, SAMPLED, WHOLE_FILE_BYTES, fingerprint_of
 from ..project.project import Project
@@ -43,6 +44,8 @@ def unlogged_changes(project: Project, state: State, *, renames: bool = True) ->
         candidates = _outside_git(project, snapshot)
     changes, earlier = Changes([], [], [], {}), {}
     for path, blob in sorted(candidates.items()):
+        if holder_of(project, path):
+            continue
         known, now = snapshot.files.get(path), version(os.path.join(root, path))
         if known and known[0] == now:
             continue

@@ -70,11 +70,28 @@ MARK_HEADS = {
     "review.recorded": "Review",
     "review.skipped": "Review skipped",
     "finding.closed": "Finding closed",
+    "mail.set": "Mail",
+    "mail.cleared": "Mail read",
+    "budget.set": "Budget",
+    "problem.solved": "Solved",
     "file.adopted": "File adopted",
 }
 
 REDACTED = "[REDACTED]"
-_OWN_LINKS = ("task", "item", "answers", "after", "entries", "receipt", "command", "tree", "head", "digest", "until")
+_OWN_LINKS = (
+    "task",
+    "item",
+    "answers",
+    "after",
+    "entries",
+    "receipt",
+    "lease",
+    "command",
+    "tree",
+    "head",
+    "digest",
+    "until",
+)
 _ID_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 

@@ -13,6 +13,7 @@ from ..records import Record
 from ..state import overview
 from . import tasks
 from .batch import Batch
+from .family import tell_ancestors
 from .git import git
 from .git_setup import attributes, ignored
 from .hand_edits import PROJECTION_NAMES
@@ -64,6 +65,7 @@ def create(plan: Plan, project: Project) -> None:
             put_block(path, text, "#")
     if plan.paths or workspace.has_header:
         write(project, _begin if plan.is_new else lambda batch: None)
+    tell_ancestors(workspace)
     if git_files := [path for path in plan.paths if os.path.basename(path).startswith(".git")]:
         note_own_files(workspace, git_files)
     if plan.team and not workspace.is_team:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
 from zlib import crc32
 
 from ..files import read_bytes, signature
@@ -12,18 +13,18 @@ from ..records import Record
 from .workspace import ancestors
 
 
-def git(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints, or None if it fails or is not installed."""
+def git(folder: str, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes | None:
+    """What git prints, or None if it fails or is not installed. With a `timeout` it asks for no password."""
     command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    try:
-        if sys.platform != "win32" and not stdin:
+    with suppress(OSError):
+        if sys.platform != "win32" and not stdin and not timeout:
             return _spawned(command)
         import subprocess
 
-        done = subprocess.run(command, input=stdin, capture_output=True, check=False)
-    except OSError:
-        return None
-    return done.stdout if done.returncode == 0 else None
+        env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+        with suppress(subprocess.SubprocessError):
+            return subprocess.check_output(command, input=stdin, stderr=subprocess.DEVNULL, timeout=timeout, env=env)
+    return None
 
 
 if sys.platform != "win32":

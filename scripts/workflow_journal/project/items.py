@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..errors import BadInput
+from ..records import Json
 from ..state import overview
 from ..state.overview import Item
 from .batch import Batch
@@ -13,13 +14,19 @@ def put(batch: Batch, kind: str, text: str) -> None:
     if not text:
         raise BadInput("empty-text", f"the {kind} is empty", f'try `workflow {kind} "TEXT"`')
     if not any(item.text == text and not item.met for item in overview.items(batch.state, kind)):
-        batch.mark(f"{kind}.set", text)
+        _mark(batch, kind, "set", text, {})
 
 
 def resolve(batch: Batch, kind: str, which: str, change: str) -> None:
     """Mark as `cleared` or `met` the item with this number or these words in it, or the only one, or `all`."""
     for item in _meant(overview.items(batch.state, kind), kind, which.strip()):
-        batch.mark(f"{kind}.{change}", item.text, links={"item": item.id})
+        _mark(batch, kind, change, item.text, {"item": item.id})
+
+
+def _mark(batch: Batch, kind: str, change: str, text: str, links: Json) -> None:
+    """Each agent's mail is a list of its own, `mail:NAME`."""
+    family, _, to = kind.partition(":")
+    batch.mark(f"{family}.{change}", text, detail=to and f"→ {to}", links={**links, "to": to} if to else links)
 
 
 def _meant(items: list[Item], kind: str, which: str) -> list[Item]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from ..files import signature
 from ..language import language
@@ -74,7 +74,24 @@ class Project:
             self.settings.value("author") or self.memo.get("author", config_version(self.repository), ask_git) or None
         )
 
-    def read(self, query: Callable[[State], T]) -> T:
+    @cached_property
+    def subprojects(self) -> dict[str, str]:
+        from .family import sub_workspaces
+
+        return sub_workspaces(self)
+
+    def sibling(self, workspace: Workspace) -> Project:
+        """Another workspace, opened for the same caller."""
+        other = Project(workspace, self.door)
+        other.notices = self.notices
+        return other
+
+    def outside_task(self, link: str) -> tuple[str, str]:
+        from .family import outside_task
+
+        return outside_task(self, link)
+
+    def read(self, query: Callable[[State], T], edits: bool = True) -> T:
         """Answer from the journal and from hand edits that it does not hold yet. No tracked file changes."""
 
         def job(state: State) -> T:
@@ -84,7 +101,8 @@ class Project:
                 state.commit()
                 state.execute("BEGIN")
             self._mention_damage(state)
-            if touched := touched_projections(self, state):
+            state.outside = cache(self.outside_task)
+            if touched := edits and touched_projections(self, state):
                 from .batch import Batch
 
                 state.begin_writing()

@@ -26,6 +26,8 @@ DEFAULTS: Json = {
     "token_threshold": 3000,
     "deck": {"group": "", "theme": "light", "template": "", "font": "", "chinese_font": "", "max_slides": 20},
     "gates": {"regime": "", "cross_review": ""},
+    "team": {"remote": "", "lease_seconds": 1800, "skew_seconds": 60, "max_attempts": 3},
+    "agents": {ANY: {"role": "", "skills": [], "model": "", "tier": ""}},
     "models": {"strong": ["opus", "fable"], "standard": ["sonnet"], "light": ["haiku"]},
     "policy": {ANY: {"high": "strong", "medium": "standard", "low": "light"}},
 }

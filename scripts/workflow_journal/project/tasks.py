@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from ..errors import BadInput, WorkflowError
 from ..records import Json
 from ..state import overview, tasks
 from ..state.fold import STATUS_AFTER
 from ..state.tasks import CRITICALITY_SIGNS
+from . import family
 from .batch import MAX_TITLE, Batch
+from .policy import TIERS
 from .project import Project
 from .write import write
 
@@ -26,10 +29,6 @@ def add_task(
     project: Project, title: str, after: Sequence[str] = (), criticality: str | None = None, terms: Json | None = None
 ) -> Json:
     return write(project, lambda batch: tasks.task(batch.state, add(batch, title, after, criticality, terms)))
-
-
-def move_task(project: Project, ref: str, status: str, owner: str | None = None) -> Json:
-    return change_task(project, ref, lambda batch, id: move(batch, id, status, owner))
 
 
 def change_task(project: Project, ref: str, change: Callable[[Batch, str], None]) -> Json:
@@ -111,16 +110,47 @@ def _particulars(
         links["criticality"] = _CRITICALITIES[criticality.lower()]
         details.append(CRITICALITY_SIGNS.get(links["criticality"], ""))
     if after is not None:
-        links["after"] = list(dict.fromkeys(tasks.task_id(batch.state, ref) for ref in after))
-        refs = [tasks.task(batch.state, needed)["ref"] for needed in links["after"]]
-        for needed, ref in zip(links["after"], refs, strict=True):
-            if id and (needed == id or tasks.depends_on(batch.state, needed, id)):
+        needed = dict(_needed(batch, ref) for ref in after)
+        links["after"], refs = list(needed), list(needed.values())
+        for link, ref in needed.items():
+            if id and _leads_to(batch, link, id):
                 own = tasks.task(batch.state, id)["ref"]
                 raise BadInput("cycle", f"{own} cannot wait for {ref}, which waits for {own}", f"leave {ref} out")
         details.append(batch.project.say("after {refs}", refs=", ".join(refs)) if refs else "")
     if terms:
+        if terms.get("tier") not in (None, *TIERS):
+            raise BadInput("bad-value", f"there is no tier `{terms['tier']}`", f"use {', '.join(TIERS)}")
         links["terms"] = terms
         details += [
             f"{name} {', '.join(value) if isinstance(value, list) else value}" for name, value in terms.items() if value
         ]
     return links, " ".join(filter(None, details))
+
+
+def _needed(batch: Batch, ref: str) -> tuple[str, str]:
+    """The link to a task here or in another workspace, and its reference."""
+    holder, local = family.route(batch.project, ref)
+    if holder is batch.project:
+        id = tasks.task_id(batch.state, local)
+        return id, tasks.task(batch.state, id)["ref"]
+    with holder:
+        link = family.outside_id(
+            batch.project, holder, holder.read(lambda state: tasks.task_id(state, local), edits=False)
+        )
+    return link, batch.state.outside(link)[0]
+
+
+def _leads_to(batch: Batch, link: str, id: str) -> bool:
+    """Whether waiting for `link` is waiting for our task `id`, through any number of workspaces."""
+    pending, own = [(batch.project, link)], batch.project.workspace.folder
+    seen: set[tuple[str, str]] = set()
+    while pending:
+        holder, link = pending.pop()
+        path, _, task = link.rpartition("|")
+        holder = family.subproject(holder, path) if path else holder
+        if (holder.workspace.folder, task) not in seen:
+            needs = partial(tasks.needed_by, id=task)
+            chain = needs(batch.state) if holder.workspace.folder == own else holder.read(needs, edits=False)
+            seen.update((holder.workspace.folder, one) for one in (task, *chain))
+            pending += [(holder, one) for one in chain if "|" in one]
+    return (own, id) in seen

@@ -106,9 +106,9 @@ def ancestors(folder: str) -> Iterator[str]:
 
 def workspace_of(folder: str) -> Workspace | None:
     """The workspace that is this folder, or is isolated inside it."""
-    if here := _workspace_at(folder):
+    if here := workspace_at(folder):
         return here
-    inside = [found for child in _isolated(folder) if (found := _workspace_at(child)) and found.root == folder]
+    inside = [found for child in _isolated(folder) if (found := workspace_at(child)) and found.root == folder]
     if len(inside) > 1:
         names = " and ".join(found.folder for found in inside)
         raise BadInput("two-workspaces", f"{names} are both workspaces", "choose one with -C")
@@ -119,7 +119,7 @@ def _isolated(folder: str) -> list[str]:
     return [os.path.join(folder, name) for name in names_in(folder) if name.endswith(SUFFIX)]
 
 
-def _workspace_at(folder: str) -> Workspace | None:
+def workspace_at(folder: str) -> Workspace | None:
     if header := read_header(os.path.join(folder, JOURNAL)):
         return Workspace(folder, header)
     checkpoint = _start_of(os.path.join(folder, "CHECKPOINT.md"))

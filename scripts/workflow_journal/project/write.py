@@ -5,12 +5,13 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from ..errors import WorkflowError
 from ..files import signature
 from ..journal import store
 from ..journal.writer import join, write_entry
-from ..state.cache import State
+from ..state.cache import State, unknown_task
 from ..state.sources import Appended
 from .batch import Batch
 from .git_setup import register_with_git
@@ -40,6 +41,7 @@ def write(project: Project, decide: Callable[[Batch], T]) -> T:
         appended = None
         if not saved:  # Once the append is whole the entries exist, whatever then happens to the cache.
             touched[:] = touched_projections(project, state)
+            state.outside = cache(project.outside_task)
             batch = Batch(project, state, project.author)
             state.execute("SAVEPOINT deciding")
             absorb_hand_edits(batch, touched)
@@ -52,6 +54,7 @@ def write(project: Project, decide: Callable[[Batch], T]) -> T:
             project.notices += sorted(batch.notices)
         project.catch_up(state, appended)
         _archive(project, state)
+        state.outside = unknown_task  # A projection follows from this journal alone.
         refresh_projections(project, state, touched)
 
     try:

@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 _WAIT_SECONDS = 120  # Another command may be rebuilding it.
 
 
+def unknown_task(link: str) -> tuple[str, str]:
+    return f"{link.rpartition('|')[0]}/…", "todo"
+
+
 class State(sqlite3.Connection):
+    # The reference and status of a task in another workspace, which only the caller can look up.
+    outside: Callable[[str], tuple[str, str]] = staticmethod(unknown_task)
+
     def value(self, query: str, *parameters: object) -> Any:
         row = self.execute(query, parameters).fetchone()
         return row[0] if row else None
@@ -97,6 +104,7 @@ class Cache:
         state = sqlite3.connect(self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, factory=State)
         try:
             state.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA secure_delete = ON")
+            state.create_function("status_outside", 1, lambda link: state.outside(link)[1])
             if state.value("PRAGMA user_version") != VERSION:
                 _create(state)
         except BaseException:

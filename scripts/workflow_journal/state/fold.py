@@ -82,6 +82,9 @@ def _task(state: State, mark: Entry) -> None:
         state.do("INSERT INTO misfits VALUES (?, 'unknown-task', ?)", mark.id, mark.fields["ref"])
         return
     state.do("REPLACE INTO subjects VALUES ('task', ?, ?, ?)", ids[0], mark.key, mark.id)  # Its history.
+    if spent := mark.links.get("spent"):
+        amounts = map(spent.get, ("tokens", "seconds", "attempts"))
+        state.do("INSERT INTO spending VALUES (?, ?, ?, ?, ?)", ids[0], mark.phase, *amounts)
     if mark.kind == "task.edited":
         _describe_task(state, ids[0], mark)
     elif mark.kind == "task.blocked":
@@ -118,8 +121,9 @@ def _describe_task(state: State, id: str, mark: Entry) -> None:
 
 
 def _item(state: State, mark: Entry) -> None:
-    """Goals, rules, blockers, questions, notes and criteria. Only a criterion belongs to one phase."""
+    """Goals, rules, blockers, questions, notes, criteria and mail. Only a criterion belongs to one phase."""
     kind, _, change = mark.kind.partition(".")
+    kind = f"mail:{mark.links.get('to')}" if kind == "mail" else kind
     text, phase = mark.fields["text"], mark.phase if kind == "criterion" else 0
     this = "kind = ? AND (id = ? OR (text = ? AND phase = ?))", kind, mark.links.get("item"), text, phase
     if kind == "goal":
@@ -153,5 +157,5 @@ _STEPS: dict[str, Callable[[State, Entry], None]] = {
     "task": _task,
     "phase": _phase,
     "model": _fact,
-    **dict.fromkeys(("goal", "rule", "blocker", "question", "note", "criterion"), _item),
+    **dict.fromkeys(("goal", "rule", "blocker", "question", "note", "criterion", "mail"), _item),
 }

@@ -48,6 +48,12 @@ def texts(state: State, kind: str, newest: int = -1) -> list[str]:
     return [item.text for item in items(state, kind, newest)]
 
 
+def mail(state: State, to: str | None) -> list[Json]:
+    """What is not acknowledged yet: one agent's, or with no name, everyone's. Oldest first."""
+    rows = state.rows("SELECT substr(kind, 6), text FROM items WHERE kind BETWEEN 'mail:' AND 'mail;' ORDER BY key")
+    return [{"to": name, "text": text} for name, text in rows if to in (None, name)]
+
+
 def goal(state: State) -> str:
     return "".join(texts(state, "goal"))
 

@@ -1,7 +1,7 @@
 """The tables of the cache. Everything in them follows from the journal files."""
 
 # Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
-VERSION = 6
+VERSION = 7
 
 TABLES = """
 -- What has been read.
@@ -60,7 +60,9 @@ CREATE INDEX items_by_kind ON items (kind, key);
 CREATE TABLE phases (number INTEGER PRIMARY KEY, name DEFAULT '', opened, closed);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value, key) WITHOUT ROWID;
 CREATE TABLE subjects (family, subject, key, id, PRIMARY KEY (family, subject, key)) WITHOUT ROWID;
+CREATE TABLE spending (task, phase, tokens, seconds, attempts);
+CREATE INDEX spending_by_task ON spending (task);
 CREATE TABLE misfits (id, rule, found);
 """
 
-FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "misfits")
+FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "misfits")

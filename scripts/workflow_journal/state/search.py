@@ -26,16 +26,18 @@ LEFT JOIN events USING (n) ORDER BY score * (CASE WHEN in_force = 0 THEN 0.5 ELS
 
 
 def search(state: State, words: str) -> tuple[list[int], list[int]]:
-    """Events and marks, each best first: what holds every word, or failing that, what holds the most telling ones."""
+    """Events and marks, each best first: what holds every word, or failing that, the most telling ones."""
+    found = exactly(state, words) or loosely(state, words)
+    return [n for n, is_event in found if is_event], [n for n, is_event in found if not is_event]
+
+
+def exactly(state: State, words: str) -> list[tuple[int, bool]]:
     phrases = [tokens for word in words.split() if (tokens := _tokens(word))]
     if not phrases or sum(map(len, phrases)) > MAX_QUERY_TOKENS:
         raise BadInput(
-            "bad-query",
-            f"a search takes 1 to {MAX_QUERY_TOKENS} words",
-            "try `workflow search timeout retry`",
+            "bad-query", f"a search takes 1 to {MAX_QUERY_TOKENS} words", "try `workflow search timeout retry`"
         )
-    found = state.rows(_RANKED, " AND ".join(map(_phrase, phrases))) or loosely(state, words)
-    return [n for n, is_event in found if is_event], [n for n, is_event in found if not is_event]
+    return state.rows(_RANKED, " AND ".join(map(_phrase, phrases)))
 
 
 def loosely(state: State, words: str) -> list[tuple[int, bool]]:

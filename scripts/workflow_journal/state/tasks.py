@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Container
 
 from ..errors import BadInput
 from ..journal.spelling import read_ref
@@ -13,9 +14,10 @@ from .fold import tasks_called
 CRITICALITY_SIGNS = {"high": "🔴", "medium": "🟡", "low": "🟢"}
 OPEN = ("doing", "todo")
 
+# A task that a cherry-pick left behind holds nothing up. One in another workspace has a `|` in its link.
 _WAITS = (
-    "SELECT 1 FROM needs JOIN tasks AS other ON other.id = needed"
-    " WHERE task = tasks.id AND other.status IN ('todo', 'doing')"
+    "SELECT 1 FROM needs LEFT JOIN tasks AS other ON other.id = needed WHERE task = tasks.id"
+    " AND CASE WHEN instr(needed, '|') THEN status_outside(needed) ELSE other.status END IN ('todo', 'doing')"
 )
 
 
@@ -57,6 +59,13 @@ def in_hand(state: State) -> Json | None:
     return found[0] if found else None
 
 
+def open_ids(state: State, ready_only: bool = False, among: Container[str] | None = None) -> list[str]:
+    """Oldest first. A claim can lapse, so one in progress may be ready too."""
+    ready = f"AND blocked ISNULL AND NOT EXISTS ({_WAITS})" if ready_only else ""
+    ids = state.column(f"SELECT id FROM tasks WHERE status IN ('todo', 'doing') {ready} ORDER BY key")
+    return ids if among is None else [id for id in ids if id in among]
+
+
 def ids_by_urgency(state: State) -> list[str]:
     unfinished = state.column("SELECT id FROM tasks WHERE status IN ('doing', 'todo') ORDER BY status, key")
     return unfinished + state.column("SELECT id FROM tasks WHERE status IN ('done', 'dropped') ORDER BY changed DESC")
@@ -66,13 +75,12 @@ def count(state: State, status: str) -> int:
     return int(state.value("SELECT count(*) FROM tasks WHERE status = ?", status))
 
 
-def depends_on(state: State, id: str, other: str) -> bool:
-    return bool(
-        state.value(
-            "WITH RECURSIVE chain (id) AS (SELECT needed FROM needs WHERE task = ?"
-            " UNION SELECT needed FROM needs JOIN chain ON task = chain.id) SELECT 1 FROM chain WHERE id = ?",
-            *(id, other),
-        )
+def needed_by(state: State, id: str) -> list[str]:
+    """All that it waits for, directly or not, as far as this journal tells."""
+    return state.column(
+        "WITH RECURSIVE chain (id) AS (SELECT needed FROM needs WHERE task = ?"
+        " UNION SELECT needed FROM needs JOIN chain ON task = chain.id) SELECT id FROM chain",
+        id,
     )
 
 
@@ -84,6 +92,9 @@ def _tasks(state: State, condition: str, *parameters: object) -> list[Json]:
         one |= {"covers": [], "paths": [], "checks": [], **json.loads(one.pop("terms"))}
         needs = state.rows(
             "SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", one["id"]
+        )
+        needs += map(
+            state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", one["id"])
         )
         one["after"] = [ref for ref, _ in needs]
         one["waiting_for"] = [ref for ref, status in needs if status in OPEN]

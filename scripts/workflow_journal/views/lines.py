@@ -28,7 +28,7 @@ def task_detail(task: Json, say: Language) -> str:
 
 
 def event_line(event: Json, length: int = LINE_LENGTH) -> str:
-    ref = event["ref"] if event["number"] is None else f"#{event['ref']}"
+    ref = event["ref"] if event["number"] is None or "project" in event else f"#{event['ref']}"
     return " ".join(filter(None, (ref, event["verdict"], clip(event["title"], length))))
 
 
@@ -42,3 +42,13 @@ def standing(event: Json, say: Language) -> str:
 def staleness(event: Json, say: Language) -> str:
     files = clip(", ".join(event["unlogged"]), 120)
     return say("stale: {files} changed since, so this may no longer hold", files=files) if files else ""
+
+
+def subproject_line(part: Json, say: Language) -> str:
+    """Trouble first, because a long line is cut from its end."""
+    blocker = part["blockers"] and say("Blocker") + say(": ") + clip(part["blockers"][0], 100)
+    failures = part["failures"] and f"{part['failures']} FAIL"
+    tasks = say("{count} open tasks", count=part["open_tasks"])
+    latest = part["latest"] and f"{part['name']}#{part['latest']['ref']} {clip(part['latest']['title'], 100)}"
+    phase = say("Phase {number}", number=part["phase"])
+    return f"{part['name']}{say(': ')}" + "; ".join(filter(None, (blocker, failures, phase, tasks, latest)))

@@ -1,0 +1,56 @@
+"""Where each sub-project stands, for its parent's views."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import WorkflowError
+from ..files import names_in, signature
+from ..records import Json
+from ..state import history, overview, tasks
+from ..state.cache import State
+from .family import subproject
+from .project import Project
+from .workspace import JOURNAL, TEAM_FOLDER
+
+_WATCHED = (JOURNAL, "TASKS.md", "CHECKPOINT.md", "experiments")
+
+
+def rollup(project: Project) -> list[Json]:
+    """Those in trouble first, then the most recently active. Only one whose files have changed is opened."""
+    if not project.subprojects:
+        return []
+    known: dict[str, list[Json]] = project.memo.get("rollup", "", dict)
+    now: dict[str, list[Json]] = {}
+    for path, folder in project.subprojects.items():
+        at = os.path.join(project.workspace.root, folder)
+        shared = [f"{TEAM_FOLDER}/{name}" for name in names_in(os.path.join(at, TEAM_FOLDER))]
+        files = {name: signature(os.path.join(at, name)) for name in (*_WATCHED, *shared)}
+        if known.get(path, [None])[0] == files:
+            now[path] = known[path]
+            continue
+        try:
+            with subproject(project, path) as other:
+                now[path] = [files, {"name": path, **other.read(_summary)}]
+        except WorkflowError as error:
+            project.notify(f"the sub-project {path} could not be read: {error}")
+    if now != known:
+        project.memo.put("rollup", "", now)
+    recent = sorted((summary for _, summary in now.values()), key=lambda one: one["updated"] or "", reverse=True)
+    return sorted(recent, key=lambda one: (not one["blockers"], not one["failures"]))
+
+
+def _summary(state: State) -> Json:
+    phase, latest = overview.phase(state), [history.event(state, n) for n in history.latest_in_force(state, 1)]
+    return {
+        "phase": phase["number"],
+        "phase_name": phase["name"],
+        "events": overview.last_number(state, "events"),
+        "open_tasks": sum(tasks.count(state, status) for status in tasks.OPEN),
+        "blockers": overview.texts(state, "blocker", 3) + [one["blocked"] for one in tasks.blocked(state, 3)],
+        "failures": state.value(
+            "SELECT count(*) FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') AND verdict = 'FAIL'"
+        ),
+        "latest": next(({key: event[key] for key in ("ref", "title", "verdict", "slides")} for event in latest), None),
+        "updated": overview.last_time(state),
+    }

@@ -1,0 +1,219 @@
+"""Handing out tasks under leases. The board decides who holds what, and the journal records how it ended."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from zlib import crc32
+
+from ..errors import BadInput
+from ..evidence.globs import may_overlap
+from ..journal.entry import Entry, derived_id, random_id
+from ..project import tasks as changes
+from ..project.batch import MAX_TITLE, Batch
+from ..project.project import Project
+from ..project.write import write
+from ..records import Json
+from ..state import marks, overview, tasks
+from ..state.cache import State
+from . import leases
+from .agents import Agent, agent
+from .board import SharedBoard
+from .budgets import exhausted
+from .leases import DONE, FREED, HELD, Board, Lease
+
+
+class Situation:
+    """The journal and the board together, at one moment."""
+
+    def __init__(self, project: Project, state: State, board: Board, skew: float) -> None:
+        self._project, self._state, self._board, self._skew = project, state, board, skew
+        self.now, self._phase = time.time(), overview.current_phase(state)
+
+    def round(self, id: str) -> int:
+        return sum(mark.kind == "task.reopened" and "lease" not in mark.links for mark in self._history(id))
+
+    def lease(self, task: Json) -> Lease | None:
+        """If the board has lost a claim, or is another clone's, the journal still tells of its first term."""
+        lease = leases.standing(self._board, task["id"], self.round(task["id"])) if task["id"] in self._board else None
+        started = (
+            next((m for m in self._history(task["id"]) if m.kind != "task.edited"), None)
+            if task["status"] == "doing"
+            else None
+        )
+        if not started or "lease" not in started.links or (lease and lease.attempt >= started.links["attempt"]):
+            return lease
+        since, length, links = (
+            datetime.fromisoformat(started.time or "").timestamp(),
+            started.links["length"],
+            started.links,
+        )
+        return Lease(
+            links["as"],
+            links["lease"],
+            since,
+            since + length,
+            length,
+            links["attempt"],
+            self.round(task["id"]),
+            task["paths"],
+        )
+
+    def has_lapsed(self, lease: Lease | None) -> bool:
+        return lease is not None and lease.status == HELD and not lease.is_live(self.now, self._skew)
+
+    def needs_a_person(self, task: Json, lease: Lease | None) -> str:
+        """After an attempt that did not finish it."""
+        if lease and task.get("side_effects"):
+            return f"{lease.holder} may have caused its side effects, and the outcome is unknown"
+        own_limit = marks.about(self._state, "budget", task["id"], limit=1)
+        if (
+            lease
+            and lease.attempt >= self._project.settings.value("team", "max_attempts")
+            and not (own_limit and "attempts" in own_limit[0].links["limits"])
+        ):
+            return f"{lease.attempt} attempts did not finish it"
+        return ""
+
+    def obstacle(self, task: Json, who: Agent | None) -> str:
+        """Why it is not ready, if it is not."""
+        if task["blocked"]:
+            return f"it waits for a person: {task['blocked']}"
+        if task["waiting_for"]:
+            return f"it waits for {', '.join(task['waiting_for'])}"
+        lease = self.lease(task)
+        if task["status"] == "doing" and not lease:
+            return f"{task['owner'] or 'someone'} has started it"
+        lacking = who.lacks(task) if who else ""
+        return (
+            leases.obstacle(lease, self.now, self._skew)
+            or self.needs_a_person(task, lease)
+            or exhausted(self._state, None, self._phase)
+            or exhausted(self._state, task["id"], self._phase)
+            or (lacking and f"it asks for {lacking}")
+            or self._path_clash(task)
+        )
+
+    def open_tasks(self, ready_only: bool = False) -> Iterator[Json]:
+        """Oldest first, loaded one at a time."""
+        return (tasks.task(self._state, id) for id in tasks.open_ids(self._state, ready_only))
+
+    def best(self, who: Agent | None) -> Json | None:
+        return next((task for task in self.open_tasks(ready_only=True) if not self.obstacle(task, who)), None)
+
+    def _path_clash(self, task: Json) -> str:
+        for id, lease in self._board.items() if task["paths"] else ():
+            clash = id != task["id"] and lease.is_live(self.now, self._skew) and lease.round >= self.round(id)
+            if path := clash and next((p for p in lease.paths for own in task["paths"] if may_overlap(own, p)), ""):
+                return f"{lease.holder} holds {path}"
+        return ""
+
+    def _history(self, id: str) -> list[Entry]:
+        return marks.about(self._state, "task", id)
+
+
+def look(project: Project, state: State) -> Situation:
+    shared = SharedBoard(project)
+    return Situation(project, state, shared.last_seen(), shared.skew)
+
+
+def claim(project: Project, name: str, length: float | None = None) -> tuple[Json, Lease] | None:
+    """The best ready task that suits this agent, now theirs."""
+    shared, token, who = SharedBoard(project), random_id(), agent(project.settings, name)
+    length = length or project.settings.value("team", "lease_seconds")
+
+    def decide(batch: Batch) -> tuple[Json, Lease] | None:
+        holder = batch.admit("the name", name, MAX_TITLE)
+
+        def choose(board: Board) -> tuple[Json, Lease] | None:
+            situation = Situation(project, batch.state, board, shared.skew)
+            _record_endings(batch, situation, board)
+            # A push can succeed and yet report failure, and a write can start again. Neither makes a second claim.
+            if id := next((id for id, lease in board.items() if lease.token == token), None):
+                return tasks.task(batch.state, id), board[id]
+            if not (task := situation.best(who)):
+                return None
+            now, round = situation.now, situation.round(task["id"])
+            new = Lease(holder, token, now, now + length, length, 1, round, task["paths"], HELD, _home(project))
+            board[task["id"]] = leases.granted(situation.lease(task), new)
+            return task, board[task["id"]]
+
+        if not (chosen := shared.change(choose)):
+            return None
+        task, lease = chosen
+        links = {"lease": token, "length": lease.length, "attempt": lease.attempt, "spent": {"attempts": 1}}
+        changes.move(batch, task["id"], "doing", holder, links)
+        return tasks.task(batch.state, task["id"]), lease
+
+    return write(project, decide)
+
+
+def renew(project: Project, ref: str, name: str, token: str | None, length: float | None) -> tuple[Json, Lease]:
+    """Only the board changes."""
+    shared = SharedBoard(project)
+
+    def decide(batch: Batch) -> tuple[Json, Lease]:
+        task = tasks.task(batch.state, tasks.task_id(batch.state, ref))
+
+        def extend(board: Board) -> Lease:
+            situation = Situation(project, batch.state, board, shared.skew)
+            held = situation.lease(task) if task["status"] in tasks.OPEN else None
+            board[task["id"]] = leases.renewed(held, name, token, situation.now, length)
+            return board[task["id"]]
+
+        return task, shared.change(extend)
+
+    return write(project, decide)
+
+
+def end_claim(
+    batch: Batch, task: Json, status: str, name: str | None, token: str | None, tokens: int, reason: str = ""
+) -> None:
+    """DONE takes the holder. FREED is the holder giving it back or, with no name, a person cancelling it."""
+    project, shared = batch.project, SharedBoard(batch.project)
+
+    def end(board: Board) -> tuple[Situation, Lease]:
+        situation = Situation(project, batch.state, board, shared.skew)
+        lease = situation.lease(task)
+        if name or status == DONE:
+            board[task["id"]] = leases.finished(lease, name or "", token, situation.now, status)
+        elif lease and lease.status == HELD:
+            board[task["id"]] = lease._replace(status=FREED, until=min(lease.until, situation.now))
+        else:
+            raise BadInput("no-claim", f"nobody holds {task['ref']}", "run `workflow task next --why`")
+        return situation, board[task["id"]]
+
+    situation, lease = shared.change(end)
+    _record_ending(batch, situation, task["id"], lease, reason or project.say("cancelled"), tokens)
+
+
+def _record_endings(batch: Batch, situation: Situation, board: Board) -> None:
+    """Leases that lapsed, and results that reached the board just before their writer died."""
+    home = _home(batch.project)
+    for id in tasks.open_ids(batch.state, among=board.keys()):
+        lease = situation.lease(tasks.task(batch.state, id))
+        if lease and (situation.has_lapsed(lease) or (lease.status != HELD and lease.home == home)):
+            _record_ending(batch, situation, id, lease, batch.project.say("lease expired"))
+
+
+def _record_ending(batch: Batch, situation: Situation, id: str, lease: Lease, reason: str, tokens: int = 0) -> None:
+    """Its id follows from the lease, so an ending that is told twice, or by two clones, counts once."""
+    ending, task = derived_id("ending", lease.token), tasks.task(batch.state, id)
+    if batch.state.value("SELECT 1 FROM subjects WHERE family = 'task' AND subject = ? AND id = ?", id, ending):
+        return
+    spent = {"seconds": round(lease.until - lease.since), **({"tokens": tokens} if tokens else {})}
+    links, batch.next_id = {"task": id, "lease": lease.token, "spent": spent}, ending
+    if lease.status == DONE:
+        batch.mark("task.done", task["title"], task["ref"], lease.holder, {**links, "as": lease.holder})
+        return
+    batch.mark("task.reopened", task["title"], task["ref"], f"{lease.holder}, {reason}", links)
+    if why := task["blocked"] or situation.needs_a_person(task, lease):
+        changes.block(batch, id, why)
+
+
+def _home(project: Project) -> str:
+    from socket import gethostname
+
+    place = f"{gethostname()} {project.workspace.folder} {project.repository and project.repository.branch()}"
+    return f"{crc32(place.encode(errors='replace')):08x}"

@@ -1,0 +1,180 @@
+import hashlib
+import random
+import time
+
+import pytest
+
+from support import Cli
+from swarm import drain, race_through_a_remote
+from workflow_journal.errors import WorkflowError
+from workflow_journal.team import leases
+
+
+@pytest.fixture(params=["repo", "wf"])
+def team(request):
+    """With git and without. T3 is the only open task."""
+    wf = request.getfixturevalue(request.param)
+    for call in (["drop", "T1"], ["drop", "T2"], ["add", "Job"]):
+        wf("task", *call)
+    return wf
+
+
+def claim(wf, name, *flags):
+    task = wf.json("task", "next", "--claim", "--as", name, *flags)["task"]
+    return task and task["ref"]
+
+
+def why(wf, *flags):
+    return {row["ref"]: row["why_not"] for row in wf.json("task", "next", "--why", *flags)["tasks"]}
+
+
+def test_a_claim_is_exclusive_renews_quietly_and_finishes_once(team):
+    order = team.json("task", "next", "--claim", "--as", "a")
+    assert (claim(team, "b"), why(team)) == (None, {"T3": "a holds it"})
+    before = team.files()
+    team(*order["claim"]["renew"])
+    for call in (
+        ["done", "T3"],
+        ["done", "T3", "--as", "b"],
+        ["start", "T3", "--as", "b"],
+        ["renew", "T3", "--as", "b"],
+    ):
+        team("task", *call, exits=1)
+    assert team.files() == before
+    for _ in range(2):
+        assert team.json(*order["claim"]["done"], "--tokens", 500)["task"]["status"] == "done"
+    assert (team.read("JOURNAL.md").count("T3 done"), team.json("budget")["budget"]["spent"]["tokens"]) == (1, 500)
+    team("task", "reopen", "T3")
+    assert claim(team, "b") == "T3"
+
+
+def test_an_expired_lease_frees_the_task_and_its_late_result_is_refused(team):
+    late = team.json("task", "next", "--claim", "--as", "a", "--lease", "0.1s")["claim"]["done"]
+    time.sleep(0.2)
+    assert "expired" in team.run("task", "done", "T3", "--as", "a", exits=1).stderr
+    assert team.json("task", "next")["task"]["ref"] == claim(team, "a") == "T3"
+    team(*late, exits=1)
+    team("task", "cancel", "T3")
+    team("task", "done", "T3", "--as", "a", exits=1)
+    assert claim(team, "b") == "T3"
+    team("task", "done", "T3", "--as", "b")
+    team("task", "done", "T3", "--as", "a", exits=1)
+
+
+@pytest.mark.parametrize(("flags", "attempts", "reason"), [([], 3, "3 attempts"), (["--side-effects"], 1, "unknown")])
+def test_what_must_not_be_retried_waits_for_a_person(team, flags, attempts, reason):
+    team("task", "edit", "T3", *flags)
+    for _ in range(attempts):
+        assert claim(team, "a", "--lease", "0.01s") == "T3"
+    assert claim(team, "a") is None
+    assert reason in team("brief")
+    team("task", "reopen", "T3")
+    assert claim(team, "a") == "T3"
+
+
+def test_claims_respect_paths_dependencies_and_what_the_agent_is(team):
+    team.write("workflow.toml", '[agents.dba]\nrole = "DBA"\nskills = ["sql"]\nmodel = "claude-opus-4-6"')
+    team.write("skills/sql/SKILL.md", "Index first.\r\n")
+    team("task", "edit", "T3", "--paths", "src/**")
+    team("task", "add", "Same files", "--paths", "src/a.py")
+    team("task", "add", "Later", "--after", "T3")
+    team("task", "add", "Schema", "--role", "dba", "--skills", "sql", "--tier", "standard")
+    team("mail", "Mind the index", "--to", "dba")
+    assert (claim(team, "a"), claim(team, "b")) == ("T3", None)
+    assert why(team, "--as", "b") == {
+        "T3": "a holds it",
+        "T4": "a holds src/**",
+        "T5": "it waits for T3",
+        "T6": "it asks for the role dba, the skill sql, a standard model",
+    }
+    order = team.json("task", "next", "--claim", "--as", "dba")
+    assert order["skills"][0]["sha256"] == hashlib.sha256(b"SKILL.md\0Index first.\n\0").hexdigest()
+    assert (order["mail"], "T6 Schema" in order["context"]) == (["Mind the index"], True)
+
+
+def test_a_spent_budget_stops_new_claims_with_the_reason(team):
+    team("task", "add", "Other")
+    team("budget", "--task", "T3", "--tokens", 100)
+    team("budget", "--attempts", 2)
+    claim(team, "a")
+    team("task", "cancel", "T3", "Stuck", "--as", "a", "--tokens", 150)
+    assert why(team) == {"T3": "its budget is spent: 150 of 100 tokens", "T4": None}
+    assert claim(team, "a") == "T4"
+    assert "2 of 2 attempts" in team("task", "next", "--claim", "--as", "b")
+    team("phase", "close")
+    team("budget", "--task", "T3", "--clear")
+    assert claim(team, "b") == "T3"
+
+
+def test_mail_shows_in_its_addressees_brief_until_acknowledged(wf):
+    wf("mail", "Use v2", "--to", "a", "--as", "b")
+    assert "Mail for a: Use v2 — b" in wf("brief", env={"WORKFLOW_AGENT": "a"})
+    assert "Use v2" not in wf("brief", "--as", "b")
+    wf("mail", "--as", "a", "--ack")
+    assert "Use v2" not in wf("brief")
+
+
+def test_worktrees_share_claims_and_nothing_is_pushed_unasked(repo):
+    clone = repo.clone("clone")
+    clone.git("worktree", "add", "-q", "../tree")
+    tree = Cli(repo.root.parent / "tree")
+    assert (claim(clone, "a"), claim(tree, "b")) == ("T1", "T2")
+    tree("task", "start", "T1", exits=1)
+    clone("task", "done", "T1", "--as", "a")
+    assert "pull or merge" in why(tree)["T1"]
+    assert "workflow" not in repo.git("for-each-ref").stdout
+
+
+def test_a_result_that_reached_only_the_board_is_recovered(repo):
+    claim(repo, "a")
+    before = repo.read("JOURNAL.md")
+    repo("task", "done", "T1", "--as", "a")
+    repo.write("JOURNAL.md", before)  # As if the writer died between the two.
+    repo.drop_cache()
+    assert claim(repo, "b") == "T2"
+    assert repo.json("show", "T1")["task"]["status"] == "done"
+
+
+def test_workers_drain_a_graph_while_some_are_killed(repo):
+    drain(repo, workers=4, count=25, lease=2)
+
+
+def test_three_clones_race_through_a_remote_that_goes_away(repo):
+    assert race_through_a_remote(repo, count=12) >= 3
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_simulated_leases_under_skewed_clocks(seed):
+    """Agents stall, claim again, and deliver late and twice."""
+    rng, skew = random.Random(seed), 10
+    offsets = {name: rng.uniform(0, skew) for name in "abc"}
+    board, beliefs, orders, results, now = {}, {}, [], {}, 0
+    for step in range(400):
+        now += rng.expovariate(1 / 4)
+        name, id = rng.choice("abc"), f"T{rng.randrange(6)}"
+        if rng.random() < 0.4 or not orders:
+            clock = now + offsets[name]
+            if not leases.obstacle(board.get(id), clock, skew):
+                board[id] = leases.granted(
+                    board.get(id), leases.Lease(name, f"t{step}", clock, clock + 30, 30, 1, 0, [])
+                )
+                beliefs[id, name, f"t{step}"] = board[id].until
+                orders.append((id, name, f"t{step}"))
+        else:
+            id, name, token = order = rng.choice(orders[-8:])
+            clock = now + offsets[name]
+            try:
+                if rng.random() < 0.8:
+                    board[id] = leases.renewed(board[id], name, token, clock)
+                    beliefs[order] = board[id].until
+                else:
+                    board[id] = leases.finished(board[id], name, token, clock, leases.DONE)
+                    assert token in results.get(id, ()) or clock < beliefs[order]
+                    results.setdefault(id, set()).add(token)
+            except WorkflowError:
+                assert clock >= beliefs[order] or token in results.get(id, ())
+        working = [id for (id, name, _), until in beliefs.items() if now + offsets[name] < until]
+        assert len(working) == len(set(working))
+    assert results
+    assert all(len(tokens) == 1 for tokens in results.values())
+    assert any(lease.attempt > 1 for lease in board.values())

@@ -36,7 +36,7 @@ TERM, TRIAL = range(WEEKS * 7), range(97, 104)
 NIGHT = (22, 23, 0, 1, 2, 3, 4, 5)
 DOLLARS_PER_KWH = 0.15
 
-INK, GREY, GRID, TEAL, RED = "#1B2430", "#65727D", "#E3E8E8", "#0B6E75", "#B3261E"
+INK, GREY, GRID, TEAL = "#1B2430", "#65727D", "#E3E8E8", "#0B6E75"
 
 
 def synthetic_meters() -> dict[str, Meter]:
@@ -99,10 +99,6 @@ class Chart:
             self.pen.rectangle([self.x(slot - 0.34), self.y(load), self.x(slot + 0.34), self.BOTTOM], colour)
             self.text(self.x(slot), self.y(load) + 60, f"{load:.0f}", "white")
 
-    def line(self, loads: Sequence[float], colour: str, label: str, at: int) -> None:
-        self.pen.line([(self.x(slot), self.y(load)) for slot, load in enumerate(loads)], colour, 14, "curve")
-        self.text(self.x(at - 0.5), self.y(loads[at]) - 80, label, colour)
-
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         self.image.resize((1400, 900), Image.Resampling.LANCZOS).save(path)
@@ -137,10 +133,12 @@ class Journal:
 
 def plan(journal: Journal) -> None:
     journal.show("init", "--type", "data_analysis", "--lang", "en")
+    journal.run("changes", "--accept")  # Our marker is no part of the story.
     journal.show("phase", "name", "Find the waste")
-    journal.show("goal", "Find the electricity that the campus wastes at night (synthetic data)")
+    journal.show("goal", "Find what the campus wastes at night (synthetic data)")
     journal.show("rule", "Never edit data/raw")
     journal.show("criterion", "Under 1% of hours are missing")
+    journal.show("criterion", "The largest night load is traced to its cause")
     journal.show("criterion", "The saving is checked against a bill")
     journal.show("task", "done", "T1")
     journal.show("task", "add", "Trace the largest night load and try a fix", "--after", "T3")
@@ -166,6 +164,7 @@ def collect(journal: Journal, meters: dict[str, Meter]) -> None:
     journal.log(
         12,
         "Exporting by month fills the gap",
+        phenomenon=f"Every building's file ended before week {WEEKS}, with no error.",
         cause=f"The meter portal cuts each export at {EXPORT_LIMIT:,} rows.",
         action="Export one month at a time, and join the files.",
         verify=f"{found:,} of {expected:,} hourly readings are present.",
@@ -199,14 +198,15 @@ def rank(journal: Journal, meters: dict[str, Meter]) -> None:
     names = sorted(loads, key=lambda name: -loads[name])
     write_csv(journal.folder / "results/night_load.csv", ("building", "kw"), [(n, round(loads[n], 1)) for n in names])
     chart = Chart("Load from 22:00 to 06:00", "Building", names, max(loads.values()))
-    chart.bars([loads[name] for name in names], [RED if name == "Library" else GREY for name in names])
+    chart.bars([loads[name] for name in names], [TEAL if name == "Library" else GREY for name in names])
     chart.save(journal.folder / "figures/night_load.png")
     journal.log(
         10,
         "The library leads, not the gym",
         phenomenon="The gym seemed to outdraw the labs and their freezers.",
         cause="The gym's meter counts megajoules, not kWh.",
-        action=f"Divide its readings by {MJ_PER_KWH}.",
+        action=f"Divide its readings by {MJ_PER_KWH}, and rank the buildings again.",
+        verify=f"The gym falls from {as_read['Gym']:.0f} kW to {loads['Gym']:.0f} kW, below the library and the labs.",
         metrics=listed(loads),
         verdict="PASS",
         slides=["The empty library draws more at night than the labs"],
@@ -225,7 +225,7 @@ def trace(journal: Journal, library: Meter) -> range:
     step = max(range(1, WEEKS), key=lambda week: weekly[week] - weekly[week - 1])
     before, after = fmean(weekly[:step]), fmean(weekly[step:])
     chart = Chart("The library at night", "Week of term", [str(week + 1) for week in range(WEEKS)], max(weekly))
-    chart.bars(weekly, [GREY] * step + [RED] * (WEEKS - step))
+    chart.bars(weekly, [GREY] * step + [TEAL] * (WEEKS - step))
     chart.save(journal.folder / "figures/library_weeks.png")
     journal.log(
         8,
@@ -246,13 +246,10 @@ def trace(journal: Journal, library: Meter) -> range:
 def try_the_fix(journal: Journal, meters: dict[str, Meter], wasteful: range) -> None:
     library, labs = meters["Library"], meters["Labs"]
     before, after = mean_load(library, wasteful), mean_load(library, TRIAL)
-    hours = [(12 + hour) % 24 for hour in range(25)]  # Noon to noon puts the night in the middle.
+    hours = [(12 + hour) % 24 for hour in range(24)]  # Noon to noon puts the night in the middle.
     old, new = ([mean_load(library, days, [hour]) for hour in hours] for days in (wasteful, TRIAL))
-    ticks = ["" if hour % 4 else f"{hour:02}:00" for hour in hours]
-    chart = Chart("A day and a night in the library", "Time of day", ticks, max(old + new))
-    chart.line(old, RED, f"Before: {before:.0f} kW", at=14)
-    chart.line(new, TEAL, f"After: {after:.0f} kW", at=14)
-    chart.save(journal.folder / "figures/library_trial.png")
+    rows = [(f"{hour:02}:00", round(was), round(now)) for hour, was, now in zip(hours, old, new, strict=True)]
+    write_csv(journal.folder / "results/trial.csv", ("Time of day", "Before (kW)", "After (kW)"), rows)
     journal.log(
         1,
         "Restoring the fan timer works",
@@ -261,15 +258,20 @@ def try_the_fix(journal: Journal, meters: dict[str, Meter], wasteful: range) -> 
         metrics=f"night load {before:.0f} kW → {after:.0f} kW",
         verdict="PASS",
         slides=[f"One timer setting cut the library's night load by {1 - after / before:.0%}"],
-        artifacts="figures/library_trial.png",
-        tags="result,figure",
+        artifacts="results/trial.csv",
+        tags="result",
         task="T4",
     )
     journal.show("task", "done", "T4")
+    journal.show("criterion", "--met", "2")
 
     nightly = [(before - mean_load(library, [day])) * len(NIGHT) for day in TRIAL]
     kwh = fmean(nightly) * 365
-    write_csv(journal.folder / "results/saving.csv", ("day", "kwh"), zip(TRIAL, map(round, nightly), strict=True))
+    write_csv(
+        journal.folder / "results/saving.csv",
+        ("Night of the trial", "Energy saved (kWh)"),
+        enumerate(map(round, nightly), 1),
+    )
     dollars = round(kwh * DOLLARS_PER_KWH, -2)
     journal.log(
         1,
@@ -294,6 +296,7 @@ def try_the_fix(journal: Journal, meters: dict[str, Meter], wasteful: range) -> 
         tags="result,data-quality",
     )
     journal.show("task", "add", "Check the fan timers in the other buildings", "--criticality", "high")
+    journal.show("task", "add", "Measure again in the humid months")
     journal.show("task", "add", "Add an alert for a jump in night load")
     journal.show("blocker", "The library's next bill has not arrived")
 

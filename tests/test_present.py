@@ -1,31 +1,20 @@
-"""Harvesting and building, on real files."""
+"""Harvesting: the story, the drafts and the files beside them."""
 
-from __future__ import annotations
-
-import posixpath
 import re
-import subprocess
 import sys
-from io import BytesIO
-from pathlib import Path
-from xml.etree.ElementTree import fromstring
-from zipfile import ZipFile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
-from pptx import Presentation
 
-from workflow_journal.errors import BadInput, WorkflowError
+from deck_support import DRAFT, Deck, save_picture, words
 from workflow_journal.language import language
-from workflow_journal.present.cleaning import literal, one_line
-from workflow_journal.present.deck import build_deck
-from workflow_journal.present.draft_reader import read_draft
-from workflow_journal.present.draft_writer import write_draft
-from workflow_journal.present.harvest import harvest
+from workflow_journal.present.cleaning import literal, phrase
+from workflow_journal.present.draft.reader import read_draft
+from workflow_journal.present.draft.writer import write_draft
+from workflow_journal.present.metrics import read_metrics
 from workflow_journal.present.slides import Paragraph, Slide
-from workflow_journal.present.source import Source
 
 OLD_TEMPLATE = """# tides — PPT 內容主檔
 
@@ -56,318 +45,185 @@ OLD_TEMPLATE = """# tides — PPT 內容主檔
 """
 
 
-class Project:
-    def __init__(self, root: Path) -> None:
-        root.mkdir()
-        self.root, self.folder = root, root / "_ppt_workspace"
-        self.draft = self.folder / "content_draft.md"
-        self.events, self.notices = [], []
-
-    def log(self, title="Gauge checked", **fields):
-        number = len(self.events) + 1
-        texts = ["author", "phenomenon", "cause", "action", "verify", "metrics", "body", "verdict_note"]
-        self.events.append(
-            dict.fromkeys(texts, "")
-            | {"ref": str(number), "time": "2026-03-01", "phase": 1, "title": title, "verdict": None}
-            | {"slides": [], "artifacts": [], "stale": [], "superseded_by": None, "retracted": False}
-            | fields
-        )
-
-    def source(self, phase=1):
-        events = [event for event in self.events if event["phase"] == phase]
-        lists = (["Refit the model"], ["No March data"], ["Which datum?"])
-        places = (str(self.root), str(self.folder))
-        return Source("tides", "Mei", "Forecast", phase, "Explore", events, *lists, *places, language("en"))
-
-    def harvest(self, phase=1):
-        return Path(harvest(self.source(phase), self.notices.append))
-
-    def deck(self, phase=1, output=None):
-        return Path(build_deck(self.source(phase), output and str(output), self.notices.append))
-
-    def add_to_draft(self, markdown):
-        self.draft.write_bytes(self.draft.read_bytes() + f"\n{markdown}\n".encode())
-
-    def noticed(self, *words):
-        return any(all(word in notice for word in words) for notice in self.notices)
+def test_a_phase_is_told_as_a_story(wf):
+    wf.write("workflow.toml", '[deck]\ngroup = "Coast group"\n')
+    wf("goal", "Forecast the tide")
+    wf("criterion", "Error under a hand's width")
+    wf("blocker", "No March data")
+    fix = {"phenomenon": "Readings wander", "cause": "Loose mount", "action": "Bolt it down", "verdict": "PASS"}
+    wf.log_many(
+        [
+            {"title": "Gauge drifts", "verdict": "FAIL", "task": "T1", "cause": "Not known yet"},
+            {"title": "Mount fixed", "task": "T1", "slides": ["A bolt ended the drift"], **fix},
+            {"title": "Wrong datum", "slides": ["The sea fell"]},
+            {"title": "Right datum", "supersedes": "3", "metrics": "offset 12 cm"},
+            {"title": "Never happened", "verdict": "FAIL"},
+        ]
+    )
+    wf("retract", "5")
+    wf("task", "done", "T1")
+    deck = Deck(wf)
+    assert deck.titles[1:3] == ["Forecast the tide", "1 of 2 checks passed"]
+    assert deck.titles[4:8] == ["Right datum", "Gauge drifts", "A bolt ended the drift", "2 items remain open"]
+    assert "Tester · Coast group" in words(deck.slides[0])
+    assert "Problem\nReadings wander\nCause\nLoose mount\nFix\nBolt it down" in words(deck.slides[6])
+    assert deck.slides[6].notes_slide.notes_text_frame.text.startswith("Events: #2\nMount fixed\nPhenomenon: ")
+    still_open = words(deck.slides[7])
+    assert "No March data" in still_open and "hand's width" in still_open and "drifts" not in still_open
+    written = "".join(wf.read(f"_ppt_workspace/{name}.md") for name in ("content_draft", "decisions", "findings"))
+    assert not re.search("Wrong datum|sea fell|Never", deck.text + written)
+    assert "Bolt it down" in wf.read("_ppt_workspace/decisions.md")
+    assert "offset 12 cm" in wf.read("_ppt_workspace/findings.md")
 
 
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path / "tides")
+def test_code_goes_to_the_notes_and_a_stale_result_is_flagged(wf):
+    wf.write("fit.py", "one")
+    fields = {"action": "SELECT * FROM tides", "cause": "A **full** scan of 2**10 rows", "artifacts": ["fit.py"]}
+    wf.log_many([{"title": "Ran /home/someone/work/fit.py", "slides": ["Scans are slow"], **fields}])
+    wf.write("fit.py", "two")
+    slide = Deck(wf).slide("Scans are slow")
+    assert all(text in words(slide) for text in ("A full scan of 2**10 rows", "Files changed since", "Ran fit.py"))
+    assert "SELECT" not in words(slide)
+    assert "SELECT * FROM tides" in slide.notes_slide.notes_text_frame.text
 
 
-def slides(deck):
-    return list(Presentation(str(deck)).slides)
+def test_a_long_phase_gives_a_talk_and_says_what_it_left(wf):
+    wf.log_many(
+        {"title": f"Run {n}", "cause": "Noise", "slides": [f"Claim {n}."], "verdict": "WARN"} for n in range(150)
+    )
+    deck = Deck(wf)
+    assert 18 <= len(deck.slides) <= 20
+    counts = re.search(r"(\d+) events are shown, (\d+) .* and (\d+) are left out", deck.notices)
+    assert sum(map(int, counts.groups())) == 150
+    assert len(set(re.findall(r"Claim \d+\.", deck.text))) == int(counts[1])
+    assert "of the 150 events" in deck.titles[-1]
+    wf("harvest", "--max-slides", "5")
+    assert len(Deck(wf).slides) <= 5
+    assert "1,000" in wf.refuses("harvest", "--max-slides", "1001")
 
 
-def words(deck):
-    shapes = (shape for slide in slides(deck) for shape in slide.shapes)
-    return "\n".join(shape.text_frame.text for shape in shapes if shape.has_text_frame)
+def test_every_takeaway_of_a_talk_length_phase_is_shown(wf):
+    wf.log_many({"title": f"Run {n}", "cause": "Noise", "slides": [f"Claim {n}.", f"More {n}."]} for n in range(18))
+    deck = Deck(wf)
+    assert len(deck.slides) <= 20
+    assert all(f"{word} {n}." in deck.text for word in ("Claim", "More") for n in range(18))
 
 
-def pictures(deck):
-    return [shape for slide in slides(deck) for shape in slide.shapes if shape.element.tag.endswith("}pic")]
+def test_tags_and_phases_choose_the_events_and_deck_builds_what_was_harvested(wf):
+    wf.log_many([{"title": "Old gauge", "tags": ["gauge"]}, {"title": "Old model"}])
+    wf("phase", "close")
+    wf.log_many([{"title": "New gauge", "tags": ["gauge"]}])
+    assert "Old" not in Deck(wf).text
+    wf("harvest", "--all", "--tag", "Gauge")
+    deck = Deck(wf)
+    assert deck.path.name == "all-gauge.pptx"
+    assert "Old gauge" in deck.text and "New gauge" in deck.text and "Old model" not in deck.text
+    assert "no events in force with the tag rain" in wf.refuses("harvest", "--tag", "rain")
 
 
-def save_picture(path, size=(400, 100), **options):
-    Image.new("RGB", size, "teal").save(path, **options)
-
-
-def test_a_takeaway_is_the_title_and_the_notes_hold_its_event(project):
-    project.log(slides=["Drift fell to 2 cm", "No gaps remain"], cause="Loose mount", verdict="PASS")
-    slide = next(s for s in slides(project.deck()) if s.shapes.title.text == "Drift fell to 2 cm")
-    assert slide.placeholders[1].text == "No gaps remain\nCause\tLoose mount\nVerdict\t✓ PASS"
-    assert slide.notes_slide.notes_text_frame.text.startswith("Events: #1\nGauge checked\nCause: Loose mount")
-
-
-def test_events_without_a_takeaway_count_and_withdrawn_ones_do_not(project):
-    project.log("Wrong datum", superseded_by="3")
-    project.log("Never happened", retracted=True, verdict="FAIL")
-    project.log("Right datum", body="Typed by hand")
-    shown = words(project.deck())
-    assert all(text in shown for text in ("Right datum", "Typed by hand", "No March data", "Refit the model"))
-    assert not re.search("Wrong|Never|FAIL", shown + project.draft.read_text("utf-8"))
-
-
-def test_a_phase_with_nothing_in_force_writes_nothing(project):
-    project.log(retracted=True)
-    with pytest.raises(BadInput, match="no events in force"):
-        project.deck()
-    assert not project.folder.exists()
-
-
-def test_the_package_is_whole_and_has_a_chinese_font(project):
-    save_picture(project.root / "tide.png")
-    project.log("潮位校正完成", artifacts=["tide.png"], cause="支架鬆動")
-    deck = project.deck()
-    with ZipFile(deck) as package:
-        names = package.namelist()
-        assert len(names) == len(set(names))
-        for listing in (name for name in names if name.endswith(".rels")):
-            for link in fromstring(package.read(listing)):
-                target = posixpath.join(posixpath.dirname(listing), "..", link.get("Target"))
-                assert posixpath.normpath(target).lstrip("/") in names
-        assert package.read("ppt/theme/theme1.xml").count(b'<a:ea typeface="Microsoft JhengHei"/>') == 2
-    pages = slides(deck)
-    assert len({page.slide_id for page in pages}) == len(pages)
-    assert all(len({shape.shape_id for shape in page.shapes}) == len(page.shapes) for page in pages)
-    assert pages[2].element.xpath(".//a:r[a:t='潮位校正完成']/a:rPr/@lang") == ["zh-TW"]
-
-
-@pytest.mark.parametrize("sentence", ["Reading {} was too high. ", "第{}筆潮位讀數偏高，", "deep/path/{}/"])
-def test_long_text_continues_and_loses_nothing(project, sentence):
-    takeaway = "".join(map(sentence.format, range(300)))
-    save_picture(project.root / "tide.png")
-    project.log("Long", slides=[takeaway], artifacts=["tide.png"])
-    pages = [page for page in slides(project.deck()) if page.shapes.title.text.startswith("Long")]
-    assert len(pages) > 4
-    assert pages[1].shapes.title.text == f"Long (2/{len(pages)})"
-    assert "".join("".join(page.placeholders[1].text for page in pages).split()) == "".join(takeaway.split())
-
-
-def test_a_very_long_title_moves_into_the_body(project):
-    title = "a very long title " * 30 + "ends"
-    project.log(title)
-    deck = build_deck(project.source()._replace(project="\x1b[1m" + title), None, project.notices.append)
-    assert words(deck).count(title) == 2  # After the cover, and on the event's slide.
-    assert slides(deck)[0].shapes.title.text.endswith("…")
-    assert Presentation(deck).core_properties.title == title[:255]
-
-
-def test_terminal_output_is_cleaned(project):
-    project.log("\x1b[31mred\x1b[0m al\uffffe\ud800r\x07t", cause="one\r\ntwo")
-    shown = words(project.deck())
-    assert "red alert" in shown
-    assert "one\vtwo" in shown
+@pytest.mark.parametrize(
+    ("recorded", "read"),
+    [
+        ("import 48 min → 8 min", [("import", [48, 8])]),
+        ("import 48 -> 8 min", [("import", [48, 8])]),
+        ("延遲從 900 ms 降到 80 ms", [("延遲", [900, 80])]),
+        ("S3 data: 9.32 GB; p95=1,200 ms, cost $3", [("S3 data", [9.32]), ("p95", [1200]), ("cost", [3])]),
+        ("scan 125x less (10 GB → 0.08 GB)", [("scan", [125]), ("scan", [10, 0.08])]),
+        ("import 2 min → 30 s", [("import", [])]),
+        ("wait 5 ms to 10 ms", [("wait", [])]),
+        ("deploy ~10s", [("deploy", [])]),
+        ("mass 1,5 kg", [("mass", [])]),
+        ("run 1 10 GB; built 2026-03-01; loss nan", []),
+    ],
+)
+def test_only_unambiguous_numbers_can_be_plotted(recorded, read):
+    assert [(one.label, [step.number for step in one.steps]) for one in read_metrics(recorded)[0]] == read
 
 
 MARKUP = ["## Slide 9 — x", "<!-- kind: cover -->", "![a](b.png)", "```", "---", "1. ", "&amp;", "**", "    "]
 typed = st.lists(st.sampled_from([*MARKUP, *"\n\n\\`_#>|-=+:<[]~ a潮1.)"]) | st.text(max_size=3)).map("".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
 @given(typed.filter(literal))
 def test_a_users_text_stays_text_in_the_draft(pasted):
-    text, line = literal(pasted), literal(one_line(pasted))
-    body = (Paragraph(text, level=1), Paragraph(text), Paragraph(text, label="Cause"))
-    written = [Slide("text", line, body, footer=line, notes=(text, text))]
+    text, line = literal(pasted), phrase(pasted)
+    body = (Paragraph(text, level=1), Paragraph(text), Paragraph(text, label="Cause"), Paragraph(line, figure="8%"))
+    written = [Slide("text", line, body, (), (((line, line), (line, ())),), line, line, (text, text))]
     assert read_draft(write_draft(written, language("en")), "draft.md", pytest.fail) == written
 
 
-def test_pictures_keep_their_shape_and_have_alt_text(project):
-    turned = Image.Exif()
-    turned[0x0112] = 6
-    save_picture(project.root / "潮位 (1).png")
-    save_picture(project.root / "tall.webp", (100, 200))
-    save_picture(project.root / "phone.jpg", exif=turned)
-    project.log(slides=["Peaks line up"], artifacts=["潮位 (1).png", "tall.webp", "phone.jpg"])
-    shown = pictures(project.deck())
-    assert [round(picture.width / picture.height, 2) for picture in shown] == [4, 0.5, 0.25]
-    assert {picture.element.nvPicPr.cNvPr.get("descr") for picture in shown} == {"Peaks line up"}
-
-
-def test_unusable_pictures_are_named_and_the_deck_still_builds(project):
-    whole = BytesIO()
-    Image.effect_noise((200, 200), 50).save(whole, "PNG")
-    (project.root / "half.png").write_bytes(whole.getvalue()[:2000])
-    (project.root / "plot.svg").write_text("<svg/>")
-    project.log(artifacts=["gone.png", "half.png", "plot.svg"])
-    assert pictures(project.deck()) == []
-    assert all(project.noticed("left out", name) for name in ("gone.png", "half", "plot.svg"))
-
-
-def test_nothing_outside_the_project_is_copied_embedded_or_located(project, tmp_path):
-    private = tmp_path / "private.png"
-    save_picture(private)
-    project.log(artifacts=[str(private), "../private.png", str(project.root / "fit.py")])
-    assert str(tmp_path) not in project.harvest().read_text("utf-8")
-    project.add_to_draft("![mine](../../private.png)")
-    assert pictures(project.deck()) == []
-    assert not (project.folder / "artifacts").exists()
-    assert project.noticed("../../private.png", "outside the project")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="making links needs a privilege")
-def test_links_bring_in_neither_outside_files_nor_secrets(project, tmp_path):
+def test_nothing_outside_the_project_and_no_secret_is_copied_or_shown(repo, tmp_path):
     save_picture(tmp_path / "private.png")
-    (project.root / ".env").write_text("KEY=1")
-    (project.root / "out.png").symlink_to(tmp_path / "private.png")
-    (project.root / "key.png").symlink_to(project.root / ".env")
-    project.log(artifacts=["out.png", "key.png"])
-    assert pictures(project.deck()) == []
-    assert not (project.folder / "artifacts").exists()
+    save_picture(repo.root / "out/plot.png")
+    repo.append(".gitignore", "\nout/\n.env\n")
+    files = {".env": "A=hidden", "credentials.csv": "a,b\nc,hidden", "users.csv": "name,password\na,hidden"}
+    for name, content in {**files, "out/people.csv": "name,town\na,hidden"}.items():
+        repo.write(name, content)
+    paths = [*files, "out/people.csv", "out/plot.png", str(tmp_path / "private.png"), "../private.png"]
+    if sys.platform != "win32":  # There, making links needs a privilege.
+        for name, target in {"a.png": tmp_path / "private.png", "b.png": ".env", "c.csv": ".env"}.items():
+            (repo.root / name).symlink_to(target)
+            paths.append(name)
+    repo.log_many({"title": "Files", "artifacts": [path]} for path in paths)
+    repo("harvest")
+    repo.append(DRAFT, "\n## Mine\n\n![mine](../../private.png)\n")
+    deck = Deck(repo)
+    assert len(deck.pictures) == 1
+    assert [path.name[:5] for path in (repo.root / "_ppt_workspace/artifacts").iterdir()] == ["plot-"]
+    assert "hidden" not in repo.read(DRAFT) and str(tmp_path) not in repo.read(DRAFT)
+    assert "../../private.png: it is outside the project" in deck.notices
 
 
-def test_an_unedited_draft_follows_the_journal_even_with_crlf(project):
-    project.log()
-    project.draft.write_bytes(project.harvest().read_bytes().replace(b"\n", b"\r\n"))
-    project.log("Second look")
-    assert "Second look" in words(project.deck())
-    assert project.noticed("refreshed")
+def test_copies_that_no_draft_shows_are_pruned_and_a_persons_files_are_not(wf):
+    save_picture(wf.root / "tide.png")
+    wf.log_many([{"title": "Plotted", "artifacts": ["tide.png"]}])
+    wf("harvest", python=["-S"])
+    [first] = (wf.root / "_ppt_workspace/artifacts").iterdir()
+    wf.write("_ppt_workspace/artifacts/mine-0123abcd.png", "mine")
+    save_picture(wf.root / "tide.png", colour="red")
+    wf("harvest")
+    assert not first.exists()
+    assert len(list(first.parent.iterdir())) == 2
 
 
-def test_an_edited_draft_is_kept_and_said_to_be_behind(project):
-    project.log()
-    project.harvest()
-    project.add_to_draft("## Slide 9 — Thanks")
-    edited = project.draft.read_bytes()
-    project.deck()
-    assert not project.noticed("behind")
+def test_a_draft_follows_the_journal_until_it_is_edited(wf):
+    wf.log_many([{"title": "First look"}])
+    wf("harvest")
+    wf.write(DRAFT, "\ufeff" + wf.read(DRAFT).replace("\n", "\r\n"))
+    wf.log_many([{"title": "Second look"}])
+    assert "refreshed" in wf.run("harvest").stderr
+    wf.append(DRAFT, "\n## Slide 9 — Thanks\n")
+    wf.append("_ppt_workspace/findings.md", "My remark\n")
+    edited = wf.read(DRAFT)
+    assert "behind" not in wf.run("harvest").stderr
 
-    project.log("Second look")
-    assert "Thanks" in words(project.deck())
-    assert project.draft.read_bytes() == edited
-    assert project.noticed("behind the journal", "content_draft.phase1.new.md")
-    assert "Second look" in (project.folder / "content_draft.phase1.new.md").read_text("utf-8")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp950"])
-def test_each_phase_keeps_its_own_draft_even_one_rewritten_from_scratch(project, encoding):
-    project.log()
-    project.log("Model fitted", phase=2)
-    mine = "## Slide 1 - 我們的潮位觀測結果\n\n- 校正之後，每一個測站的誤差都小於兩公分\n".encode(encoding)
-    project.harvest().write_bytes(mine)
-    second = words(project.deck(phase=2))
-    assert "Model fitted" in second
-    assert "潮位" not in second
-    assert slides(project.deck(phase=1))[0].shapes.title.text == "我們的潮位觀測結果"
-    assert project.draft.read_bytes() == mine
+    wf.log_many([{"title": "Third look"}])
+    deck = Deck(wf)
+    assert deck.titles[-1] == "Thanks" and wf.read(DRAFT) == edited
+    assert "behind the journal" in deck.notices and str(wf.root) not in deck.notices
+    assert "Third look" in wf.read("_ppt_workspace/content_draft.phase1.new.md")
+    assert "My remark" in wf.read("_ppt_workspace/findings.edited.md")
 
 
-def test_an_unfilled_old_template_is_set_aside(project):
-    project.log()
-    project.folder.mkdir()
-    project.draft.write_text(OLD_TEMPLATE, "utf-8")
-    assert "Gauge checked" in words(project.deck())
-    assert (project.folder / "content_draft.template.md").read_text("utf-8") == OLD_TEMPLATE
+def test_each_phase_keeps_its_own_draft_even_one_rewritten_from_scratch(wf):
+    wf.log_many([{"title": "Gauge checked"}])
+    wf("harvest")
+    mine = "## Slide 1 - 我們的潮位觀測結果\n\n- 校正之後，每一個測站的誤差都小於兩公分\n".encode("cp950")
+    wf.write(DRAFT, mine)
+    wf("phase", "close")
+    wf.log_many([{"title": "Model fitted"}])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda phase: wf("harvest", "--phase", phase), "1212"))
+    assert "潮位" not in Deck(wf).text
+    assert Deck(wf, "--phase", "1").titles == ["我們的潮位觀測結果"]
+    assert (wf.root / DRAFT).read_bytes() == mine
 
 
-def test_a_partly_filled_old_template_is_a_persons_draft(project):
-    project.log()
-    project.folder.mkdir()
-    project.draft.write_text(OLD_TEMPLATE.replace("*（填入方法）*", "調和分析"), "utf-8")
-    shown = words(project.deck())
-    assert "調和分析" in shown
-    assert not re.search("請填|結論", shown)
-
-
-def test_typed_markdown_reaches_the_slide(project):
-    project.log()
-    project.harvest().write_text(
-        "## Plan\n\n3. *fit* a List<int>\n   - check\n---\n| a | b |\n|---|---|\n| 1 | 2 |\n\n> Say hello\n"
-    )
-    (slide,) = slides(project.deck())
-    paragraphs = slide.placeholders[1].text_frame.paragraphs
-    assert [(p.text, p.level) for p in paragraphs] == [
-        ("fit a List<int>", 0),
-        ("check", 1),
-        ("a | b", 0),
-        ("1 | 2", 0),
-    ]
-    assert slide.element.xpath(".//a:buAutoNum/@startAt") == ["3"]
-    assert slide.notes_slide.notes_text_frame.text == "Say hello"
-
-
-@pytest.mark.parametrize(
-    ("markdown", "complaint"),
-    [
-        ("## One\n<!-- kind: pie -->\n", r"content_draft.md:2: `pie` is not a kind"),
-        ("just a thought\n", "no slide in it"),
-        ("## One\n" * 1001, "more than 1,000 slides"),
-    ],
-    ids=["unknown kind", "no slides", "too many"],
-)
-def test_a_draft_that_cannot_be_built_says_why(project, markdown, complaint):
-    project.log()
-    project.harvest().write_text(markdown)
-    with pytest.raises(WorkflowError, match=complaint):
-        project.deck()
-
-
-def test_a_fence_left_open_is_pointed_out(project):
-    project.log()
-    project.harvest().write_text("## Slide 1 - One\n```\ncode\n## Slide 2 - Two\n")
-    project.deck()
-    assert project.noticed("content_draft.md:2", "left open")
-
-
-def test_a_deck_is_replaced_until_someone_changes_it(project):
-    project.log()
-    first = project.deck()
-    assert project.deck() == first
-
-    theirs = Presentation(str(first))
-    theirs.slides[0].shapes.title.text = "My title"
-    theirs.save(str(first))
-    assert project.deck().name == project.deck().name == "phase1.2.pptx"
-    with pytest.raises(BadInput, match="was changed"):
-        project.deck(output=first)
-    assert "My title" in words(first)
-
-
-def test_an_open_deck_is_left_alone(project):
-    project.log()
-    first = project.deck()
-    first.with_name(f"~${first.name}").touch()
-    assert project.deck() != first
-    assert project.noticed("is open")
-
-
-def test_an_output_that_cannot_be_written_says_that_nothing_was_saved(project):
-    project.log()
-    (project.root / "file").touch()
-    with pytest.raises(WorkflowError, match="was not saved"):
-        project.deck(output=project.root / "file" / "talk.pptx")
-
-
-def test_harvest_runs_with_nothing_installed(project):
-    save_picture(project.root / "tide.png")
-    project.log(artifacts=["tide.png"])
-    program = (
-        "from workflow_journal.language import language\n"
-        "from workflow_journal.present.harvest import Source, harvest\n"
-        f"harvest(Source(*{project.source()[:-1]!a}, language('en')), print)"
-    )
-    subprocess.run([sys.executable, "-S", "-c", program], cwd=Path(__file__).parents[1] / "scripts", check=True)
-    assert "(artifacts/tide-" in project.draft.read_text("utf-8")
+def test_an_old_template_is_set_aside_unless_someone_wrote_in_it(wf):
+    wf.log_many([{"title": "Gauge checked"}])
+    wf.write(DRAFT, OLD_TEMPLATE)
+    assert "Gauge checked" in Deck(wf).text
+    assert wf.read("_ppt_workspace/content_draft.template.md") == OLD_TEMPLATE
+    wf.write(DRAFT, OLD_TEMPLATE.replace("*（填入方法）*", "調和分析"))
+    shown = Deck(wf).text
+    assert "調和分析" in shown and not re.search("請填|結論", shown)

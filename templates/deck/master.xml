@@ -12,7 +12,7 @@
           <p:nvPr><p:ph type="title"/></p:nvPr>
         </p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="609600" y="406400"/><a:ext cx="10972800" cy="965200"/></a:xfrm>
+          <a:xfrm><a:off x="609600" y="558800"/><a:ext cx="10972800" cy="889000"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
         </p:spPr>
         <p:txBody>
@@ -28,7 +28,7 @@
           <p:nvPr><p:ph type="body" idx="1"/></p:nvPr>
         </p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="609600" y="1574800"/><a:ext cx="10972800" cy="4572000"/></a:xfrm>
+          <a:xfrm><a:off x="609600" y="1625600"/><a:ext cx="10972800" cy="4572000"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
         </p:spPr>
         <p:txBody>
@@ -44,7 +44,7 @@
           <p:nvPr><p:ph type="ftr" sz="quarter" idx="10"/></p:nvPr>
         </p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="609600" y="6350000"/><a:ext cx="9906000" cy="254000"/></a:xfrm>
+          <a:xfrm><a:off x="609600" y="6426200"/><a:ext cx="9906000" cy="254000"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
         </p:spPr>
         <p:txBody>
@@ -62,7 +62,7 @@
           <p:nvPr><p:ph type="sldNum" sz="quarter" idx="11"/></p:nvPr>
         </p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="10820400" y="6350000"/><a:ext cx="762000" cy="254000"/></a:xfrm>
+          <a:xfrm><a:off x="10820400" y="6426200"/><a:ext cx="762000" cy="254000"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
         </p:spPr>
         <p:txBody>
@@ -78,7 +78,7 @@
       <p:sp>
         <p:nvSpPr><p:cNvPr id="6" name="Title mark"/><p:cNvSpPr/><p:nvPr userDrawn="1"/></p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="0" y="431800"/><a:ext cx="152400" cy="381000"/></a:xfrm>
+          <a:xfrm><a:off x="0" y="304800"/><a:ext cx="127000" cy="685800"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
           <a:solidFill><a:schemeClr val="accent1"/></a:solidFill>
           <a:ln><a:noFill/></a:ln>
@@ -87,7 +87,7 @@
       <p:sp>
         <p:nvSpPr><p:cNvPr id="7" name="Footer rule"/><p:cNvSpPr/><p:nvPr userDrawn="1"/></p:nvSpPr>
         <p:spPr>
-          <a:xfrm><a:off x="609600" y="6261100"/><a:ext cx="10972800" cy="19050"/></a:xfrm>
+          <a:xfrm><a:off x="609600" y="6362700"/><a:ext cx="10972800" cy="12700"/></a:xfrm>
           <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
           <a:solidFill><a:schemeClr val="bg2"/></a:solidFill>
           <a:ln><a:noFill/></a:ln>
@@ -101,6 +101,7 @@
     <p:sldLayoutId id="2147483650" r:id="rId2"/>
     <p:sldLayoutId id="2147483651" r:id="rId3"/>
     <p:sldLayoutId id="2147483652" r:id="rId4"/>
+    <p:sldLayoutId id="2147483653" r:id="rId5"/>
   </p:sldLayoutIdLst>
   <p:txStyles>
     <p:titleStyle>

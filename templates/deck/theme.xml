@@ -2,31 +2,31 @@
 <a:theme xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" name="workflow">
   <a:themeElements>
     <a:clrScheme name="workflow">
-      <a:dk1><a:srgbClr val="1B2430"/></a:dk1>
-      <a:lt1><a:srgbClr val="FFFFFF"/></a:lt1>
-      <a:dk2><a:srgbClr val="12343B"/></a:dk2>
-      <a:lt2><a:srgbClr val="F1F5F4"/></a:lt2>
-      <a:accent1><a:srgbClr val="0B6E75"/></a:accent1>
-      <a:accent2><a:srgbClr val="7D8A94"/></a:accent2>
-      <a:accent3><a:srgbClr val="1E7339"/></a:accent3>
-      <a:accent4><a:srgbClr val="935A00"/></a:accent4>
-      <a:accent5><a:srgbClr val="B3261E"/></a:accent5>
-      <a:accent6><a:srgbClr val="55616C"/></a:accent6>
-      <a:hlink><a:srgbClr val="0B6E75"/></a:hlink>
-      <a:folHlink><a:srgbClr val="55616C"/></a:folHlink>
+      <a:dk1><a:srgbClr val="$dk1"/></a:dk1>
+      <a:lt1><a:srgbClr val="$lt1"/></a:lt1>
+      <a:dk2><a:srgbClr val="$dk2"/></a:dk2>
+      <a:lt2><a:srgbClr val="$lt2"/></a:lt2>
+      <a:accent1><a:srgbClr val="$accent1"/></a:accent1>
+      <a:accent2><a:srgbClr val="$accent2"/></a:accent2>
+      <a:accent3><a:srgbClr val="$accent3"/></a:accent3>
+      <a:accent4><a:srgbClr val="$accent4"/></a:accent4>
+      <a:accent5><a:srgbClr val="$accent5"/></a:accent5>
+      <a:accent6><a:srgbClr val="$accent6"/></a:accent6>
+      <a:hlink><a:srgbClr val="$accent1"/></a:hlink>
+      <a:folHlink><a:srgbClr val="$accent6"/></a:folHlink>
     </a:clrScheme>
     <a:fontScheme name="workflow">
       <a:majorFont>
-        <a:latin typeface="Arial"/>
-        <a:ea typeface="Microsoft JhengHei"/>
+        <a:latin typeface="$font"/>
+        <a:ea typeface="$chinese_font"/>
         <a:cs typeface=""/>
-        <a:font script="Hant" typeface="Microsoft JhengHei"/>
+        <a:font script="Hant" typeface="$chinese_font"/>
       </a:majorFont>
       <a:minorFont>
-        <a:latin typeface="Arial"/>
-        <a:ea typeface="Microsoft JhengHei"/>
+        <a:latin typeface="$font"/>
+        <a:ea typeface="$chinese_font"/>
         <a:cs typeface=""/>
-        <a:font script="Hant" typeface="Microsoft JhengHei"/>
+        <a:font script="Hant" typeface="$chinese_font"/>
       </a:minorFont>
     </a:fontScheme>
     <a:fmtScheme name="workflow">

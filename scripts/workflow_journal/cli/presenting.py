@@ -2,44 +2,78 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
 from ..agents.reply import Reply
-from ..present.phases import phase_source
+from ..journal.spelling import read_tags
+from ..present import harvest as harvesting
+from ..present.selection import EVERY_PHASE, Selection
 from ..project.paths import within
 from .call import Call, Handler, Parser, small_number
 
+T = TypeVar("T")
+_LONG_BUILD = 40  # Slides: about a second's work.
+
 
 def harvest(parser: Parser) -> Handler:
-    from ..present.harvest import harvest
-
-    _phase_option(parser)
+    _selection_options(parser)
 
     def run(call: Call) -> Reply:
-        return _written(call, harvest(phase_source(call.project, call.phase), call.project.notify))
+        path = harvesting.harvest(call.project, _selection(call)).path
+        return Reply({"path": path}, _wrote(call, path))
 
     return run
 
 
 def deck(parser: Parser) -> Handler:
-    _phase_option(parser)
+    _selection_options(parser)
     parser.add_argument("-o", "--output", metavar="FILE", help="where to save it (default: in _ppt_workspace)")
+    look = parser.add_mutually_exclusive_group()
+    look.add_argument("--theme", metavar="NAME", help="light or dark")
+    look.add_argument("--template", metavar="FILE", help="your own .pptx or .potx")
+    parser.flag("--pdf", "also save a PDF beside it (needs LibreOffice)")
 
     def run(call: Call) -> Reply:
-        from ..present.deck import build_deck
+        from ..present.build import Request, build_deck
+        from ..present.deck.pdf import export_pdf
 
-        return _written(call, build_deck(phase_source(call.project, call.phase), call.output, call.project.notify))
+        selection = _selection(call)
+        if selection.phase is None and not selection.tags:
+            selection = harvesting.continued(call.project)._replace(max_slides=selection.max_slides)
+        path, slides = build_deck(call.project, Request(selection, call.output, call.theme, call.template), _progress)
+        pdf = export_pdf(path) if call.pdf else None
+        return Reply(
+            {"path": path, "slides": slides, "pdf": pdf}, "\n".join(_wrote(call, one) for one in (path, pdf) if one)
+        )
 
     return run
 
 
-def _phase_option(parser: Parser) -> None:
-    parser.add_argument("--phase", type=small_number, metavar="N", help="default: the latest that has events")
-
-
-def _written(call: Call, path: str) -> Reply:
-    return Reply(
-        {"path": path},
-        call.project.say(
-            "Wrote {path}",
-            path=call.project.workspace.shown(path) if within(call.project.workspace.root, path) else path,
-        ),
+def _selection_options(parser: Parser) -> None:
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--phase", type=small_number, metavar="N", help="default: the latest that has events")
+    scope.add_argument("--all", action="store_true", help="every phase")
+    parser.add_argument("--tag", action="append", default=[], metavar="A,B", help="only events with all of these tags")
+    parser.add_argument(
+        "--max-slides", type=small_number, default=0, metavar="N", help="the talk's length (default: 20)"
     )
+
+
+def _selection(call: Call) -> Selection:
+    tags = tuple(sorted(read_tags(",".join(call.tag))))
+    return Selection(EVERY_PHASE if call.all else call.phase, tags, call.max_slides)
+
+
+def _progress(pages: list[T]) -> Iterable[T]:
+    if len(pages) < _LONG_BUILD or not sys.stderr.isatty():
+        return pages
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(pages, f"Drawing {len(pages)} slides", console=Console(stderr=True), transient=True)
+
+
+def _wrote(call: Call, path: str) -> str:
+    return call.project.say("Wrote {path}", path=within(call.project.workspace.root, path) or path)

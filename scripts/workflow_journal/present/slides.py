@@ -7,6 +7,7 @@ from ..records import Record
 # A verdict is always a mark, a word and a theme colour, so that it survives a grey printout.
 VERDICT_BADGES = {"PASS": "✓ PASS", "WARN": "▲ WARN", "FAIL": "× FAIL"}
 DEEPEST_LEVEL = 3  # The master styles this many levels of bullets.
+MOST_SLIDES = 1000  # python-pptx takes quadratic time: 10 seconds for this many, 90 for 3,000.
 
 
 class Span(Record):
@@ -14,9 +15,12 @@ class Span(Record):
     bold: bool = False
     italic: bool = False
     code: bool = False
+    small: bool = False  # The words that go with a big number.
 
 
 Text = tuple[Span, ...]
+Row = tuple[Text, ...]
+Table = tuple[Row, ...]  # The header, then the rows.
 
 
 class Paragraph(Record):
@@ -24,6 +28,7 @@ class Paragraph(Record):
     label: str = ""  # Stands before the text, as "Cause" does.
     level: int = 0  # The depth of a list item; 0 is not in a list.
     number: int = 0  # Its place in a numbered list; 0 takes a bullet.
+    figure: str = ""  # A big number, of which the text is the caption.
 
 
 class Picture(Record):
@@ -36,8 +41,11 @@ class Slide(Record):
     title: Text
     body: tuple[Paragraph, ...] = ()
     pictures: tuple[Picture, ...] = ()
+    tables: tuple[Table, ...] = ()
+    kicker: Text = ()  # The short line above the title.
     footer: Text = ()
     notes: tuple[Text, ...] = ()
+    continued: bool = False  # This is what an earlier page had no room for.
 
 
 def characters(text: Text) -> str:

@@ -1,21 +1,86 @@
-"""Everything that a deck is made from."""
+"""Everything that a deck is made from, read from the journal in one go."""
 
 from __future__ import annotations
 
+from ..errors import BadInput
+from ..guards.stale import freshness
+from ..journal.entry import PROSE_FIELDS
 from ..language import Language
+from ..project.project import Project
+from ..project.secrets import mask
 from ..records import Json, Record
+from ..state import history, overview, tasks
+from ..state.cache import State
+from .selection import Selection
+
+_NEXT_TASKS = 5
+
+
+class Listing(Record):
+    """A table from outside the events, which gets a slide ahead of the open items."""
+
+    title: str
+    rows: list[list[str]]  # The header first. A cell that starts with ✓, ▲ or × takes that verdict's colour.
+    kicker: str = ""
 
 
 class Source(Record):
     project: str
     author: str
+    group: str
     goal: str
-    phase: int
+    selection: Selection
     phase_name: str
-    events: list[Json]  # The phase's events, oldest first.
+    events: list[Json]  # Those in force, oldest first.
+    criteria: list[tuple[str, bool]]  # And whether each is met.
+    finished_tasks: set[str]  # Their refs.
     next_tasks: list[str]
     blockers: list[str]
     questions: list[str]
-    root: str  # The project root, which an event's artifacts are relative to.
-    folder: str  # The absolute path of _ppt_workspace, which may not exist yet.
     say: Language
+    listings: tuple[Listing, ...] = ()
+
+
+def read_source(project: Project, selection: Selection) -> Source:
+    def gather(state: State) -> Source:
+        phase = selection.phase or overview.current_phase(state)
+        rows = history.matching(state, phase=selection.phase or None, tags=list(selection.tags))
+        with freshness(project, state) as fresh:
+            events = [event for event in map(fresh.event, rows) if not (event["retracted"] or event["superseded_by"])]
+        if not events:
+            raise _nothing_to_present(selection)
+        upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS)
+        criteria = state.rows("SELECT text, met FROM items WHERE kind = 'criterion' AND phase = ? ORDER BY key", phase)
+        return Source(
+            project=project.workspace.header.project,
+            author=project.author or "",
+            group=project.settings.value("deck", "group"),
+            goal=overview.goal(state),
+            selection=selection,
+            phase_name=overview.phase(state, phase)["name"] if selection.phase else "",
+            events=list(map(_presentable, events)),
+            criteria=[(text, bool(met)) for text, met in criteria],
+            finished_tasks={task["ref"] for status in ("done", "dropped") for task in tasks.with_status(state, status)},
+            next_tasks=[task["title"] for task in upcoming[:_NEXT_TASKS]],
+            blockers=overview.texts(state, "blocker"),
+            questions=overview.texts(state, "question"),
+            say=project.say,
+        )
+
+    return project.read(gather)
+
+
+def _presentable(event: Json) -> Json:
+    """An event that was typed by hand has never been through the mask."""
+    texts = {name: mask(event[name])[0] for name in ("title", "body", "verdict_note", *PROSE_FIELDS)}
+    takeaways = [mask(takeaway)[0] for takeaway in event["slides"] if takeaway.strip()]
+    return {**event, **texts, "slides": takeaways, "stale": event["unlogged"]}
+
+
+def _nothing_to_present(selection: Selection) -> BadInput:
+    where = f"phase {selection.phase}" if selection.phase else "the journal"
+    if selection.tags:
+        cause = f"{where} has no events in force with the tag {' and '.join(selection.tags)}"
+        return BadInput("no-events", cause, "see the tags in experiments/INDEX.md, or add --all")
+    cause = f"{where} has no events in force, so there is nothing to present"
+    return BadInput("no-events", cause, 'record one with `workflow log "Title"`, or choose a phase with --phase')

@@ -5,8 +5,8 @@ from __future__ import annotations
 from io import BytesIO
 from zipfile import ZipFile
 
-from ..records import Record
-from .layouts import LAYOUTS, template_file
+from ...records import Record
+from ..layout.house import LAYOUTS, Look, part_xml
 
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _RELATIONSHIP = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -43,14 +43,15 @@ _PARTS = {
 }
 
 
-def blank_presentation() -> BytesIO:
+def blank_presentation(look: Look) -> BytesIO:
     content = BytesIO()
     with ZipFile(content, "w") as package:
         package.writestr("[Content_Types].xml", _content_types())
         package.writestr("_rels/.rels", _relationships((_PRESENTATION,)))
         for path, part in _PARTS.items():
             folder, _, name = path.rpartition("/")
-            package.writestr(path, template_file(f"{part.template}.xml"))
+            printed = path == _NOTES_THEME  # Notes are for paper, which is never dark.
+            package.writestr(path, part_xml(part.template, look._replace(theme="light") if printed else look))
             package.writestr(f"{folder}/_rels/{name}.rels", _relationships(part.links))
     return content
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from ..errors import BadInput
-from .cleaning import clean, one_line
-from .layouts import KINDS
+from ...errors import BadInput
+from ..cleaning import clean, one_line
+from ..layout.kinds import KINDS
+from ..slides import DEEPEST_LEVEL, Paragraph, Picture, Slide, Span, Table, Text, characters, cut, trimmed
 from .old_template import without_placeholders
-from .slides import DEEPEST_LEVEL, Paragraph, Picture, Slide, Span, Text, characters, cut, trimmed
 
 # Without underlined headings, a `---` typed just below a line cannot start a slide.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("lheading")
@@ -22,6 +22,7 @@ _NUMBERING = re.compile(r"Slide\s+(?:\d+\w?|N)\s*[—–:：-]+\s*(?=\S)", re.IG
 _KIND = re.compile(r"<!--\s*kind:\s*(.*?)\s*-->", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _LONGEST_LABEL = 24
+_FIGURE = re.compile(r"(?!\d+[.)] )((?:NT|US)?[\W約]{0,3}\d[^—\n]{0,40}?)(?: — |$)")
 _SLIDE_HEADING = re.compile(r"^## Slide ", re.MULTILINE)
 
 
@@ -51,13 +52,19 @@ def _slide(heading: Node, blocks: list[Node], path: str) -> Slide:
         _, title = cut(title, numbering.end())
 
     body: list[Paragraph] = []
-    footer: list[Span] = []
+    tables: list[Table] = []
+    margins: dict[str, list[Span]] = {"h5": [], "h6": []}
     notes: list[Text] = []
     for block in blocks:
         if block.type == "blockquote":
             notes += (paragraph.text for paragraph in _paragraphs(block))
-        elif block.tag == "h6":
-            footer += (Span(" "), *_text(block))
+        elif block.tag in margins:
+            margins[block.tag] += (Span(" "), *_text(block))
+        elif block.type == "table":
+            tables.append(tuple(tuple(map(_text, row.children)) for part in block.children for row in part.children))
+        elif block.tag == "h3" and (figure := _FIGURE.match(characters(_text(block)))):
+            caption = tuple(span._replace(bold=False) for span in cut(_text(block), figure.end())[1])
+            body.append(Paragraph(caption, figure=figure[1]))
         else:
             body += map(_labelled, _paragraphs(block))
     pictures = tuple(
@@ -66,18 +73,18 @@ def _slide(heading: Node, blocks: list[Node], path: str) -> Slide:
         for node in block.walk()
         if node.type == "image"
     )
-    kind = _stated_kind(blocks, path) or ("picture" if pictures else "text")
-    return Slide(kind, title, tuple(body), pictures, trimmed(tuple(footer)), tuple(notes))
+    kicker, footer = (trimmed(tuple(spans)) for spans in margins.values())
+    return Slide(_stated_kind(blocks, path), title, tuple(body), pictures, tuple(tables), kicker, footer, tuple(notes))
 
 
-def _stated_kind(blocks: list[Node], path: str) -> str | None:
+def _stated_kind(blocks: list[Node], path: str) -> str:
     for block in blocks:
         if block.type == "html_block" and (stated := _KIND.search(block.content)):
             if stated[1].lower() in KINDS:
                 return stated[1].lower()
             cause = f"{_place(path, block)}: `{stated[1]}` is not a kind of slide"
             raise BadInput("unknown-kind", cause, f"write one of: {', '.join(KINDS)}")
-    return None
+    return ""
 
 
 def _paragraphs(block: Node, level: int = 0) -> Iterator[Paragraph]:
@@ -126,11 +133,11 @@ def _spans(node: Node, style: Span) -> Iterator[Span]:
         case "image":
             pass
         case _:
-            bold = style.bold or node.tag in ("strong", "th", "h1", "h3", "h4", "h5")
+            bold = style.bold or node.tag in ("strong", "h1", "h3", "h4")
             inner = style._replace(bold=bold, italic=style.italic or node.tag == "em")
-            if node.tag in ("th", "td") and node.previous_sibling:
-                yield style._replace(text=" | ")
             for child in node.children:
+                if child.tag in ("th", "td") and child.previous_sibling:  # A table inside a list or the notes.
+                    yield style._replace(text=" | ")
                 yield from _spans(child, inner)
             if node.type == "link" and node.markup != "autolink":
                 yield style._replace(text=f" ({node.attrs['href']})")

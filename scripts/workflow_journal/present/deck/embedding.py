@@ -6,8 +6,8 @@ from io import BytesIO
 
 from PIL import ExifTags, Image, ImageOps
 
-from ..records import Record
-from .pictures import UnusablePicture
+from ...records import Record
+from ..artifacts import Unusable
 
 _NATIVE = ("PNG", "JPEG", "GIF")
 
@@ -31,4 +31,4 @@ def embeddable(content: bytes) -> Embedded:
                 upright.convert("RGBA").save(converted, "PNG")
             return Embedded(converted.getvalue(), *upright.size)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise UnusablePicture("it is damaged or too large to open; save it again") from error
+        raise Unusable("it is damaged or too large to open; save it again") from error

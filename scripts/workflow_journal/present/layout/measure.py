@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from .layouts import Frame, template_file
-from .slides import Text, characters
+from ...files import bundled, read_bytes
+from ..slides import Text, characters
 
 _EAST_ASIAN = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 EAST_ASIAN = re.compile(f"[{_EAST_ASIAN}]")
@@ -18,19 +18,21 @@ _OPENING, _CLOSING = "（「『《〈【", "，。、；：！？）」』》〉
 _WORD = f"(?:[^ \n{_EAST_ASIAN}]|[{_CLOSING}])+"  # LibreOffice keeps a.md、b.md together.
 _UNBREAKABLE = re.compile(f"\n| +|[{_OPENING}]*(?:[{_EAST_ASIAN}][{_CLOSING}]*|{_WORD}) *")
 
+SMALL = 0.55  # The size of a small span, against its line's.
 _USABLE = 0.95  # Of a box's width: renderers differ a little, and may substitute a font.
 _CODE_EMS, _EMOJI_EMS = 0.61, 1.4
 _SCRIPT_GAP_EMS = 0.25  # Renderers put this between Chinese and Latin characters.
 
 
-def width(text: Text, frame: Frame) -> float:
-    return sum(_advances(text, frame))
+def width(text: Text, size: float, bold: bool = False) -> float:
+    """The room that the text needs to stay on one line."""
+    return sum(_advances(text, size, bold)) / _USABLE + 1
 
 
-def line_starts(text: Text, frame: Frame, indent: float = 0) -> Iterator[int]:
+def line_starts(text: Text, size: float, bold: bool, room: float) -> Iterator[int]:
     """The position of each line's first character."""
-    room = (frame.width - indent) * _USABLE
-    advances = _advances(text, frame)
+    room *= _USABLE
+    advances = _advances(text, size, bold)
     used = 0.0
     yield 0
     for match in _UNBREAKABLE.finditer(characters(text)):
@@ -44,18 +46,18 @@ def line_starts(text: Text, frame: Frame, indent: float = 0) -> Iterator[int]:
             used = 0
             yield match.start()
         for place, advance in enumerate(piece):
-            if place < ink and used + advance > room:  # Only a word longer than a line gets here.
+            if used and place < ink and used + advance > room:  # Only a word longer than a line gets here.
                 used = 0
                 yield match.start() + place
             used += advance
 
 
-def _advances(text: Text, frame: Frame) -> Iterator[float]:
+def _advances(text: Text, size: float, bold: bool) -> Iterator[float]:
     previous = None
     for span in text:
         for character in span.text:
-            ems, east_asian = _glyph(character, span.bold or frame.bold, span.code)
-            yield (ems + _SCRIPT_GAP_EMS * (previous not in (None, east_asian))) * frame.size
+            ems, east_asian = _glyph(character, span.bold or bold, span.code)
+            yield (ems + _SCRIPT_GAP_EMS * (previous not in (None, east_asian))) * size * (SMALL if span.small else 1)
             previous = east_asian
 
 
@@ -72,4 +74,5 @@ def _glyph(character: str, bold: bool, code: bool) -> tuple[float, bool]:
 
 @cache
 def _ascii_widths(bold: bool) -> list[int]:
-    return list(json.loads(template_file("widths.json"))["bold" if bold else "regular"])
+    table = json.loads(read_bytes(bundled("templates", "deck", "widths.json")))
+    return list(table["bold" if bold else "regular"])

@@ -1,0 +1,136 @@
+"""A native chart, whose data can be edited in PowerPoint."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
+from pptx.util import Pt
+
+from ..layout.shapes import Line, Plot
+from ..layout.stage import Stage
+from ..metrics import Quantity
+from ..slides import Span
+from .markup import elements, solid, write
+
+_TYPES = {
+    "columns": XL_CHART_TYPE.COLUMN_CLUSTERED,
+    "bars": XL_CHART_TYPE.BAR_CLUSTERED,
+    "line": XL_CHART_TYPE.LINE_MARKERS,
+}
+_SERIES_COLOURS = ("accent", "compare", "warn", "strong", "pass", "fail")  # From the last series back.
+_MOST_TICKS, _MOST_DESCRIBED, _LONGEST_UNIT = 6, 24, 5
+
+
+def describe_chart(plot: Plot) -> str:
+    return "; ".join(
+        " ".join(filter(None, [name, category, value.text]))
+        for name, values in plot.series
+        for category, value in zip(plot.categories[:_MOST_DESCRIBED], values, strict=False)
+    )
+
+
+def add_chart(slide: Any, plot: Plot, stage: Stage) -> Any:
+    values = [value for _, series in plot.series for value in series]
+    unit = values[0].suffix
+    aside = unit.strip() if len(unit) > _LONGEST_UNIT else ""  # It goes in the title, not in every label.
+    data: Any = CategoryChartData(_number_format(values, "" if aside else unit))  # type: ignore[no-untyped-call]
+    data.categories = list(map(_as_text, plot.categories))
+    for name, series in plot.series:
+        data.add_series(_as_text(name), [value.number for value in series])
+    shape = slide.shapes.add_chart(_TYPES[plot.style], *map(Pt, plot.box), data)
+    chart = shape.chart
+    _set_font(chart.font, plot.size, "ink", stage)
+    chart.has_legend = len(plot.series) > 1
+    title = " · ".join(filter(None, ["" if chart.has_legend else plot.series[0][0], aside]))
+    chart.has_title = bool(title)
+    if chart.has_legend:
+        chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+    if chart.has_title:
+        _set_title(chart.chart_title, title, stage.points(18), stage)
+    _style_axes(chart, plot, min(value.number for value in values), stage)
+    chart.plots[0].vary_by_categories = False
+    if plot.style != "line":
+        chart.plots[0].gap_width, chart.plots[0].overlap = 55, -8
+    for place, series in enumerate(reversed(list(chart.series))):
+        colour = _SERIES_COLOURS[place % len(_SERIES_COLOURS)]
+        (_style_line if plot.style == "line" else _style_bars)(series, plot, colour, stage)
+        if plot.labelled:
+            labels = series.data_labels
+            labels.show_value, labels.number_format = True, data.number_format
+            labels.position = XL_LABEL_POSITION.ABOVE if plot.style == "line" else XL_LABEL_POSITION.OUTSIDE_END
+            _set_font(labels.font, stage.points(24) if len(values) <= 3 else plot.size, "strong", stage)
+            labels.font.bold = True
+    return shape
+
+
+def _style_axes(chart: Any, plot: Plot, lowest: float, stage: Stage) -> None:
+    across, up = chart.category_axis, chart.value_axis
+    across.major_tick_mark = up.major_tick_mark = XL_TICK_MARK.NONE
+    across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    across.reverse_order = plot.style == "bars"
+    _paint(across.format.line._get_or_add_ln(), "compare", stage)
+    if plot.across and plot.style != "bars":
+        _set_title(across.axis_title, plot.across, stage.points(14), stage)
+    up.visible = up.has_major_gridlines = not plot.labelled
+    if plot.style != "line" and lowest >= 0:
+        up.minimum_scale = 0
+    if not plot.labelled:
+        up.format.line.fill.background()
+        _paint(up.major_gridlines.format.line._get_or_add_ln(), "rule", stage)
+        [last] = across._element.xpath("c:noMultiLvlLbl")
+        last.addprevious(*elements(f'<c:tickLblSkip val="{-(-len(plot.categories) // _MOST_TICKS)}"/>'))
+
+
+def _style_bars(series: Any, plot: Plot, colour: str, stage: Stage) -> None:
+    series.invert_if_negative = False
+    stressed = plot.stressed if len(plot.series) == 1 else []
+    _paint(series._element.get_or_add_spPr(), "compare" if stressed else colour, stage)
+    for place in stressed:
+        point = series.points[place].format._element
+        point.find("{*}idx").addnext(*elements('<c:invertIfNegative val="0"/>'))
+        _paint(point.get_or_add_spPr(), colour, stage)
+
+
+def _style_line(series: Any, plot: Plot, colour: str, stage: Stage) -> None:
+    series.smooth, series.format.line.width = False, Pt(3)
+    _paint(series.format.line._get_or_add_ln(), colour, stage)
+    series.marker.style = XL_MARKER_STYLE.CIRCLE if plot.labelled else XL_MARKER_STYLE.NONE
+    if plot.labelled:
+        series.marker.size = 10
+        _paint(series.marker.format._element.get_or_add_spPr(), colour, stage)
+
+
+def _set_title(title: Any, words: str, size: float, stage: Stage) -> None:
+    write(title.text_frame._txBody, [Line((Span(words),), size, "muted", align="ctr")], stage)
+
+
+def _set_font(font: Any, size: float, colour: str, stage: Stage) -> None:
+    font.size = Pt(size)
+    _paint(font._element, colour, stage)
+
+
+def _paint(properties: Any, colour: str, stage: Stage) -> None:
+    properties.insert(0, *elements(solid(colour, stage)))
+
+
+def _number_format(values: list[Quantity], unit: str) -> str:
+    """Labels stay tied to the data, and still read as the numbers were recorded."""
+    places = {len(value.digits.partition(".")[2]) for value in values}
+    whole = "#,##0" if any("," in value.digits for value in values) else "0"
+    digits = "General" if len(places) > 1 else whole + ("." + "0" * max(places)).rstrip(".")
+    prefix, suffix = (f'"{words}"' if words else "" for words in (values[0].prefix, unit.replace('"', "″")))
+    return prefix + digits + suffix.replace("&", "＆").replace("<", "＜")  # python-pptx does not escape a format.
+
+
+def _as_text(words: str) -> str:
+    """In the chart's workbook, these would start a formula."""
+    return f" {words}" if words.startswith(("=", "{=")) or not words else words

@@ -1,0 +1,127 @@
+"""Pages as native slides. What has a placeholder fills it, so the master decides how it looks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import deepcopy
+from datetime import UTC, datetime
+from io import BytesIO
+from typing import Any
+
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.text import MSO_AUTO_SIZE
+from pptx.util import Pt
+
+from ..cleaning import one_line
+from ..layout.pages import Page
+from ..layout.shapes import Block, Box, Grid, Image, Plot
+from ..layout.stage import Frame, Stage
+from ..slides import characters
+from .charts import add_chart, describe_chart
+from .embedding import Embedded
+from .markup import elements, solid, write
+from .seal import UNSEALED
+from .tables import add_table
+
+_LONGEST_PROPERTY = 255
+_PAPER = '<a:solidFill><a:prstClr val="white"/></a:solidFill>'  # A see-through plot in black would vanish on dark.
+
+
+def draw(deck: Any, stage: Stage, pages: Iterable[Page], images: dict[str, Embedded], author: str) -> bytes:
+    layouts = [layout for master in deck.slide_masters for layout in master.slide_layouts]
+    properties = deck.core_properties
+    for number, page in enumerate(pages, 1):
+        slide = deck.slides.add_slide(layouts[page.layout.position])
+        _draw_page(slide, page, stage, images)
+        if "number" in page.layout.frames and page.slide.kind != "cover":
+            for field in _from_layout(slide, page.layout.frames["number"]).element.xpath(".//a:fld/a:t"):
+                field.text = str(number)
+        if page.slide.notes and (notes := slide.notes_slide.notes_text_frame):
+            notes.text = "\n".join(map(characters, page.slide.notes))
+        if number == 1:
+            properties.title = one_line(characters(page.slide.title))[:_LONGEST_PROPERTY]
+    properties.author = properties.last_modified_by = one_line(author)[:_LONGEST_PROPERTY]
+    properties.created = properties.modified = datetime.now(UTC)
+    properties.identifier, properties.comments = UNSEALED, ""
+    content = BytesIO()
+    deck.save(content)
+    return content.getvalue()
+
+
+def _draw_page(slide: Any, page: Page, stage: Stage, images: dict[str, Embedded]) -> None:
+    for placeholder in list(slide.placeholders):  # Those in use come back, in reading order.
+        slide.shapes.element.remove(placeholder.element)
+    frames, claim = page.layout.frames, one_line(characters(page.slide.title))
+    for shape in page.shapes:
+        match shape:
+            case Block() if shape.slot in frames:
+                _fill_placeholder(_from_layout(slide, frames[shape.slot]), shape, frames[shape.slot], stage)
+            case Block():
+                _add_block(slide, shape, stage)
+            case Image():
+                picture = _add_picture(slide, images[shape.picture.path], shape.box)
+                _make_exhibit(picture, shape.picture.description, slide, frames["body"])
+            case Grid():
+                _make_exhibit(add_table(slide, shape, stage), claim, slide, frames["body"])
+            case Plot():
+                chart = add_chart(slide, shape, stage)
+                _make_exhibit(chart, f"{claim}: {describe_chart(shape)}", slide, frames["body"])
+
+
+def _from_layout(slide: Any, frame: Frame) -> Any:
+    """python-pptx leaves footers and slide numbers off a new slide, so every placeholder is added this way."""
+    original = slide.slide_layout.placeholders.get(idx=frame.placeholder)
+    slide.shapes.clone_placeholder(original)
+    shape = slide.shapes[-1]
+    if original.element.xpath(".//p:ph[@type='sldNum']"):
+        shape.element.get_or_add_txBody()
+        shape.element.replace(shape.element.txBody, deepcopy(original.element.txBody))
+    return shape
+
+
+def _fill_placeholder(shape: Any, block: Block, frame: Frame, stage: Stage) -> None:
+    shape.name = block.name
+    if any(abs(ours - theirs) > 1 for ours, theirs in zip(block.box.inset(*block.padding), frame.box, strict=True)):
+        shape.left, shape.top, shape.width, shape.height = map(Pt, block.box)
+        _shape_text(shape, block, stage)
+    if not stage.is_house:
+        shape.text_frame.auto_size = MSO_AUTO_SIZE.NONE
+    write(shape.text_frame._txBody, block.lines, stage, frame)
+
+
+def _add_block(slide: Any, block: Block, stage: Stage) -> None:
+    if block.fill:
+        shape = slide.shapes.add_shape(MSO_SHAPE.from_xml(block.outline), *map(Pt, block.box))
+        shape.element.remove(shape.element.find("{*}style"))  # It would bring the theme's outline and shadow.
+    else:
+        shape = slide.shapes.add_textbox(*map(Pt, block.box))
+    shape.name = block.name
+    _shape_text(shape, block, stage)
+    if block.lines:
+        write(shape.text_frame._txBody, block.lines, stage)
+
+
+def _shape_text(shape: Any, block: Block, stage: Stage) -> None:
+    frame = shape.text_frame
+    frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
+    frame.margin_left = frame.margin_right = Pt(block.padding[0])
+    frame.margin_top = frame.margin_bottom = Pt(block.padding[1])
+    frame._bodyPr.set("anchor", block.anchor or "t")
+    if block.fill:
+        shape.element.spPr.extend(elements(solid(block.fill, stage) + "<a:ln><a:noFill/></a:ln>"))
+
+
+def _add_picture(slide: Any, image: Embedded, box: Box) -> Any:
+    scale = min(box.width / image.width, box.height / image.height)
+    fitted = box.inset((box.width - image.width * scale) / 2, (box.height - image.height * scale) / 2)
+    picture = slide.shapes.add_picture(BytesIO(image.content), *map(Pt, fitted))
+    picture.element.spPr.extend(elements(_PAPER))
+    return picture
+
+
+def _make_exhibit(shape: Any, description: str, slide: Any, body: Frame) -> None:
+    """It takes the place of the layout's body, and gets its alt text."""
+    shape.element.xpath("*/p:cNvPr")[0].set("descr", description)
+    [mark] = slide.slide_layout.placeholders.get(idx=body.placeholder).element.xpath(".//p:ph")
+    if mark.get("type", "obj") == "obj":
+        shape.element.xpath("*/p:nvPr")[0].insert(0, deepcopy(mark))

@@ -1,0 +1,110 @@
+"""Setting paragraphs in type, and how many of them a box holds. What does not fit is handed back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ..slides import Paragraph, Span, Text, characters, cut
+from .measure import line_starts, width
+from .shapes import Box, Line
+from .stage import Stage
+
+LINE_EMS = 1.2
+_SPACING = 1.1
+_FEWEST_LINES = 3  # Worth starting a long paragraph for.
+_MOST_LINES = 60  # No box holds more, so no more are measured.
+_SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；\n]")
+_NUMERAL = re.compile(r"((?:NT|US)?(?:[~≈<>≤≥] ?)?[$€£¥+−-]*\d[\d.,:]*[%x×]?(?:/\d[\d.,]*)?)")
+
+
+def typeset(paragraphs: Sequence[Paragraph], size: float, room: float, stage: Stage) -> tuple[Line, ...]:
+    return tuple(line for paragraph in paragraphs for line in _lines(paragraph, size, room, stage))
+
+
+def _lines(paragraph: Paragraph, size: float, room: float, stage: Stage) -> Iterator[Line]:
+    gap, minor = size * 0.6, max(12, round(size * 0.78))
+    if paragraph.figure:
+        yield figure_line(paragraph.figure, size * 2.2, room, stage)._replace(gap=size)
+        if paragraph.text:
+            yield Line(paragraph.text, minor, "muted")
+        return
+    if paragraph.label:
+        yield Line((Span(paragraph.label),), minor, "accent", bold=True, gap=size)
+        gap = 2
+    yield Line(paragraph.text, size, gap=gap, spacing=_SPACING, level=paragraph.level, number=paragraph.number)
+
+
+def figure_line(figure: str, largest: float, room: float, stage: Stage) -> Line:
+    """Numerals large and their words small, at the size that keeps them on one line."""
+    text = tuple(Span(piece, small=place % 2 == 0) for place, piece in enumerate(_NUMERAL.split(figure)) if piece)
+    size = min(largest, (room / stage.stretch - 2) / (width(text, 100, bold=True) / 100))
+    return Line(text, max(24, int(size)), "accent", bold=True)
+
+
+def starts(line: Line, room: float, stage: Stage) -> list[int]:
+    return list(islice(line_starts(line.text, line.size, line.bold, (room - line.indent) / stage.stretch), _MOST_LINES))
+
+
+def height(lines: Sequence[Line], room: float, stage: Stage) -> float:
+    ink = sum(len(starts(line, room, stage)) * line.size * LINE_EMS * line.spacing for line in lines)
+    return ink + sum(line.gap for line in lines[1:])
+
+
+def fits(lines: Sequence[Line], box: Box, stage: Stage) -> bool:
+    return len(lines) < _MOST_LINES and height(lines, box.width, stage) <= box.height
+
+
+def level_top(texts: Sequence[Sequence[Line]], inner: Box, stage: Stage) -> float:
+    """How far down texts in boxes of one size start, so that they align and the tallest is centred."""
+    return max(0, inner.height - max(height(lines, inner.width, stage) for lines in texts)) * 0.45
+
+
+def largest(paragraphs: Sequence[Paragraph], sizes: Sequence[float], box: Box, stage: Stage) -> tuple[Line, ...]:
+    """The paragraphs at the first of the sizes at which all of them fit. Nothing, if there is none."""
+    options = (typeset(paragraphs[:_MOST_LINES], stage.points(size), box.width, stage) for size in sizes)
+    return next((lines for lines in options if fits(lines, box, stage)), ())
+
+
+def count_whole(paragraphs: Sequence[Paragraph], size: float, box: Box, stage: Stage) -> int:
+    used = 0.0
+    for count, paragraph in enumerate(paragraphs):
+        lines = typeset([paragraph], size, box.width, stage)
+        used += height(lines, box.width, stage) + (lines[0].gap if count else 0)
+        if used > box.height:
+            return count
+    return len(paragraphs)
+
+
+def fill(
+    paragraphs: tuple[Paragraph, ...], size: float, box: Box, stage: Stage
+) -> tuple[tuple[Paragraph, ...], tuple[Paragraph, ...]]:
+    """What fits and what is left, divided between paragraphs, else sentences, else lines."""
+    count = count_whole(paragraphs, size, box, stage)
+    taken, left = paragraphs[:count], paragraphs[count:]
+    if not left or count_whole(left[:1], size, box, stage):
+        return taken, left
+    long = left[0]  # It has to be divided anyway, so it may as well start here.
+    *before, line = typeset([*taken, long], size, box.width, stage)
+    room = int((box.height - height(before, box.width, stage) - line.gap) / (size * LINE_EMS * line.spacing))
+    if room < _FEWEST_LINES and taken:
+        return taken, left
+    breaks = starts(line, box.width, stage)[1:]
+    if not breaks:
+        return (*taken, long), left[1:]
+    limit = breaks[min(max(room, 1), len(breaks)) - 1]
+    ends = [end.end() for end in _SENTENCE_END.finditer(characters(long.text), limit // 2, limit)]
+    head, tail = cut(long.text, max(ends, default=limit))
+    return (*taken, long._replace(text=head)), (long._replace(text=tail, figure=""), *left[1:])
+
+
+def shortened(line: Line, box: Box, stage: Stage, suffix: str = "") -> Line:
+    """The line and suffix, with an ellipsis between them if some of the line had to go."""
+    most = max(1, int(box.height / (line.size * LINE_EMS * line.spacing)))
+    text: Text = line.text
+    candidate = line._replace(text=(*text, Span(suffix)))
+    while text and (overflow := starts(candidate, box.width, stage)[most:]):
+        text, _ = cut(text, min(overflow[0], len(characters(text)) - 1))
+        candidate = line._replace(text=(*text, Span("…" + suffix)))
+    return candidate

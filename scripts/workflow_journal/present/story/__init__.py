@@ -1,0 +1,1 @@
+"""Which slides a phase deserves, and what each of them says."""

@@ -1,0 +1,146 @@
+"""The slides that close a talk: further results, open items, next steps and the appendix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...language import Language
+from ...records import Json, Record
+from ..cleaning import literal, phrase
+from ..layout.house import house_stage
+from ..layout.pages import page_count
+from ..layout.shapes import MARK_COLOURS
+from ..slides import VERDICT_BADGES, Paragraph, Slide, Span, Text, characters
+from ..source import Listing, Source
+from .wording import badge, brief, citation, gist, headline, in_full, joined, name_of, notes, stale_flag
+
+_MOST_CARDS, _MOST_OPEN_ROWS = 4, 8
+
+
+class OpenItem(Record):
+    status: str
+    text: str
+    event: Json | None = None
+
+
+def open_items(source: Source) -> list[OpenItem]:
+    """The gravest first. A failure is closed once its task is; a warning stands until an event answers it."""
+    say = source.say
+
+    def judged(verdict: str) -> list[OpenItem]:
+        events = (event for event in reversed(source.events) if event["verdict"] == verdict)
+        standing = (event for event in events if verdict == "WARN" or event["task"] not in source.finished_tasks)
+        return [OpenItem(VERDICT_BADGES[verdict], name_of(event, say), event) for event in standing]
+
+    return [
+        *judged("FAIL"),
+        *(OpenItem("× " + say("Blocker"), text) for text in source.blockers),
+        *(OpenItem("▲ " + say("Not met"), text) for text, met in source.criteria if not met),
+        *judged("WARN"),
+        *(OpenItem(say("Question"), text) for text in source.questions),
+    ]
+
+
+def attention(items: list[OpenItem], say: Language) -> Slide | None:
+    count = f"{len(items):,}"
+    title = phrase(say("{count} items remain open", count=count) if len(items) > 1 else say("One item remains open"))
+
+    def showing(most: int) -> Slide:
+        shown = items[:most]
+        cited = citation([item.event for item in shown if item.event], say)
+        partial = phrase(say("{shown} of {count} shown", shown=most, count=count)) if most < len(items) else ()
+        spoken = tuple(filter(None, (cited, *(literal(item.text) for item in shown))))
+        slide = Slide("cards", title, kicker=phrase(say("Open items")), footer=joined(partial, cited), notes=spoken)
+        if len(items) == 1:
+            kicker = joined(title, (Span(items[0].status, bold=True),))
+            return slide._replace(kind="statement", title=_described(items[0]), kicker=kicker)
+        if most <= _MOST_CARDS:
+            return slide._replace(body=tuple(Paragraph(_described(item), item.status) for item in shown))
+        header = tuple(map(phrase, (say("Status"), say("Item"), say("Last action"))))
+        rows = [((Span(one.status, bold=True),), _described(one), _last_action(one)) for one in shown]
+        columns = 3 if any(row[2] for row in rows) else 2
+        return slide._replace(kind="table", tables=(tuple(row[:columns] for row in (header, *rows)),))
+
+    return within_pages(showing, min(len(items), _MOST_OPEN_ROWS), 1)[0] if items else None
+
+
+def _described(item: OpenItem) -> Text:
+    return (*brief(item.text, 56), *([Span(f" (#{item.event['ref']})")] if item.event else []))
+
+
+def _last_action(item: OpenItem) -> Text:
+    return gist(" ".join(item.event["action"].split()), 40) if item.event else ()
+
+
+def next_steps(source: Source) -> Slide | None:
+    say, tasks = source.say, source.next_tasks
+    body = tuple(Paragraph(brief(task, 70), level=1, number=number) for number, task in enumerate(tasks, 1))
+    kicker, spoken = phrase(say("Next steps")), tuple(filter(None, map(literal, tasks)))
+    if len(tasks) < 2:
+        return Slide("statement", body[0].text, kicker=kicker, notes=spoken) if tasks else None
+    return Slide("cards", phrase(say("{count} steps come next", count=len(tasks))), body, kicker=kicker, notes=spoken)
+
+
+def listing(given: Listing) -> Slide:
+    def cell(words: str) -> Text:
+        return (Span(words, bold=True),) if words[:2] in MARK_COLOURS else phrase(words)
+
+    table = tuple(tuple(map(cell, row)) for row in given.rows)
+    return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker))
+
+
+def digest(events: list[Json], say: Language) -> Slide:
+    """The takeaways, word for word, of events that have no slide of their own."""
+    if len(events) == 1 and len(events[0]["slides"]) < 2:
+        [event] = events
+        claim = headline(event, say)
+        others = (text for text in map(phrase, (name_of(event, say), *event["slides"])) if text != phrase(claim))
+        kicker = joined(phrase(say("Event #{ref}", ref=event["ref"])), badge(event), stale_flag(event, say))
+        return Slide("statement", phrase(claim), tuple(map(Paragraph, others)), kicker=kicker, notes=notes(event, say))
+    rows = [
+        (phrase(f"#{event['ref']}"), joined(phrase(claim), stale_flag(event, say)), badge(event))
+        for event in events
+        for claim in event["slides"] or [name_of(event, say)]
+    ]
+    header = tuple(map(phrase, (say("Event"), say("Finding"), say("Result"))))
+    table = tuple(row[: 3 if any(map(badge, events)) else 2] for row in (header, *rows))
+    cited = citation(events, say)
+    spoken = (text for event in events for text in (phrase(f"#{event['ref']} {event['title']}"), *in_full(event, say)))
+    title = phrase(say("{count} results in brief", count=len(rows)))
+    slide = Slide("table", title, (), (), (table,), phrase(say("In brief")), cited, (cited, *spoken))
+    if len(rows) > _MOST_CARDS:
+        return slide
+    cards = (Paragraph(joined(claim, verdict), characters(ref)) for ref, claim, verdict in rows)
+    return slide._replace(kind="cards", body=tuple(cards), tables=())
+
+
+def appendix(events: list[Json], count: int, say: Language) -> Slide:
+    header = tuple(map(phrase, (say("Event"), say("Date"), say("Title"), say("Result"))))
+    rows = [
+        (
+            phrase(f"#{event['ref']}"),
+            phrase((event["time"] or "")[:10]),
+            brief(name_of(event, say), 28 if event["stale"] else 38),
+            joined(badge(event), stale_flag(event, say)),
+        )
+        for event in events
+    ]
+    table = tuple(row[: 4 if any(row[3] for row in rows) else 3] for row in (header, *rows))
+    title, footer = say("Index of events"), ""
+    if len(events) < count:
+        title = say("Index of {shown} of the {count} events", shown=len(events), count=f"{count:,}")
+        footer = say("findings.md and decisions.md have every event")
+    cited = citation(events, say)
+    return Slide("appendix", phrase(title), (), (), (table,), phrase(say("Appendix")), phrase(footer), (cited,))
+
+
+def within_pages(make: Callable[[int], Slide], count: int, pages: int) -> tuple[Slide, int]:
+    """The slide with as many of its items as fit so many pages, but at least one; and how many that is."""
+    fewest = 1
+    while fewest < count:
+        middle = (fewest + count + 1) // 2
+        if page_count(make(middle), house_stage(), pages) <= pages:
+            fewest = middle
+        else:
+            count = middle - 1
+    return make(fewest), fewest

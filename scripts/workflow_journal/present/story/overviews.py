@@ -1,0 +1,107 @@
+"""The slides that open a talk: cover, goal, summary and timeline."""
+
+from __future__ import annotations
+
+from ...records import Json
+from ..cleaning import literal, phrase
+from ..layout.house import house_stage
+from ..layout.kinds.timeline import MOST_MILESTONES
+from ..layout.pages import page_count
+from ..metrics import Metric, read_metrics
+from ..slides import Paragraph, Slide
+from ..source import Source
+from .wording import badge, brief, citation, headline, is_title, joined, name_of, stale_flag
+
+_HIGHLIGHTS, _MOST_CRITERIA = 3, 6
+
+
+def cover(source: Source) -> Slide:
+    say, selection, count = source.say, source.selection, len(source.events)
+    scope = say("Phase {number}", number=selection.phase) if selection.phase else say("All phases")
+    days = sorted(day for event in source.events if (day := _day(event)))
+    period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
+    lines = ((source.author, source.group), (period, say("{count} events", count=f"{count:,}") if count > 1 else ""))
+    body = tuple(Paragraph(text) for line in lines if (text := phrase(" · ".join(filter(None, line)))))
+    title = say(": ").join(filter(None, [source.project, source.phase_name])) or scope
+    return Slide("cover", phrase(title), body, kicker=phrase(" · ".join([scope, *selection.tags])))
+
+
+def goal(source: Source) -> Slide | None:
+    say, criteria = source.say, source.criteria
+    if not (source.goal or criteria):
+        return None
+    marks = {True: "✓ " + say("Met"), False: "▲ " + say("Not met")}
+    body = [Paragraph(brief(text, 70), marks[met]) for text, met in criteria[:_MOST_CRITERIA]]
+    tally = say("{met} of {count} acceptance criteria met", met=sum(met for _, met in criteria), count=len(criteria))
+    kicker, footer = phrase(say("Goal")), phrase(tally) if criteria else ()
+    notes = tuple(filter(None, [literal(source.goal), *(literal(text) for text, _ in criteria)]))
+    if source.goal and not is_title(source.goal):
+        return Slide("text", kicker, (Paragraph(literal(source.goal)),), footer=footer, notes=notes)
+    kind, kicker = (
+        ("cards", phrase(say("Goal and acceptance criteria"))) if len(criteria) > 1 else ("statement", kicker)
+    )
+    return Slide(kind, phrase(source.goal or tally), tuple(body), kicker=kicker, footer=footer, notes=notes)
+
+
+def summary(source: Source, ranked: list[Json]) -> Slide | None:
+    say, events = source.say, source.events
+    if len(events) < _HIGHLIGHTS:
+        return None
+    judged = [event["verdict"] for event in events if event["verdict"]]
+    passed, count = f"{judged.count('PASS'):,}", f"{len(judged):,}"
+    title = say("{passed} of {count} checks passed", passed=passed, count=count) if len(judged) > 1 else ""
+
+    sound = sorted(ranked, key=lambda event: bool(event["stale"]) or event["verdict"] in ("WARN", "FAIL"))
+    leading: dict[str, tuple[Json, Metric | None]] = {}  # The latest word on each thing that was measured.
+    for event in sound[: _HIGHLIGHTS + 2]:
+        metric = _leading_metric(event, source)
+        subject = metric.label if metric else event["id"]
+        if subject not in leading or events.index(event) > events.index(leading[subject][0]):
+            leading[subject] = event, metric
+    highlights = list(leading.values())[:_HIGHLIGHTS]
+    chosen = [event for event, _ in highlights]
+    figures = [
+        Paragraph(phrase(f"{metric.label} (#{event['ref']})"), figure=metric.value)
+        for event, metric in highlights
+        if metric
+    ]
+    if len(figures) < _HIGHLIGHTS:
+        figures.append(Paragraph(phrase(say("events recorded")), figure=f"{len(events):,}"))
+    claims = (joined(brief(headline(event, say), 72), stale_flag(event, say)) for event in chosen)
+    points = [Paragraph(claim, f"#{event['ref']}") for event, claim in zip(chosen, claims, strict=True)]
+    cited = citation(chosen, say)
+    title = title or say("What the work has shown so far")
+    slide = Slide("numbers", phrase(title), (*figures, *points), (), (), phrase(say("Summary")), cited, (cited,))
+    return slide if page_count(slide, house_stage()) == 1 else slide._replace(kind="cards", body=tuple(points))
+
+
+def _leading_metric(event: Json, source: Source) -> Metric | None:
+    """The last that the headline quotes, else the first change."""
+    metrics, claim = read_metrics(event["metrics"])[0], headline(event, source.say)
+    quoted = [metric for metric in metrics if metric.value.split()[0] in claim]
+    return quoted[-1] if quoted else next((metric for metric in metrics if len(metric.steps) > 1), None)
+
+
+def timeline(source: Source, ranked: list[Json]) -> Slide | None:
+    say = source.say
+    if len(source.events) < 3:
+        return None
+    ends = [source.events[0], source.events[-1]]
+    refs = list(dict.fromkeys(event["id"] for event in (*ends, *ranked[:MOST_MILESTONES])))[:MOST_MILESTONES]
+    events = [event for event in source.events if event["id"] in refs]
+    days = sorted({_day(event) for event in events} - {""})
+    if len(days) > 1:
+        title = say("{count} milestones from {first} to {last}", count=len(events), first=days[0], last=days[-1])
+    else:
+        title = say("{count} milestones, in order", count=len(events))
+    header = tuple(map(phrase, (say("Date"), say("Event"), say("Result"))))
+    rows = [
+        (phrase(f"{_day(event)[5:]} · #{event['ref']}".strip(" ·")), brief(name_of(event, say), 38), badge(event))
+        for event in events
+    ]
+    cited = citation(events, say)
+    return Slide("timeline", phrase(title), (), (), ((header, *rows),), phrase(say("Timeline")), cited, (cited,))
+
+
+def _day(event: Json) -> str:
+    return str(event["time"] or "")[:10]

@@ -54,6 +54,7 @@ def brief(project: Project, model: str | None = None, agent: str | None = None) 
             "changed_files": list(changes.by_path())[:3],
             "mail": overview.mail(state, agent),
             "subprojects": _subprojects(project),
+            "stage": _stage(project, state),
             "checks": _checks_in_doubt(project, state),
             "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
         }
@@ -73,6 +74,14 @@ def _subprojects(project: Project) -> list[Json]:
     from ..project.rollup import rollup
 
     return rollup(project)
+
+
+def _stage(project: Project, state: State) -> str | None:
+    if not marks.subjects(state, "spec"):
+        return None
+    from ..gates.rounds import stage_line
+
+    return stage_line(state, project.say)
 
 
 def _checks_in_doubt(project: Project, state: State) -> list[Json]:
@@ -96,6 +105,8 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
     lines.append(_Line(1, "goal", say("Goal") + colon + (facts["goal"] or say("not set"))))
     if compared["drift"]:
         lines.append(_Line(1, "guard", say("Model drift") + colon + drift.describe(project, compared)))
+    if facts["stage"]:
+        lines.append(_Line(4, "trace", say("Stage") + colon + facts["stage"]))
     lines += [_Line(2 + 4 * i, "rule", say("Rule") + colon + text) for i, text in enumerate(facts["rules"])]
     lines += [_Line(4 + 9 * i, "blocker", say("Blocker") + colon + text) for i, text in enumerate(facts["blockers"])]
     for i, text in enumerate(facts["criteria"]):

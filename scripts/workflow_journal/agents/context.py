@@ -51,6 +51,10 @@ def _extracts(
     say = project.say
     if task:
         yield task["ref"], task_summary(task, say)
+        if task["covers"] or task["paths"] or task["checks"]:
+            from ..gates.telling import ticket_extracts
+
+            yield from ticket_extracts(project, state, task)
     event_rows, mark_rows = search(state, words) if words.strip() else ([], [])
     with freshness(project, state) as fresh:
         events = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]

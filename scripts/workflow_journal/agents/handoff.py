@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..guards.stale import freshness
 from ..journal.escapes import clip
 from ..project.project import Project
-from ..state import history, overview, tasks
+from ..state import history, marks, overview, tasks
 from ..state.cache import State
 from ..views.lines import phase_line
 from ..views.projections import HEADINGS
@@ -37,6 +37,10 @@ def _sections(project: Project, state: State) -> dict[str, tuple[list[str], int]
     for status in tasks.OPEN:
         lines = [task_summary(task, say) for task in tasks.with_status(state, status, _MOST)]
         sections[say(HEADINGS[status])] = lines, tasks.count(state, status)
+    if marks.subjects(state, "spec"):
+        from ..gates.telling import labels_section
+
+        sections |= labels_section(project, state)
     latest = history.latest_in_force(state, _MOST)[::-1]
     troubles = [n for n in history.unresolved(state) if n not in latest[:3]]
     with freshness(project, state) as fresh:

@@ -16,7 +16,7 @@ from ..project import family
 from ..project.paths import stored_path
 from ..project.project import Project
 from ..records import Json
-from ..state import history, tasks
+from ..state import history, marks, tasks
 from ..state.cache import State
 from ..views.lines import event_line, staleness, standing, task_detail, task_line
 from .reply import Reply, View, listing, to_json
@@ -78,8 +78,8 @@ def search(project: Project, view: View, words: str) -> Reply:
 
     def query(state: State) -> Reply:
         event_rows, mark_rows = ranked(state, words)
-        marks = map(state.entry, mark_rows[:_NOTE_HITS])
-        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], _HIT_LENGTH)} for m in marks]
+        found = map(state.entry, mark_rows[:_NOTE_HITS])
+        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], _HIT_LENGTH)} for m in found]
         room = view._replace(reserved=len(to_json(notes).encode()))
         hits = (
             _family_hits(project, state, room, words)
@@ -99,7 +99,7 @@ def show(project: Project, ref: str) -> Reply:
     project, ref = family.route(project, ref)
 
     def query(state: State) -> Reply:
-        if not read_ref(ref).removeprefix("T")[:1].isdecimal():
+        if not read_ref(ref).removeprefix("T").partition("-")[0].isdecimal():
             return _show_named(project, state, ref)
         if read_ref(ref).startswith("T"):
             task = tasks.task(state, tasks.task_id(state, ref))
@@ -120,6 +120,11 @@ def _show_named(project: Project, state: State, ref: str) -> Reply:
     from ..evidence.receipts import Receipts
     from .checks import receipt_in_full
 
+    if marks.subjects(state, "spec"):
+        from ..gates.telling import shown_requirement
+
+        if shown := shown_requirement(project, state, ref):
+            return Reply(*shown)
     receipts = Receipts(project, state)
     return receipt_in_full(project, receipts, receipts.find(ref))
 

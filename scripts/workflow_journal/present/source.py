@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..errors import BadInput
+from ..gates.telling import coverage_slides
 from ..guards.stale import freshness
 from ..journal.entry import PROSE_FIELDS
 from ..language import Language
@@ -65,6 +66,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             blockers=overview.texts(state, "blocker"),
             questions=overview.texts(state, "question"),
             say=project.say,
+            listings=tuple(Listing(*slide) for slide in coverage_slides(project, state)),
         )
 
     return project.read(gather)

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal, TypedDict
 
+from ...evidence.receipts import Receipts
+from ...gates.telling import links_of, tally_line
+from ...gates.trace import FACT, UNKNOWN, Tracer
+from ...gates.work import Work
+from ...journal.writer import minute
 from ...project.project import Project
+from ...records import Json
 from ...state.cache import State
 
 
@@ -35,5 +41,45 @@ class Gantt(TypedDict):
     bars: Sequence[Bar]
 
 
+def checks(project: Project, state: State) -> Table | None:
+    say, receipts = project.say, Receipts(project, state).of_checks()
+
+    def result(receipt: Json) -> Toned:
+        if receipt["verdict"] == "FAIL":
+            return Toned(text="FAIL", tone="bad")
+        return Toned(text=say("stale"), tone="warn") if receipt["stale"] else Toned(text="PASS", tone="good")
+
+    table = Table(
+        title=say("Checks"),
+        note=say(
+            "The latest run of each declared command. A stale one passed before its files or declaration changed."
+        ),
+        columns=[say("Command"), say("Result"), say("Receipt"), say("Time"), say("Ending")],
+        rows=[
+            [
+                *(one["command"], result(one), one["ref"], minute(one["time"])),
+                one["trouble"] or say("exit {code}", code=one["exit_code"]),
+            ]
+            for one in receipts
+        ],
+    )
+    return table if receipts else None
+
+
+def coverage(project: Project, state: State) -> Table | None:
+    say, chains = project.say, Tracer(Work(project, state)).everything()
+
+    def label(name: str) -> Toned:
+        return Toned(text=name, tone="good" if name == FACT else "bad" if name == UNKNOWN else "warn")
+
+    table = Table(
+        title=say("Coverage"),
+        note=tally_line(chains),
+        columns=[say("ID"), say("Requirement"), say("Priority"), say("Label"), say("Evidence"), say("Why")],
+        rows=[[c["id"], c["text"], c["priority"], label(c["label"]), links_of(c), c["why"]] for c in chains],
+    )
+    return table if chains else None
+
+
 # Each gets a tab, in this order. One that has nothing to show returns None.
-SECTIONS: list[Callable[[Project, State], Table | Gantt | None]] = []
+SECTIONS: list[Callable[[Project, State], Table | Gantt | None]] = [checks, coverage]

@@ -1,0 +1,1 @@
+"""Judgement, for what no predicate decides: rubrics, reviews and their findings."""

@@ -1,0 +1,47 @@
+"""The fix loop's bound, and the stage that the work has reached. The brief asks, so this reads only marks."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from ..journal.entry import Entry
+from ..language import Language
+from ..records import Json
+from ..state import marks, tasks
+from ..state.cache import State
+
+MOST_ROUNDS = 3
+
+
+def failures(state: State, task: Json) -> list[Entry]:
+    """The task's gate runs since it last passed one or was unblocked, newest first."""
+    history = marks.about(state, "task", task["id"])[::-1]
+    blocked = max((mark.key for mark in history if mark.kind == "task.blocked"), default="")
+    freed = next((mark.key for mark in history if blocked and mark.key > blocked and mark.kind != "task.edited"), "")
+    runs = marks.about(state, "gate", task["id"])
+    return list(takewhile(lambda run: run.kind == "gate.failed" and run.key > freed, runs))
+
+
+def failed_rounds(state: State, task: Json) -> int:
+    return min(MOST_ROUNDS, sum(run.links["stage"] == "fix" for run in failures(state, task)))
+
+
+def stage_line(state: State, say: Language) -> str:
+    """Where the work stands, and so which gate comes next."""
+    covering = [task for status in tasks.OPEN for task in tasks.with_status(state, status) if task["covers"]]
+    if covering and (task := covering[0])["status"] == "doing":
+        if task["blocked"]:
+            return f"fix {task['ref']}, {say('blocked')}"
+        if failures(state, task):
+            return f"fix {task['ref']}, " + say(
+                "round {n} of {most}", n=failed_rounds(state, task) + 1, most=MOST_ROUNDS
+            )
+        return f"impl {task['ref']}"
+    worded = state.value("SELECT max(key) FROM subjects WHERE family = 'requirement'") or ""
+    for stage in ("spec", "plan"):
+        last = marks.about(state, "gate", stage, limit=1)
+        if not last or last[0].key < worded:
+            return stage
+        if last[0].kind == "gate.failed":
+            return f"{stage}, {say('its gate failed')}"
+    return "impl" if covering else "trace"

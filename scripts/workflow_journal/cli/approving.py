@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from ..agents.reply import Reply
+from ..errors import BadInput
 from ..evidence import approvals
-from ..evidence.declared import declared
+from ..evidence.declared import declared, declared_commands
+from ..gates.spec.changes import SUBJECT, compare
+from ..gates.spec.recording import named_files
+from ..gates.spec.telling import losses_text
 from ..journal.writer import minute
 from ..project.batch import Batch
 from ..project.write import write
@@ -13,21 +17,41 @@ from .call import Call, Handler, Parser, duration
 
 
 def approve(parser: Parser) -> Handler:
-    parser.add_argument("what", metavar="WHAT", help="a declared command's name")
+    parser.add_argument("what", metavar="WHAT", help="a declared command's name, or spec")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="with spec: the files that are about to be added")
     parser.add_argument("--by", required=True, metavar="NAME", help="the person who approves")
     parser.add_argument(
         "--expires", type=duration, default="24h", metavar="TIME", help="such as 30m or 7d (default: 24h)"
     )
 
     def run(call: Call) -> Reply:
-        def decide(batch: Batch) -> Json:
-            subject, digest = f"run {call.what}", declared(call.project, call.what).digest
-            return approvals.approve(batch, subject, digest, call.by, call.expires)
+        def decide(batch: Batch) -> tuple[Json, str]:
+            subject, digest, content = _spec_losses(call, batch) or _command(call)
+            return approvals.approve(batch, subject, digest, call.by, call.expires), content
 
-        approval = write(call.project, decide)
+        approval, content = write(call.project, decide)
         text = call.project.say(
             "{by} approved `{subject}` as it is now, until {until}.", **approval | {"until": minute(approval["until"])}
         )
-        return Reply({"approval": approval}, text)
+        return Reply({"approval": approval}, f"{text}\n{content}".rstrip())
 
     return run
+
+
+def _spec_losses(call: Call, batch: Batch) -> tuple[str, str, str] | None:
+    """A command that is itself called spec is meant only while no change of the spec waits."""
+    if call.what != SUBJECT:
+        return None
+    files = named_files(call.project, batch.state, call.files) if call.files else []
+    comparison = compare(call.project, batch.state, files)
+    if comparison.digest:
+        return SUBJECT, comparison.digest, losses_text(call.project, comparison)
+    if SUBJECT in declared_commands(call.project):
+        return None
+    raise BadInput("nothing-to-approve", "no requirement is dropped or softened", "run `workflow spec diff` to see")
+
+
+def _command(call: Call) -> tuple[str, str, str]:
+    if call.files:
+        raise BadInput("usage", "only `approve spec` takes files", "approve one command at a time")
+    return f"run {call.what}", declared(call.project, call.what).digest, ""

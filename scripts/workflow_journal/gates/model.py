@@ -24,3 +24,7 @@ class Requirement(Record):
 
 
 BINDING = ("requirement", "constraint")  # The types that ask for work. The others have the priority `may`.
+
+
+def criteria_of(requirement: Requirement) -> list[str]:
+    return [criterion.text for criterion in requirement.criteria]

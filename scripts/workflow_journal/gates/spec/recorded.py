@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from ...journal.entry import Entry
 from ...project.batch import Batch
 from ...records import Record
@@ -14,6 +16,7 @@ class Recorded(Record):
     files: list[str]
     in_force: dict[str, Requirement]  # By id, at the lines that they had when they were recorded.
     dropped: dict[str, str]  # Id -> its last wording.
+    version: int  # Changes whenever the rest does.
 
 
 def recorded(state: State) -> Recorded:
@@ -22,6 +25,7 @@ def recorded(state: State) -> Recorded:
         spec_files(state),
         {id: _requirement(mark) for id, mark in latest.items() if mark.kind == "requirement.set"},
         {id: mark.fields["text"] for id, mark in latest.items() if mark.kind == "requirement.dropped"},
+        crc32("".join(mark.id for mark in latest.values()).encode()),
     )
 
 

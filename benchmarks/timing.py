@@ -44,7 +44,7 @@ def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
             start = time.perf_counter()
             done = subprocess.run(job.command, cwd=job.folder, input=job.stdin, capture_output=True, check=False)
             samples[name].append(time.perf_counter() - start)
-            if done.returncode:
+            if done.returncode not in (0, 10, 11):  # Drift and bloat are answers too.
                 raise SystemExit(f"{name} failed: {done.stderr.decode()}")
     return {name: statistics.median(times[2:]) for name, times in samples.items()}
 

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -64,3 +65,15 @@ def test_a_terminal_gets_colour_and_a_human_and_no_escape_from_the_journal(wf):
     assert b"\x1b[2J" not in screen
     assert "\x1b[32m" not in wf("events")
     assert wf.events()[-1]["model"] == "human"
+
+
+@pytest.mark.skipif(not shutil.which("bash") or sys.platform == "win32", reason="needs bash")
+@pytest.mark.parametrize(
+    ("line", "words"), [("w ta", "task"), ("w task d", "done drop"), ("w log A --ver", "--verdict --verify")]
+)
+def test_completion_in_bash(folder, line, words):
+    door = f'w() {{ {shlex.join([sys.executable, str(SCRIPTS / "workflow.py")])} "$@"; }}'
+    script = (
+        f'{door}\n{folder("completion", "bash")}COMP_LINE="{line}" COMP_POINT=99; _workflow w; echo "${{COMPREPLY[@]}}"'
+    )
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == words

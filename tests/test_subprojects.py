@@ -51,7 +51,7 @@ def test_a_changed_file_belongs_to_the_nearest_workspace(family):
 
 
 def test_many_sub_projects_keep_the_brief_within_its_budget(wf):
-    for n in range(14):
+    for n in range(20):
         wf("init", f"a_rather_long_part_name_{n}")
     brief = wf("brief")
     assert len(brief.encode()) <= 1000

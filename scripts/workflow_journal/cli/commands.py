@@ -109,6 +109,7 @@ GROUPS = {
         "init": Command("upkeep.init", "Create the workspace", "--type data_analysis"),
         "check": Command("upkeep.check", "List every problem in the workspace, with its next step", "--fix"),
         "redact": Command("upkeep.redact", "Remove a secret that was logged, from all that we wrote", '"hunter2-prod"'),
+        "completion": Command("completing.completion", "Print the completion script for a shell", "bash"),
         "rebuild": Command("upkeep.rebuild", "Rebuild the cache and the projections from the journal", ""),
     },
 }

@@ -11,6 +11,10 @@ from ..state import marks, tasks
 from ..state.cache import State
 
 MOST_ROUNDS = 3
+_FIRST_COVERING = (
+    "SELECT id FROM tasks WHERE status IN ('doing', 'todo') AND json_extract(terms, '$.covers') NOTNULL"
+    " ORDER BY status, key LIMIT 1"
+)
 
 
 def failures(state: State, task: Json) -> list[Entry]:
@@ -28,8 +32,8 @@ def failed_rounds(state: State, task: Json) -> int:
 
 def stage_line(state: State, say: Language) -> str:
     """Where the work stands, and so which gate comes next."""
-    covering = [task for status in tasks.OPEN for task in tasks.with_status(state, status) if task["covers"]]
-    if covering and (task := covering[0])["status"] == "doing":
+    covering = state.value(_FIRST_COVERING)
+    if covering and (task := tasks.task(state, covering))["status"] == "doing":
         if task["blocked"]:
             return f"fix {task['ref']}, {say('blocked')}"
         if failures(state, task):

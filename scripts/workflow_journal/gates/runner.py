@@ -49,6 +49,7 @@ def _outcome(project: Project, state: State, stage: str, ref: str | None) -> tup
 def _record(batch: Batch, outcome: Json) -> Json:
     say, state, stage = batch.project.say, batch.state, outcome["stage"]
     task = tasks.task(state, tasks.task_id(state, outcome["task"])) if outcome["task"] else None
+    earlier = failed_rounds(state, task) if task else 0
     caught = Counter(problem["rule"] for problem in outcome["problems"])
     links = {"about": task["id"] if task else stage, "stage": stage, "ran": outcome["ran"], "caught": dict(caught)}
     links |= {"regime": outcome["regime"], **({"checks": task["checks"]} if task else {})}
@@ -56,7 +57,7 @@ def _record(batch: Batch, outcome: Json) -> Json:
     batch.mark("gate.failed" if caught else "gate.passed", summary, "", f"{stage} {outcome['task'] or ''}", links)
     if not task:
         return outcome
-    rounds = failed_rounds(state, task)
+    rounds = min(MOST_ROUNDS, earlier + (stage == "fix")) if caught else 0
     if rounds == MOST_ROUNDS and not task["blocked"]:
         block(batch, task["id"], say("{count} rounds of fixes failed: {rules}", count=rounds, rules=summary))
     return {**outcome, "failed_rounds": rounds, "blocked": bool(task["blocked"]) or rounds == MOST_ROUNDS}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..journal.escapes import clip
 from ..language import Language
 from ..project.project import Project
-from ..project.secrets import mask
 from ..records import Json
 from ..state.cache import State
 from ..views.lines import event_line
@@ -14,7 +13,7 @@ from .reviews.findings import open_findings
 from .trace import ASSUMPTION, FACT, INFERENCE, UNKNOWN, Tracer, doubts_first, tally
 from .work import Work
 
-_SLIDE_ROWS = 7
+_SLIDE_ROWS = 6
 _SIGNS = {FACT: "✓", INFERENCE: "▲", ASSUMPTION: "▲", UNKNOWN: "×"}
 
 
@@ -36,12 +35,11 @@ def ticket_lines(task: Json, say: Language) -> list[str]:
 
 def ticket_prompt(work: Work, task: Json) -> list[str]:
     """One piece an item, those that the implementer can least do without first."""
-    say, door = work.project.say, work.project.door
+    say = work.project.say
     return [
         *ticket_lines({**task, "after": []}, say),
         *("\n".join(requirement_lines(one)) for one in work.covered_by(task)),
         *(say("Open finding") + say(": ") + finding_line(one) for one in open_findings(work.state, task["id"])),
-        say("When it is built") + say(": ") + f"{door} verify; {door} gate impl --task {task['ref']}",
     ]
 
 
@@ -97,7 +95,9 @@ def labels_section(project: Project, state: State) -> dict[str, tuple[list[str],
 
 def ticket_extracts(project: Project, state: State, task: Json) -> list[tuple[str, str, str]]:
     """For a context: each piece of the prompt, whole and cut short."""
-    pieces = ticket_prompt(Work(project, state), task)
+    say, door = project.say, project.door
+    last = say("When it is built") + say(": ") + f"{door} verify; {door} gate impl --task {task['ref']}"
+    pieces = [*ticket_prompt(Work(project, state), task), last]
     return [(task["ref"], piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]
 
 
@@ -112,7 +112,7 @@ def coverage_slides(project: Project, state: State) -> list[tuple[str, list[list
     say, chains = project.say, Tracer(Work(project, state)).everything()
     shown = chains if len(chains) <= _SLIDE_ROWS else doubts_first(chains)[: _SLIDE_ROWS - 1]
     rows = [
-        [one["id"], mask(clip(one["text"], 70))[0], clip(links_of(one), 30), f"{_SIGNS[one['label']]} {one['label']}"]
+        [one["id"], clip(one["text"], 200), clip(one["why"], 100), f"{_SIGNS[one['label']]} {one['label']}"]
         for one in shown
     ]
     if rest := doubts_first(chains)[len(shown) :]:

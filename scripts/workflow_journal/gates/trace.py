@@ -11,9 +11,9 @@ from ..project.batch import Batch
 from ..project.settings import did_you_mean
 from ..records import Json
 from ..state import history, marks
-from .model import PRIORITIES, Requirement
+from .model import BINDING, PRIORITIES, Requirement
 from .outset import start_of
-from .work import BUILT, Work
+from .work import Work
 
 FACT, INFERENCE, ASSUMPTION, UNKNOWN = LABELS = ("FACT", "INFERENCE", "ASSUMPTION", "UNKNOWN")
 _EVENTS = 5
@@ -28,7 +28,7 @@ class Tracer:
 
     def everything(self) -> list[Json]:
         """Non-goals and open decisions have nothing to prove."""
-        return [self.chain(one) for one in self._work.requirements if one.type in (*BUILT, "assumption")]
+        return [self.chain(one) for one in self._work.requirements if one.type in (*BINDING, "assumption")]
 
     def chain(self, requirement: Requirement) -> Json:
         tasks = self._work.covering(requirement)

@@ -21,7 +21,6 @@ from .regime import Regime, regime
 from .spec.current import requirements
 
 Place = tuple[str, int]
-BUILT = ("requirement", "constraint")  # The types that a task can cover.
 
 
 def is_ticket(task: Json) -> bool:

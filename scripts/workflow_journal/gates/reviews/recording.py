@@ -23,6 +23,8 @@ _ABOUT_FINDINGS = ("open-finding", "unfixed-finding")  # These only repeat what 
 def record_review(batch: Batch, work: Work, reviewer: str, answer: Json, source: str) -> Json:
     """`source` names where `answer` came from, for an error to cite."""
     reviewer = _independent(batch, work.subject, reviewer)
+    if isinstance(work, Change):
+        _leave_out(batch, work, source)
     _check_form(work, answer, source)
     named = {(one.file, one.line) for one in examine(work).problems if one.rule not in _ABOUT_FINDINGS}
     found = [_located(work, finding, source) for finding in answer["findings"]]
@@ -45,6 +47,13 @@ def close_finding(batch: Batch, ref: str, status: str, reason: str, person: str)
     detail = ", ".join(filter(None, (finding["ref"], words[status], person)))
     batch.mark("finding.closed", reason, "", detail, {"about": finding["ref"], "status": status})
     return {**finding, "status": status}
+
+
+def _leave_out(batch: Batch, change: Change, source: str) -> None:
+    """A review that was saved among the project's files is no part of what it reviewed."""
+    if (path := within(batch.project.workspace.root, source)) in change.changed:
+        change.changed.remove(path)
+        batch.notices.add(batch.project.say("delete {file}, or a gate takes it for part of the change", file=path))
 
 
 def _independent(batch: Batch, subject: str, person: str) -> str:

@@ -13,14 +13,15 @@ from ...journal.escapes import clip
 from ...project.problems import dependency_cycles
 from ...records import Json
 from ...state import marks, tasks
+from ..model import BINDING
 from ..reviews.findings import blocking_findings
-from ..work import BUILT, Work
+from ..work import Work
 
 
 def uncovered_must(work: Work) -> Iterator[Problem]:
     """A must that no task covers."""
     for one in work.requirements:
-        if one.priority == "must" and one.type in BUILT and not work.covering(one):
+        if one.priority == "must" and one.type in BINDING and not work.covering(one):
             message = f"no task covers {one.id}: {clip(one.text, 80)}"
             yield Problem("uncovered-must", one.file, one.line, message, "run `workflow spec plan`")
 

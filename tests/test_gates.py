@@ -89,6 +89,17 @@ def test_what_was_left_uncommitted_before_the_start_is_not_the_tickets(ticket):
     assert rules(ticket, "impl") == []
 
 
+def test_the_start_is_exact_within_a_second(ticket):
+    ticket("task", "done", "T3")
+    ticket("task", "add", "Explain it", "--paths", "docs/*.md")
+    ticket("run", "test")
+    (ticket.root / "README.md").unlink()
+    ticket.write("notes.txt", "From before.\n")
+    ticket("task", "start", "T4")
+    ticket.write("docs/totals.md", "Totals.\n")
+    assert "outside-paths" not in rules(ticket, "impl")
+
+
 def test_restarting_does_not_hide_a_stray_and_a_clone_sees_it_too(ticket):
     (ticket.root / "README.md").unlink()
     build(ticket)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from support import Cli
@@ -29,6 +31,8 @@ def test_each_keeps_its_own_numbers_and_the_parent_rolls_them_up(family):
     assert [event["ref"] for event in top.json("why", "parts/etl/load.py")["events"]] == ["parts/etl#1"]
     assert top.json("show", "etl#1") == web.json("show", "parts/etl#1") == etl.json("show", "1")
     assert etl.json("show", "rain#1")["event"]["title"] == "Timeout policy"
+    for command in ("harvest", "report"):
+        assert "No domain" in Path(top.json(command)["path"]).read_text(encoding="utf-8")
     assert "parts/etl, web" in top.refuses("show", "nope#1")
 
 

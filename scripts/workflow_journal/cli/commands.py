@@ -71,9 +71,7 @@ GROUPS = {
         "gate impl": Command("gating.gate", "Check a change against its task", "--task T3"),
         "gate fix": Command("gating.gate", "Check a round of fixes; the third to fail blocks the task", "--task T3"),
         "gate stats": Command("gating.stats", "Show what each check has caught", ""),
-        "review": Command(
-            "gating.review", "Record an independent reviewer's findings", "--task T3 --as Lin --from review.json"
-        ),
+        "review": Command("gating.review", "Record an independent reviewer's findings", "--task T3 --as Lin --from -"),
         "trace": Command("tracing.trace", "Show each requirement's task, run and event, and what is a fact", ""),
     },
     "Work with agents": {

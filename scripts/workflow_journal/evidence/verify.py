@@ -105,4 +105,5 @@ def _mark_verified(batch: Batch, plan: Plan, verified: Baseline, profiles: tuple
         else ""
     )
     links = {"about": list(profiles), "digests": verified.commands, **({"head": head} if head else {})}
+    links |= {"waived": True} if waiver else {}
     batch.mark("tree.verified", "; ".join(filter(None, parts)), detail=profiles[-1], links=links)

@@ -73,7 +73,6 @@ MARK_HEADS = {
     "mail.set": "Mail",
     "mail.cleared": "Mail read",
     "budget.set": "Budget",
-    "problem.solved": "Solved",
     "file.adopted": "File adopted",
 }
 

@@ -8,6 +8,7 @@ from ..guards.stale import freshness
 from ..journal.entry import PROSE_FIELDS
 from ..language import Language
 from ..project.project import Project
+from ..project.rollup import rollup_table
 from ..project.secrets import mask
 from ..records import Json, Record
 from ..state import history, overview, tasks
@@ -66,10 +67,15 @@ def read_source(project: Project, selection: Selection) -> Source:
             blockers=overview.texts(state, "blocker"),
             questions=overview.texts(state, "question"),
             say=project.say,
-            listings=tuple(Listing(*slide) for slide in coverage_slides(project, state)),
+            listings=(*(Listing(*slide) for slide in coverage_slides(project, state)), *_subprojects(project)),
         )
 
     return project.read(gather)
+
+
+def _subprojects(project: Project) -> list[Listing]:
+    rows = rollup_table(project)
+    return [Listing(project.say("Where the sub-projects stand"), rows)] if rows else []
 
 
 def _presentable(event: Json) -> Json:

@@ -40,6 +40,26 @@ def rollup(project: Project) -> list[Json]:
     return sorted(recent, key=lambda one: (not one["blockers"], not one["failures"]))
 
 
+def rollup_table(project: Project) -> list[list[str]]:
+    """The header, then a row for each. Empty if there is none."""
+    say = project.say
+
+    def row(part: Json) -> list[str]:
+        latest = part["latest"] and (part["latest"]["slides"] or [part["latest"]["title"]])[0]
+        trouble = [*part["blockers"][:1], *([f"{part['failures']} FAIL"] if part["failures"] else [])]
+        phase = part["phase_name"] or str(part["phase"])
+        return [
+            part["name"],
+            phase,
+            str(part["open_tasks"]),
+            latest or "",
+            f"× {'; '.join(trouble)}" if trouble else "",
+        ]
+
+    header = [say("Sub-project"), say("Phase"), say("Open tasks"), say("Latest"), say("Trouble")]
+    return [header, *map(row, rollup(project))] if project.subprojects else []
+
+
 def _summary(state: State) -> Json:
     phase, latest = overview.phase(state), [history.event(state, n) for n in history.latest_in_force(state, 1)]
     return {

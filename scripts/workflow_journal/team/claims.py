@@ -22,6 +22,7 @@ from .agents import Agent, agent
 from .board import SharedBoard
 from .budgets import exhausted
 from .leases import DONE, FREED, HELD, Board, Lease
+from .moves import note_start
 
 
 class Situation:
@@ -146,7 +147,9 @@ def claim(project: Project, name: str, length: float | None = None) -> tuple[Jso
         changes.move(batch, task["id"], "doing", holder, links)
         return tasks.task(batch.state, task["id"]), lease
 
-    return write(project, decide)
+    if claimed := write(project, decide):
+        note_start(project, claimed[0])
+    return claimed
 
 
 def renew(project: Project, ref: str, name: str, token: str | None, length: float | None) -> tuple[Json, Lease]:

@@ -18,7 +18,17 @@ def move_task(
             is_news = tokens and tasks.task(batch.state, id)["status"] != status
             changes.move(batch, id, status, name, {"spent": {"tokens": tokens}} if is_news else None)
 
-    return changes.change_task(project, ref, change)
+    task = changes.change_task(project, ref, change)
+    note_start(project, task)
+    return task
+
+
+def note_start(project: Project, task: Json) -> None:
+    """A ticket's gates measure its change from the files as they are now. A plain task pays nothing."""
+    if task["status"] == "doing" and (task["covers"] or task["paths"] or task["checks"]):
+        from ..gates.outset import note_outset
+
+        note_outset(project, task)
 
 
 def _ends_a_claim(batch: Batch, id: str, status: str, name: str | None, token: str | None, tokens: int) -> bool:

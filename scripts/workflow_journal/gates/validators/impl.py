@@ -88,9 +88,9 @@ def unverified_change(change: Change) -> Iterator[Problem]:
 
 def quality_shortcut(change: Change) -> Iterator[Problem]:
     """A skipped test, a stub, a silenced checker or another shortcut that `verify --waive` has not accepted."""
-    project, waiver = change.project, change.project.say("shortcuts waived: {reason}", reason="")
+    project = change.project
     verified = [mark for mark in marks.about(change.state, "tree", "edit", 100) if mark.key > change.start.key]
-    was_waived = any(waiver in mark.fields["text"] for mark in verified)
+    was_waived = any("waived" in mark.links for mark in verified)
     # Where the file's content at the start is lost, the last verified one is the best there is.
     lost = [path for path, edit in change.edits.items() if was_waived or edit.before is None]
     found = shortcuts_since(project, Baseline(change.before, {}), change.files, sorted({*change.changed} - {*lost}))

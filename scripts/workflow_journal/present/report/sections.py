@@ -11,8 +11,10 @@ from ...gates.trace import FACT, UNKNOWN, Tracer
 from ...gates.work import Work
 from ...journal.writer import minute
 from ...project.project import Project
+from ...project.rollup import rollup_table
 from ...records import Json
 from ...state.cache import State
+from .schedule import gantt_section
 
 
 class Toned(TypedDict):
@@ -81,5 +83,10 @@ def coverage(project: Project, state: State) -> Table | None:
     return table if chains else None
 
 
+def subprojects(project: Project, state: State) -> Table | None:
+    rows = rollup_table(project)
+    return Table(title=project.say("Sub-projects"), note="", columns=rows[0], rows=rows[1:]) if rows else None
+
+
 # Each gets a tab, in this order. One that has nothing to show returns None.
-SECTIONS: list[Callable[[Project, State], Table | Gantt | None]] = [checks, coverage]
+SECTIONS: list[Callable[[Project, State], Table | Gantt | None]] = [checks, coverage, subprojects, gantt_section]

@@ -2,14 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+
+from workflow_journal.cli.main import _split_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = REPOSITORY / "scripts"
 FIXTURES = REPOSITORY / "tests" / "fixtures"
+SCHEMAS = REPOSITORY / "references" / "schemas.json"
 PROJECTIONS = ("CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md", "experiments/INDEX.md")
 
 
@@ -34,7 +39,13 @@ class Cli:
         return self.run(*args, **options).stdout
 
     def json(self, *args, **options):
-        return json.loads(self(*args, "--json", **options))
+        """The answer, which must match its published schema."""
+        answer = json.loads(self(*args, "--json", **options))
+        if "error" in answer:
+            validator("error").validate(answer["error"])
+        else:
+            validator(command_of(args, options.get("script", "workflow.py"))).validate(answer)
+        return answer
 
     def refuses(self, *args, **options):
         """The message of a call that exits 2, names a next step and changes nothing."""
@@ -99,6 +110,22 @@ class Cli:
     def clone(self, name):
         self.git("clone", "-q", ".", self.root.parent / name)
         return Cli(self.root.parent / name)
+
+
+@cache
+def validator(entry):
+    from jsonschema import Draft202012Validator
+
+    schemas = json.loads(SCHEMAS.read_bytes())
+    return Draft202012Validator({"$defs": schemas["$defs"], **schemas["properties"][entry]})
+
+
+def command_of(args, script="workflow.py"):
+    """A door stands for the command's first words, and the tests give it `.` as the project's path."""
+    words = list(map(str, args))
+    if door := re.search(r'(?m)^run\("(.+)"\)$', (SCRIPTS / script).read_text(encoding="utf-8")):
+        words = door[1].split() + words[words[:1] == ["."] :]
+    return _split_command(words)[0]
 
 
 def _is_local(name):

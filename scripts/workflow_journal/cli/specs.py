@@ -30,6 +30,10 @@ def add(parser: Parser) -> Handler:
 
         files, comparison = write(call.project, decide)
         _notify_of_taken_ids(call, comparison)
+        if not comparison.found:
+            call.project.notify(
+                call.project.say("found no sentence with must, should or may, and no list under a Requirements heading")
+            )
         return _added_json(call, files, comparison) if call.json else _added_text(call, comparison)
 
     return run

@@ -14,6 +14,7 @@ from .recorded import Recorded
 
 # Shares of their terms that two wordings have in common. Below these, one was dropped and another added.
 _ALIKE, _ALIKE_IN_PLACE = 0.55, 0.3
+_SAME_CRITERIA = 0.4  # Added to the share: a test that stays the same says much.
 # A term that more requirements share is no clue. Leaving those out keeps a rewrite of all of them linear.
 _MOST_SHARING, _CANDIDATES = 40, 5
 
@@ -103,7 +104,7 @@ def _by_likeness(new: _New, old: _Old, pairs: _Pairs) -> Iterator[tuple[int, str
         rare = (ids for clue in (*sorted(own), *criteria_of(one)) if len(ids := sharing.get(clue, ())) <= _MOST_SHARING)
         for id, _ in Counter(id for ids in rare for id in ids).most_common(_CANDIDATES):
             score = likeness(own, old_terms[id])
-            score += _ALIKE - _ALIKE_IN_PLACE if one.criteria and criteria_of(one) == criteria_of(old[id]) else 0
+            score += _SAME_CRITERIA if one.criteria and criteria_of(one) == criteria_of(old[id]) else 0
             if score >= _ALIKE and _may_succeed(one, id):
                 scored.append((-score, abs(one.line - old[id].line), index, id))
     return ((index, id) for *_, index, id in sorted(scored))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 from unicodedata import normalize
 
 from ...records import Record
@@ -19,6 +19,7 @@ _FORBIDS = re.compile(
     r"(?i)\b(?:not|never|no|cannot|forbidden|prohibited)\b|n['’]t\b|不[得可能准允應应宜]|禁止|[嚴严]禁"
 )
 
+_MOST_AMOUNTS = 20  # Each costs a pass over the text, and a sentence has few.
 _SCALES = {
     "ms|milliseconds?|毫秒": ("s", 0.001),
     "s|secs?|seconds?|秒[鐘钟]?": ("s", 1),
@@ -78,7 +79,7 @@ def forbids(text: str) -> bool:
 def limits(text: str) -> list[Limit]:
     """Bounds such as `within 2 s` or `至少 12`. One inside a condition or a prohibition may point either way."""
     found = []
-    for amount in _AMOUNT.finditer(text):
+    for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):
         before = _BEFORE.search(text, max(0, amount.start() - 24), amount.start())
         after = _AFTER.match(text, amount.end())
         head = text[: before.start() if before else amount.start()]

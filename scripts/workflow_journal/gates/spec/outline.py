@@ -18,6 +18,7 @@ _INLINE = MarkdownIt("js-default", {"html": True})
 _LINE_END = "\u205f"
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_TABLE_RULE = re.compile(r"(?m)^[ |:]*--[ :-]*\|[ |:-]*$")  # Seen in a paragraph only if the table did not parse.
 _MARKUP = re.compile(r"[*_~\[<&\\]")
 _LAYOUT_TAG = re.compile(r"<!--|</?(?:a|b|i|u|p|em|strong|span|code|kbd|sub|sup|mark|ul|ol|li|img|font)\b", re.I)
 _BULLET = re.compile(
@@ -37,7 +38,7 @@ class Sentence(Record):
 class Node(Record):
     """A heading holds its section, an item its sublist, a table its rows and a row its cells."""
 
-    kind: str  # heading, paragraph, item, table, row, cell, code, open-fence or html
+    kind: str  # heading, paragraph, item, table, row, cell, code, html, open-fence or broken-table
     line: int
     sentences: list[Sentence]
     children: list[Node]
@@ -57,7 +58,9 @@ def outline(markdown: str) -> list[Node]:
         line = token.map[0] + 1 if token.map else 0
         name = token.type.removesuffix("_open").removesuffix("_close")
         kind = _KINDS.get(name) or ""
-        if token.type == "inline":
+        if token.type == "inline" and _TABLE_RULE.search(token.content):
+            inside[-1].children.append(Node("broken-table", line, [Sentence(token.content.split("\n")[0], line)], []))
+        elif token.type == "inline":
             inside[-1].sentences.extend(_sentences(_plain(token.content, references), line))
         elif kind and token.nesting < 0:
             _close(inside.pop())
@@ -91,7 +94,8 @@ _KINDS = {
 def _close(node: Node) -> None:
     """An item's first paragraph is the item itself."""
     if node.kind == "item" and node.children and node.children[0].kind in ("paragraph", "heading"):
-        node.sentences.extend(node.children.pop(0).sentences)
+        node.sentences.extend(node.children[0].sentences)
+        node.children[:1] = node.children[0].children
 
 
 def _is_left_open(token: Token) -> bool:

@@ -22,6 +22,7 @@ class _Draft:
         self.last_id, shorter = ("", text) if id else wording.split_trailing_id(text)
         self.id, self.line, self.place, self.tag = id, line, place, tag
         self.title, self.sentences, self.without_last_id = "", [text], shorter
+        self.heading = ""  # Its text if it gets no other, as `Requirement 2` may not.
         self.criteria: list[Criterion] = []
 
     def finish(self, file: str, taken: set[str]) -> Requirement:
@@ -30,7 +31,11 @@ class _Draft:
             id, sentences = self.last_id, [self.without_last_id, *sentences[1:]]
         body = wording.joined(sentences)
         colon = " " if self.title.endswith((".", "。", ":", "：")) else ": " if self.title.isascii() else "："
-        text = wording.joined([self.title + colon.rstrip(), body]) if self.title and body else self.title or body
+        text = (
+            wording.joined([self.title + colon.rstrip(), body])
+            if self.title and body
+            else self.title or body or self.heading
+        )
         priority = self.tag or wording.priority(text) or self.place.priority or wording.priority(text, listed=True)
         by_section = self.place.section if self.place.section in (*_SET_ASIDE, "constraint") else "requirement"
         type = "non-goal" if priority == "non-goal" else wording.type_of(id) or by_section
@@ -49,6 +54,9 @@ class _Place(Record):
     @property
     def expects_requirements(self) -> bool:
         return self.section in ("requirement", "constraint")
+
+    def inside(self, owner: _Draft) -> _Place:
+        return _Place("" if self.section == "criteria" else self.section, self.priority, owner)
 
 
 def read(markdown: str, file: str) -> Reading:
@@ -104,6 +112,7 @@ class _Reader:
                 self.heading(node, place)
             elif node.kind == "paragraph":
                 below = self.statements(node, place)
+                self.blocks(node.children, place)
             elif node.kind == "item":
                 inside = self.statements(node, below)
                 self.blocks(node.children, inside)
@@ -120,7 +129,7 @@ class _Reader:
         is_one, name = wording.split_title(title)
         section, rank = wording.section(title), wording.heading_rank(title)
         self.scenario = None
-        if place.section == "background" or (node is self.title and not id):
+        if place.section == "background" or (node is self.title and not id and not is_one):
             pass
         elif field == "scenario" or wording.type_of(id) == "criterion":
             place = place._replace(section="criteria", owner=place.owner or self.last)
@@ -129,7 +138,7 @@ class _Reader:
             id, name = (id, name) if id else wording.split_trailing_id(name)
             draft = self.start(id, name, node.line, place)
             draft.title = draft.sentences.pop()
-            place = place._replace(owner=draft)
+            draft.heading, place = title, place.inside(draft)
         elif section == "criteria":
             # Beside a section of several requirements, it does not say which one it means.
             is_sole = self.last and (len(self.drafts) == 1 or self.drafts[-2].place is not self.last.place)
@@ -164,7 +173,7 @@ class _Reader:
             )
         elif id:
             draft = self.start(id, rest if field == "statement" else text, sentence.line, place)
-            return _Place(place.section.replace("criteria", ""), place.priority, draft)
+            return place.inside(draft)
         elif field == "priority" and owner and wording.rank(rest):
             owner.tag = wording.rank(rest)
         elif field in ("criteria", "scenario"):
@@ -193,7 +202,8 @@ class _Reader:
             len(text.split()) < 4 and len(text.encode()) < 28 and text[-1:] not in ".。"
         )
         rank = wording.heading_rank(text) if is_label else ""
-        is_listed = is_item and place.expects_requirements and not (is_label and _holds_requirements(node))
+        is_group = is_label and not sentence.has_bullet and _names_a_group(node)
+        is_listed = is_item and place.expects_requirements and not is_group
         is_asked = wording.asks(text, listed=place.expects_requirements) or wording.split_tag(text)[0]
         if text and not rank and (is_declared or is_listed or is_asked):
             gap = " " if place.lead_in[-1:].isascii() else ""
@@ -310,8 +320,11 @@ def _awaits_its_statement(owner: _Draft, text: str) -> bool:
     return not owner.sentences and not wording.priority(owner.title) and wording.asks(text)
 
 
-def _holds_requirements(item: Node) -> bool:
+def _names_a_group(item: Node) -> bool:
     """Whether a short item names a group, rather than being a requirement with criteria of its own."""
     below = [*item.sentences[1:], *(one for child in item.children[:1] for one in child.sentences)]
     first = below[0].text if below else ""
-    return bool(first) and not wording.split_field(first)[0] and wording.step(first) != "given"
+    if not first or wording.split_field(first)[0] or wording.step(first) == "given":
+        return False
+    id = wording.split_id(first)[0]
+    return wording.type_of(id) != "criterion" and bool(id or wording.asks(first) or item.text.endswith((":", "：")))

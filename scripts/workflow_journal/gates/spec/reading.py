@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from ...encoding import decode_text
 from ...errors import BadInput
 from ...files import read_bytes
+from ...project.batch import MAX_FIELD
 from ...project.project import Project
 from ...project.secrets import mask
 from ...records import Record
-from ..model import Requirement
+from ..model import Requirement, criteria_of
 
 MAX_BYTES = 5_000_000
 
@@ -35,6 +36,10 @@ def read_files(project: Project, files: Sequence[str]) -> Reading:
     readings = [read(_text(project, file), file) for file in files]
     found = [one for reading in readings for one in reading.requirements]
     skipped = [one for reading in readings for one in reading.skipped]
+    for one in found:
+        if any(len(text) > MAX_FIELD for text in (one.text, *criteria_of(one))):
+            cause = f"{one.file}:{one.line}: this requirement has more than {MAX_FIELD:,} characters"
+            raise BadInput("too-long", cause, "split it in several")
     if not project.settings.value("mask_secrets"):
         return Reading(found, skipped)
     # As the journal would hold them, or a spec with a secret in it would never equal its record.

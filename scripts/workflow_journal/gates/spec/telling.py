@@ -64,6 +64,7 @@ def skipped_lines(skipped: list[Skipped], say: Language, *, everything: bool) ->
         "code": say("code"),
         "html": "HTML",
         "open-fence": say("a fence or comment that is never closed"),
+        "broken-table": say("a table whose header does not fit it"),
         "non-goal": say("non-goals"),
         "assumption": say("assumptions"),
         "open-decision": say("open questions"),

@@ -21,7 +21,8 @@ _VAGUE = re.compile(
     r"(?i)\b(?:(?<!fail )fast(?![- ]forward)|quickly|promptly|soon|timely|efficient(?:ly)?|performant|scalable"
     r"|user-friendly|easy|easily|intuitive(?:ly)?|seamless(?:ly)?|robust|reasonabl[ey]|adequate(?:ly)?|as needed"
     r"|(?:as|where|if|when) (?:appropriate|possible|necessary|practical))\b"
-    r"|快速(?![鍵键排])|迅速|[盡儘尽][快速量]|[盡儘尽]可能|高效|友善|友好|易[於于用]|直[覺觉]|流[暢畅]|適當|适当|合理|必要[時时]|視情況"
+    r"|快速(?![鍵键排])|迅速|[盡儘尽][快速量]|[盡儘尽]可能"
+    r"|高效|友善|友好|易[於于用]|直[覺觉]|流[暢畅]|適當|适当|合理|必要[時时]|視情況"
 )
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:etc|and so on|and more|and the like|but not limited to)\b|等等|諸如此類|但不限[於于]"
@@ -39,7 +40,8 @@ _PLACEHOLDER = re.compile(
     r"|lorem ipsum|needs clarification))\b|[?？]{3}|\{\{[^{}]{1,200}\}\}|待[定補补](?![位貨])|待填(?![寫写])"
 )
 _SETTLED = re.compile(
-    r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)|\b(?:resolved|decided)[:：]|已[決决解]"
+    r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)"
+    r"|\b(?:resolved|decided)[:：]|已[決决解]"
 )
 _CHECKING = re.compile(r"(?i)^(?:verify|check|ensure|confirm|test)\b|^(?:[驗验][證证]|[確确][認认保])")
 
@@ -71,6 +73,13 @@ def unclosed_fence(spec: Spec) -> Iterator[Problem]:
     """No code fence or comment is left open, hiding the requirements after it."""
     for one in _skipped(spec, "open-fence"):
         yield Problem("unclosed-fence", one.file, one.line, "this never ends, so what follows was not read", "close it")
+
+
+def broken_table(spec: Spec) -> Iterator[Problem]:
+    """Each table is one that Markdown can read, so that its rows are not lost."""
+    for one in _skipped(spec, "broken-table"):
+        advice = "give the header as many cells as the line of dashes below it"
+        yield Problem("broken-table", one.file, one.line, "this table was not read", advice)
 
 
 def vague_wording(spec: Spec) -> Iterator[Problem]:
@@ -115,21 +124,14 @@ def open_decision(spec: Spec) -> Iterator[Problem]:
 
 
 def duplicate_id(spec: Spec) -> Iterator[Problem]:
-    """No two requirements are written with one id."""
-    owners = {one.now.id: one.now for one in spec.comparison.found}
+    """No id is written for two requirements, nor for one other than the dropped one that had it."""
+    owners, dropped = {one.now.id: one.now for one in spec.comparison.found}, spec.comparison.record.dropped
     for one, _, written in spec.comparison.found:
-        if written != one.id and written in owners:
-            message = f"{written} is also the id at {owners[written].file}:{owners[written].line}"
+        if written not in ("", one.id):
+            owner = owners.get(written)
+            where = f"at {owner.file}:{owner.line}" if owner else f"of a dropped one: {shortened(dropped[written])}"
+            message = f"{written} is also the id {where}"
             yield Problem("duplicate-id", one.file, one.line, message, "give this one an id of its own")
-
-
-def reused_id(spec: Spec) -> Iterator[Problem]:
-    """The id of a dropped requirement is not given to another, which would inherit its tasks and evidence."""
-    dropped = spec.comparison.record.dropped
-    for one, _, written in spec.comparison.found:
-        if written != one.id and written in dropped:
-            message = f"{written} was dropped, and meant: {shortened(dropped[written])}"
-            yield Problem("reused-id", one.file, one.line, message, "give this one a new id")
 
 
 def duplicate_text(spec: Spec) -> Iterator[Problem]:
@@ -215,10 +217,10 @@ def unapproved_softening(spec: Spec) -> Iterator[Problem]:
 SPEC_VALIDATORS: list[Callable[[Spec], Iterator[Problem]]] = [
     empty_spec,
     unclosed_fence,
+    broken_table,
     unapproved_softening,
     unrecorded_change,
     duplicate_id,
-    reused_id,
     duplicate_text,
     clashing_requirements,
     dangling_reference,

@@ -27,7 +27,7 @@ _TALKS_OF_IT = re.compile(
     r"(?:is|are|was|has|and|or|to|depends|covers|applies|needs|says|does|must|should)\b|[的與与和及是,，']"
 )
 
-_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」|『[^』]*』")
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|『[^『』]*』")
 
 
 def _named(patterns: Mapping[str, str]) -> re.Pattern[str]:
@@ -82,7 +82,8 @@ _TAG = re.compile(
     re.I,
 )
 
-_CRITERIA = r"acceptance(?: criteri(?:a|on)| tests?| scenarios?)?|(?:success |fit )?criteri(?:a|on)|ac ?\d*|done when|verif(?:y|ication)"
+_CRITERIA = r"acceptance(?: criteri(?:a|on)| tests?| scenarios?)?"
+_CRITERIA += r"|(?:success |fit )?criteri(?:a|on)|ac ?\d*|done when|verif(?:y|ication)"
 _CRITERIA += r"|[驗验]收(?:標準|标准|條件|条件|準則|方式|情境|[場场]景)?"
 _PRIORITY = r"priority|prio|moscow|importance|[優优]先(?:[級级序度權]|順序)?|重要性"
 _FIELD = _named(
@@ -91,7 +92,8 @@ _FIELD = _named(
         "scenario": r"scenario(?: outline| \d+)?|情境|[場场]景",
         "priority": _PRIORITY,
         "statement": r"requirement(?: [\d.]+)?|description|statement|(?:user )?story|需求(?:描述|說明)?|描述|[說说]明",
-        "aside": r"rationale|why(?: [a-z ]{1,20})?|reason|notes?|source|owner|status|examples?|see(?: also)?|depends on|related"
+        "aside": r"rationale|why(?: [a-z ]{1,20})?|reason|notes?|source|owner|status"
+        r"|examples?|see(?: also)?|depends on|related"
         r"|理由|原因|[備备][註注]|[來来]源|[狀状][態态]|負責人|[範范]例",
         "open-decision": r"open (?:question|decision|issue)|question|待決(?:事項|問題)?",
         "assumption": r"assumption",
@@ -198,12 +200,12 @@ def split_tag(text: str) -> tuple[str, str]:
 
 def rank(word: str) -> str:
     """The priority that a cell or a field names, or `non-goal`."""
-    word = _SECTION_NUMBER.sub("", word)
+    word = _bare(word)
     return _name(_RANK.fullmatch(word) or _RANK.fullmatch(re.split(r"[\s,/]", word)[0]))
 
 
 def heading_rank(title: str) -> str:
-    name = re.sub(r"(?i)\s?(?:requirements|features|priority|需求|功能)$", "", _SECTION_NUMBER.sub("", title))
+    name = re.sub(r"(?i)\s?(?:requirements|features|priority|需求|功能)$", "", _bare(title))
     return _name(_RANK.fullmatch(name)) if len(name) > 1 else ""
 
 
@@ -248,7 +250,7 @@ def has_outcome(scenario: str) -> bool:
 
 
 def section(title: str) -> str:
-    return _name(_SECTION.search(_SECTION_NUMBER.sub("", title)))
+    return _name(_SECTION.search(_bare(title)))
 
 
 def column(title: str) -> str:
@@ -257,3 +259,8 @@ def column(title: str) -> str:
 
 def step(text: str) -> str:
     return _name(_STEP.match(text))
+
+
+def _bare(name: str) -> str:
+    """A section's or a priority's name, without its number, signs and brackets. No name is long."""
+    return _SECTION_NUMBER.sub("", name[:120])

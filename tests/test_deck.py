@@ -15,13 +15,19 @@ from pptx import Presentation
 from pptx.enum.chart import XL_CHART_TYPE
 
 from deck_support import DRAFT, Deck, plotted, save_picture, words
+from workflow_journal.present.artifacts import Artifacts
 from workflow_journal.present.cleaning import phrase
 from workflow_journal.present.layout.house import house_stage
 from workflow_journal.present.layout.kinds import KINDS
 from workflow_journal.present.layout.pages import paginate
 from workflow_journal.present.layout.prose import height
 from workflow_journal.present.layout.shapes import Block, Grid
+from workflow_journal.present.selection import Selection
 from workflow_journal.present.slides import Paragraph, Slide, characters
+from workflow_journal.present.source import Listing, read_source
+from workflow_journal.present.story.talk import tell
+from workflow_journal.project.project import Project
+from workflow_journal.project.workspace import find_workspace
 
 
 @pytest.fixture
@@ -214,3 +220,11 @@ def test_a_pdf_has_a_page_for_each_slide(logged):
     built = logged.json("deck", "--pdf")
     with open(built["pdf"], "rb") as pdf:
         assert len(re.findall(rb"/Type ?/Page\b", pdf.read())) == built["slides"]
+
+
+def test_a_listing_on_the_source_gets_a_table_slide(logged):
+    listing = Listing("One of two requirements is proven", [["Id", "State"], ["R1", "✓ proven"], ["R2", "× open"]])
+    with Project(find_workspace(str(logged.root))) as project:
+        source = read_source(project, Selection(1))._replace(listings=(listing,))
+        [slide] = (one for one in tell(source, Artifacts(project, source.events), 20).slides if one.kind == "table")
+    assert [list(map(characters, row)) for row in slide.tables[0]] == listing.rows

@@ -24,6 +24,7 @@ from .layout.stage import Stage
 from .selection import Selection
 from .slides import MOST_SLIDES, Slide, characters
 
+_FULLEST_PAGE, _LONGEST_DRAFT = 1500, 5_000_000  # In characters. They refuse without laying anything out.
 Progress = Callable[[list[Page]], Iterable[Page]]
 
 
@@ -41,9 +42,11 @@ def build_deck(project: Project, request: Request, progress: Progress = iter) ->
     output = request.output and _chosen_path(request.output)
     draft = harvest(project, request.selection)
     place = project.workspace.shown(draft.path)
-    if draft.markdown.count("\n## Slide ") > MOST_SLIDES:
+    if f"\n{draft.markdown}".count("\n## ") > MOST_SLIDES or len(draft.markdown) > _LONGEST_DRAFT:
         raise _too_many(place)
     slides = read_draft(draft.markdown, place, project.notify)
+    if sum(len(characters(one.text)) for slide in slides for one in slide.body) > MOST_SLIDES * _FULLEST_PAGE:
+        raise _too_many(place)
     images = _load_images(slides, draft, project)
     pages = _pages(slides, images, stage, place, project)
     content = sealed(draw(deck, stage, progress(pages), images, project.author or ""))

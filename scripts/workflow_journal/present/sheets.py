@@ -31,19 +31,20 @@ class Sheet(Record):
 
 
 def read_sheet(path: str, content: bytes) -> Sheet:
-    text = decode_text(content, path)
+    text = decode_text(content, path).strip("\n")
     delimiter = max(",\t;", key=text.partition("\n")[0].count)
-    filled = (row for row in csv.reader(StringIO(text), delimiter=delimiter) if any(row))
+    filled = (row for row in csv.reader(StringIO(text), delimiter=delimiter) if "".join(row).strip())
     try:
         rows = [list(map(one_line, row)) for row in islice(filled, _MOST_POINTS + 1)]
         length = len(rows) - 1 + sum(1 for _ in filled)
     except csv.Error as error:
         raise BadInput("bad-table", f"it is not valid CSV ({error})", "save it again") from None
-    if length < 1 or any(len(row) > len(rows[0]) for row in rows):
+    columns = max((place for row in rows for place, cell in enumerate(row, 1) if cell), default=0)
+    if length < 1 or columns > len(rows[0]):
         raise BadInput("bad-table", "it is not a header with rows under it", "give every column a name")
     if any(map(_SECRET_COLUMN.search, rows[0])) or mask(text)[1]:
         raise BadInput("bad-table", "it seems to hold credentials", "list a copy without them")
-    rows = [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+    rows = [(row + [""] * columns)[:columns] for row in rows]
     return Sheet(path, rows, length, _chart(rows[0], rows[1:]) if 2 <= length <= _MOST_POINTS else "")
 
 

@@ -26,6 +26,7 @@ _TYPES = {
     "bars": XL_CHART_TYPE.BAR_CLUSTERED,
     "line": XL_CHART_TYPE.LINE_MARKERS,
 }
+_ALMOST_LEVEL = "600"  # A hundredth of a degree. At 0 LibreOffice breaks crowded labels instead of skipping some.
 _SERIES_COLOURS = ("accent", "compare", "warn", "strong", "pass", "fail")  # From the last series back.
 _MOST_TICKS, _MOST_DESCRIBED, _LONGEST_UNIT = 6, 24, 5
 
@@ -86,18 +87,20 @@ def _style_axes(chart: Any, plot: Plot, lowest: float, stage: Stage) -> None:
     if not plot.labelled:
         up.format.line.fill.background()
         _paint(up.major_gridlines.format.line._get_or_add_ln(), "rule", stage)
+        _set_font(across.tick_labels.font, plot.size, "ink", stage)
+        across._element.xpath("c:txPr/a:bodyPr")[0].set("rot", _ALMOST_LEVEL)
         [last] = across._element.xpath("c:noMultiLvlLbl")
         last.addprevious(*elements(f'<c:tickLblSkip val="{-(-len(plot.categories) // _MOST_TICKS)}"/>'))
 
 
 def _style_bars(series: Any, plot: Plot, colour: str, stage: Stage) -> None:
     series.invert_if_negative = False
-    stressed = plot.stressed if len(plot.series) == 1 else []
-    _paint(series._element.get_or_add_spPr(), "compare" if stressed else colour, stage)
-    for place in stressed:
+    _paint(series._element.get_or_add_spPr(), colour, stage)
+    others = set(range(len(plot.categories))) - set(plot.stressed) if plot.stressed and len(plot.series) == 1 else ()
+    for place in sorted(others):
         point = series.points[place].format._element
         point.find("{*}idx").addnext(*elements('<c:invertIfNegative val="0"/>'))
-        _paint(point.get_or_add_spPr(), colour, stage)
+        _paint(point.get_or_add_spPr(), "compare", stage)
 
 
 def _style_line(series: Any, plot: Plot, colour: str, stage: Stage) -> None:

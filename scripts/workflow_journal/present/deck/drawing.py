@@ -10,6 +10,7 @@ from typing import Any
 
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_AUTO_SIZE
+from pptx.shapes.placeholder import LayoutPlaceholder
 from pptx.util import Pt
 
 from ..cleaning import one_line
@@ -70,7 +71,7 @@ def _draw_page(slide: Any, page: Page, stage: Stage, images: dict[str, Embedded]
 
 def _from_layout(slide: Any, frame: Frame) -> Any:
     """python-pptx leaves footers and slide numbers off a new slide, so every placeholder is added this way."""
-    original = slide.slide_layout.placeholders.get(idx=frame.placeholder)
+    original = _original(slide, frame)
     slide.shapes.clone_placeholder(original)
     shape = slide.shapes[-1]
     if original.element.xpath(".//p:ph[@type='sldNum']"):
@@ -79,9 +80,16 @@ def _from_layout(slide: Any, frame: Frame) -> Any:
     return shape
 
 
+def _original(slide: Any, frame: Frame) -> Any:
+    """Not by its idx, which some programs leave out."""
+    shapes = slide.slide_layout.element.xpath(".//p:sp[.//p:ph]")
+    return LayoutPlaceholder(shapes[frame.placeholder], slide.slide_layout.placeholders)
+
+
 def _fill_placeholder(shape: Any, block: Block, frame: Frame, stage: Stage) -> None:
     shape.name = block.name
-    if any(abs(ours - theirs) > 1 for ours, theirs in zip(block.box.inset(*block.padding), frame.box, strict=True)):
+    edges = zip(block.box.inset(*block.padding), frame.box, strict=True)
+    if not frame.inherits or any(abs(ours - theirs) > 1 for ours, theirs in edges):
         shape.left, shape.top, shape.width, shape.height = map(Pt, block.box)
         _shape_text(shape, block, stage)
     if not stage.is_house:
@@ -122,6 +130,6 @@ def _add_picture(slide: Any, image: Embedded, box: Box) -> Any:
 def _make_exhibit(shape: Any, description: str, slide: Any, body: Frame) -> None:
     """It takes the place of the layout's body, and gets its alt text."""
     shape.element.xpath("*/p:cNvPr")[0].set("descr", description)
-    [mark] = slide.slide_layout.placeholders.get(idx=body.placeholder).element.xpath(".//p:ph")
+    [mark] = _original(slide, body).element.xpath(".//p:ph")
     if mark.get("type", "obj") == "obj":
         shape.element.xpath("*/p:nvPr")[0].insert(0, deepcopy(mark))

@@ -12,7 +12,7 @@ from pptx.util import Pt
 
 from ..layout.measure import EAST_ASIAN, SMALL
 from ..layout.shapes import MARK_COLOURS, Line
-from ..layout.stage import Frame, Stage
+from ..layout.stage import Colour, Frame, Stage
 from ..slides import Span
 
 _HIGHEST_NUMBER = 32767  # The most that a numbered list may start at.
@@ -23,8 +23,9 @@ def elements(xml: str) -> list[Any]:
     return list(parse_xml(f"<root {nsdecls('a', 'c')}>{xml}</root>"))
 
 
-def solid(role: str, stage: Stage) -> str:
-    value, opacity = stage.palette[role]
+def solid(colour: str, stage: Stage) -> str:
+    """`colour` is a role in the palette, or a placeholder's own."""
+    value, opacity = stage.palette.get(colour) or Colour(colour)
     tag = "srgbClr" if all(digit in "0123456789abcdef" for digit in value.lower()) else "schemeClr"
     alpha = f'<a:alpha val="{round(opacity * 100_000)}"/>' if opacity < 1 else ""
     return f'<a:solidFill><a:{tag} val="{escape(value)}">{alpha}</a:{tag}></a:solidFill>'
@@ -46,7 +47,7 @@ def write(body: Any, lines: Iterable[Line], stage: Stage, frame: Frame | None = 
 
 def _properties(line: Line, start: int, stage: Stage, frame: Frame | None) -> str:
     attributes = f' algn="{line.align or "l"}"' if line.align or not frame else ""
-    attributes += f' lvl="{max(line.level - 1, 0)}" marL="{Pt(line.indent)}" indent="{-Pt(line.hang)}"'
+    attributes += f' lvl="{max(line.level - 1, 0)}" marL="{Pt(line.indent)}" indent="{-Pt(line.hang)}" hangingPunct="0"'
     children = ""
     if not frame or line.spacing != frame.spacing:
         children += f'<a:lnSpc><a:spcPct val="{round(line.spacing * 100_000)}"/></a:lnSpc>'
@@ -63,14 +64,18 @@ def _properties(line: Line, start: int, stage: Stage, frame: Frame | None) -> st
     return f"<a:pPr{attributes}>{children}</a:pPr>"
 
 
+def _default_colour(frame: Frame | None) -> str:
+    return "ink" if not frame else "" if frame.inherits else frame.colour
+
+
 def _runs(span: Span, line: Line, stage: Stage, frame: Frame | None) -> str:
     size, bold = int(line.size * SMALL) if span.small else line.size, span.bold or line.bold
     is_marked = (span.bold or (line.bold and line.colour == "accent")) and span.text[:2] in MARK_COLOURS
-    colour = MARK_COLOURS[span.text[:2]] if is_marked else line.colour or ("" if frame else "ink")
+    colour = MARK_COLOURS[span.text[:2]] if is_marked else line.colour or _default_colour(frame)
     attributes = f' lang="{"zh-TW" if EAST_ASIAN.search(span.text) else "en-US"}"'
     if not frame or size != frame.size or not stage.is_house:
         attributes += f' sz="{round(size * 100)}"'
-    if not frame or bold > frame.bold:
+    if not frame or (bold and not (frame.bold and frame.inherits)):
         attributes += f' b="{int(bold)}"'
     attributes += ' i="1"' * span.italic
     children = (solid(colour, stage) if colour else "") + f'<a:latin typeface="{_CODE_FONT}"/>' * span.code

@@ -59,14 +59,14 @@ def _as_presentation(path: str) -> BytesIO:
 
 
 def _remove_slides(deck: Any) -> None:
-    """With whatever points at them, which PowerPoint would offer to repair, and their thumbnail."""
+    """With whatever points at them, which PowerPoint would offer to repair, and their thumbnail and properties."""
     listed = "p:sldIdLst/* | p:custShowLst | p:extLst/p:ext[*[local-name() = 'sectionLst']]"
     for element in deck.element.xpath(listed):
         element.getparent().remove(element)
     package = deck.part.package
     for owner in (package, *package.iter_parts()):
         for key, link in list(owner._rels.items()):
-            if link.reltype in (RELATIONSHIP_TYPE.SLIDE, RELATIONSHIP_TYPE.THUMBNAIL):
+            if link.reltype.endswith(("/slide", "/thumbnail", "/core-properties")):
                 owner._rels.pop(key)
                 for user in owner._element.xpath(f"//*[@r:id='{key}']") if hasattr(owner, "_element") else ():
                     user.getparent().remove(user)

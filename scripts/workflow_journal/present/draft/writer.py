@@ -14,7 +14,7 @@ _MARKUP = re.compile(
       [\\`*\[\]|~]
     | (?<![^\W_])_ | _(?![^\W_])    # an underscore that is not inside a word
     | <(?!\s) | &(?=\#?\w+;)        # a tag, a comment or an entity
-    | ^[\#>+=:-]                    # the start of a block
+    | ^[>+=:-] | ^\#(?!\w)          # the start of a block
     | \#(?=\#*$)                    # the closing marks of a heading
     """,
     re.MULTILINE | re.VERBOSE,

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from ...records import Record
 from ..slides import MOST_SLIDES, Paragraph, Slide, Span, Text, characters, cut
 from .kinds import FALLBACKS, KINDS
-from .prose import fits, shortened, starts
+from .prose import LINE_EMS, fits, shortened, starts
 from .shapes import Block, Box, Laid, Line, Shape
 from .stage import Frame, Layout, Stage
 
@@ -26,7 +26,7 @@ class Page(Record):
 
 def paginate(slide: Slide, stage: Stage) -> list[Page]:
     """It stops one page past the most that a deck may have."""
-    laid = list(islice(_lay_out(slide, stage), MOST_SLIDES + 1))
+    laid = [one._replace(rest=slide) for one in islice(_lay_out(slide, stage), MOST_SLIDES + 1)]  # Rests add up.
     return [_framed(slide, one, number, len(laid), stage) for number, one in enumerate(laid, 1)]
 
 
@@ -37,7 +37,9 @@ def page_count(slide: Slide, stage: Stage, most: int = MOST_SLIDES) -> int:
 def title_line(title: Text, frame: Frame, stage: Stage) -> Line | None:
     """A title is set a little smaller if that saves a line for a stray word, or if it is too long."""
     box = _title_box(frame)
-    sizes = (frame.size, *range(int(frame.size) - 2, stage.points(_SMALLEST_TITLE) - 1, -2))
+    smallest = min(int(frame.size), stage.points(_SMALLEST_TITLE))
+    largest = max(smallest, int(min(frame.size, box.height / 2 / LINE_EMS)))  # A claim often needs two lines.
+    sizes = (*range(largest, smallest, -2), smallest)
     lines = [Line(title, size, bold=frame.bold, spacing=frame.spacing) for size in sizes]
     single = (line for line in lines[:2] if len(starts(line, box.width, stage)) == 1)
     return next((line for line in chain(single, lines) if fits([line], box, stage)), None)
@@ -69,7 +71,7 @@ def _framed(slide: Slide, laid: Laid, number: int, count: int, stage: Stage) -> 
         kicker = shortened(Line(slide.kicker, size, colour, bold=True), box, stage)
         shapes.append(Block("Kicker", box, (kicker,), slot="kicker"))
     shapes += laid.shapes
-    if slide.footer and (not is_front or (stage.is_house and "footer" in frames)):
+    if slide.footer and (not is_front or {"kicker", "footer"} <= frames.keys()):
         placed = "footer" in frames and frames["footer"].box == stage.footer
         line = Line(slide.footer, max(10, frames["footer"].size)) if placed else Line(slide.footer, 11, "muted")
         shapes.append(Block("Source", stage.footer, (shortened(line, stage.footer, stage),), slot="footer" * placed))

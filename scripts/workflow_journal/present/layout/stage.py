@@ -15,7 +15,8 @@ _SMALLEST_TYPE = 12
 _ROLES = {"title": "title", "ctrTitle": "title", "obj": "body", "body": "body", "subTitle": "body"}
 _ROLES |= {"ftr": "footer", "sldNum": "number", "dt": "date"}
 _MASTER_STYLES = {"title": "titleStyle", "body": "bodyStyle"}
-_NO_WIDER_THAN_ARIAL = ("Arial", "Aptos", "Calibri", "Carlito", "Helvetica", "Liberation S", "Times")
+# Any other font may be wider, or be missing on the machine that shows the deck and give way to a wider one.
+_NO_WIDER_THAN_ARIAL = ("Arial", "Helvetica", "Liberation Sans", "Times New Roman")
 
 
 class Colour(Record):
@@ -30,7 +31,7 @@ _HOUSE_SLOTS |= {"compare": "accent2", "pass": "accent3", "warn": "accent4", "fa
 class Frame(Record):
     """A placeholder."""
 
-    placeholder: int
+    placeholder: int  # Its place among the layout's placeholders.
     box: Box  # Of its text, inside its insets.
     size: float
     bold: bool
@@ -38,6 +39,7 @@ class Frame(Record):
     spacing: float
     gap: float
     colour: str
+    inherits: bool  # LibreOffice saves type on the sample text, and boxes on the master. Slides have to repeat them.
 
 
 class Layout(Record):
@@ -72,12 +74,13 @@ def read_stage(layouts: list[tuple[Element, Element, Element]]) -> Stage | None:
     plain = [one for one in titled if "body" in one.frames and one not in fronts]
     if not plain:
         return None
-    content = min(plain, key=lambda one: (len(_content_roles(one)), one.type != "obj"))
+    content = min(plain, key=lambda one: (len(_content_roles(one)), one.type != "obj", -one.frames["body"].box.height))
     _, master, theme = layouts[content.position]
     is_house = theme.get("name") == "workflow"
 
     def like_content(*roles: str) -> Layout:
-        alike = (one for one in titled if one.frames["title"][1:] == content.frames["title"][1:] and one not in fronts)
+        kin = (one for one in titled if layouts[one.position][1] is master and one not in fronts)
+        alike = (one for one in kin if one.frames["title"][1:] == content.frames["title"][1:])
         return next((one for one in alike if _content_roles(one) == set(roles)), content)
 
     cover = next((one for one in fronts if one.type == "title"), content)
@@ -94,7 +97,7 @@ def read_stage(layouts: list[tuple[Element, Element, Element]]) -> Stage | None:
         chosen,
         *_areas(content.frames),
         palette if is_house else _borrowed_palette(content.frames["body"].colour, master, theme),
-        stretch=1 if font.startswith(_NO_WIDER_THAN_ARIAL) else 1.15,
+        stretch=1 if font in _NO_WIDER_THAN_ARIAL else 1.15,
         is_house=is_house,
     )
 
@@ -106,6 +109,10 @@ def _content_roles(layout: Layout) -> set[str]:
 def _areas(frames: dict[str, Frame]) -> tuple[Box, Box, Box]:
     """The content, kicker and footer. Where a layout has no room for the last two, the body gives some up."""
     area = frames["body"].box
+    below = (frames[role].box.top - 4 for role in ("footer", "number") if role in frames)
+    area = area._replace(
+        height=min([area.bottom, *(top for top in below if top > area.top + area.height / 2)]) - area.top
+    )
     line = max(18, area.height / 20)
     if "kicker" in frames:
         kicker = frames["kicker"].box
@@ -120,9 +127,9 @@ def _areas(frames: dict[str, Frame]) -> tuple[Box, Box, Box]:
 def _frames(layout: Element, master: Element) -> Iterator[tuple[str, Frame]]:
     inherited = dict(reversed(list(_placeholders(master))))
     taken = set()
-    for role, shape in _placeholders(layout):
+    for place, (role, shape) in enumerate(_placeholders(layout)):
         styles = master.findall(f".//{{*}}{_MASTER_STYLES.get(role, 'otherStyle')}")
-        frame = _frame([shape, inherited.get(role, shape), *styles])
+        frame = _frame(place, [shape, inherited.get(role, shape), *styles])
         name = "kicker" if _first([shape], "cNvPr", "name") == "Kicker" else role
         name = "side" if name == "body" and name in taken else name
         if frame.box.width > 0:
@@ -136,13 +143,15 @@ def _placeholders(part: Element) -> Iterator[tuple[str, Element]]:
             yield _ROLES.get(mark.get("type", "obj"), "other"), shape
 
 
-def _frame(ancestry: list[Element]) -> Frame:
+def _frame(place: int, ancestry: list[Element]) -> Frame:
+    inherits = bool(_first(ancestry, "lvl1pPr/defRPr", "sz")) or not _first(ancestry, "r/rPr", "sz")
+    ancestry = ancestry if inherits else [*ancestry[1:], ancestry[0]]
+
     def number(path: str, attribute: str, default: int = 0) -> float:
         return float(_first(ancestry, path, attribute).rstrip("%") or default)
 
     def run(path: str, attribute: str) -> str:
-        """LibreOffice saves a placeholder's type on its sample text."""
-        return _first(ancestry, f"lvl1pPr/defRPr{path}", attribute) or _first(ancestry, f"r/rPr{path}", attribute)
+        return _first(ancestry, ("lvl1pPr/defRPr" if inherits else "r/rPr") + path, attribute)
 
     left, right = (number("bodyPr", side, 91440) for side in ("lIns", "rIns"))
     top, bottom = (number("bodyPr", side, 45720) for side in ("tIns", "bIns"))
@@ -151,7 +160,7 @@ def _frame(ancestry: list[Element]) -> Frame:
     )
     edges = (x + left, y + top, width - left - right, height - top - bottom)
     return Frame(
-        placeholder=int(_first(ancestry[:1], "ph", "idx") or 0),
+        placeholder=place,
         box=Box(*(edge / EMU_PER_POINT for edge in edges)),
         size=int(run("", "sz") or 1800) / 100,
         bold=run("", "b") in ("1", "true"),
@@ -159,6 +168,7 @@ def _frame(ancestry: list[Element]) -> Frame:
         spacing=number("lvl1pPr/lnSpc/spcPct", "val", 100_000) / 100_000,
         gap=number("lvl1pPr/spcBef/spcPts", "val") / 100,
         colour=run("/solidFill/*", "val") or "tx1",
+        inherits=inherits,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from ...language import Language
@@ -56,7 +57,7 @@ def _named_in(claim: str, rows: list[list[str]]) -> int:
     """The row to stress, counted from 1: the last whose value the claim gives, else the first that it names."""
     values = [(claim.rfind(f" {row[-1]}"), number) for number, row in enumerate(rows, 1) if f" {row[-1]}" in claim]
     names = [
-        (claim.lower().find(row[0].split(" (")[0].lower()), number)
+        (claim.lower().find(re.split(r" ?[(（]", row[0])[0].lower()), number)
         for number, row in enumerate(rows, 1)
         if not row[0].isdigit()
     ]

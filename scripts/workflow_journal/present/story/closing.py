@@ -107,7 +107,7 @@ def digest(events: list[Json], say: Language) -> Slide:
     cited = citation(events, say)
     spoken = (text for event in events for text in (phrase(f"#{event['ref']} {event['title']}"), *in_full(event, say)))
     title = phrase(say("{count} results in brief", count=len(rows)))
-    slide = Slide("table", title, (), (), (table,), phrase(say("In brief")), cited, (cited, *spoken))
+    slide = Slide("table", title, (), (), (table,), phrase(say("In brief")), (), (cited, *spoken))
     if len(rows) > _MOST_CARDS:
         return slide
     cards = (Paragraph(joined(claim, verdict), characters(ref)) for ref, claim, verdict in rows)

@@ -20,7 +20,7 @@ from .wording import badge, brief, gist, headline, is_title, joined, name_of, no
 _STEPS = ("phenomenon", "cause", "action")
 _BY_IMPORTANCE = ("cause", "action", "verify", "phenomenon", "body", "metrics")
 _MOST_FIGURES, _MOST_BESIDE, _MOST_SHEETS = 3, 3, 2
-_TITLE_EMS = 52
+_TITLE_EMS, _LONGEST_UNIT = 52, 6
 
 
 class Told(Record):
@@ -87,7 +87,13 @@ def _stem(path: str) -> str:
 
 
 def _figures(metrics: list[Metric]) -> list[Paragraph]:
-    return [Paragraph(phrase(metric.label), figure=one_line(metric.value)) for metric in metrics[:_MOST_FIGURES]]
+    """`10 rows returned` has its caption after the number."""
+    figures = []
+    for label, value, steps in metrics[:_MOST_FIGURES]:
+        if not label and len(steps) == 1 and len(steps[0].suffix) > _LONGEST_UNIT:
+            label, value = steps[0].suffix, steps[0].prefix + steps[0].digits
+        figures.append(Paragraph(phrase(label), figure=one_line(value)))
+    return figures
 
 
 def _fields(event: Json, is_setback: bool, say: Language) -> dict[str, Paragraph]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from ...records import Json
 from ..cleaning import literal, phrase
 from ..layout.house import house_stage
@@ -51,19 +53,20 @@ def summary(source: Source, ranked: list[Json]) -> Slide | None:
     passed, count = f"{judged.count('PASS'):,}", f"{len(judged):,}"
     title = say("{passed} of {count} checks passed", passed=passed, count=count) if len(judged) > 1 else ""
 
-    sound = sorted(ranked, key=lambda event: bool(event["stale"]) or event["verdict"] in ("WARN", "FAIL"))
-    leading: dict[str, tuple[Json, Metric | None]] = {}  # The latest word on each thing that was measured.
-    for event in sound[: _HIGHLIGHTS + 2]:
+    latest = {metric.label: event["id"] for event in events for metric in read_metrics(event["metrics"])[0]}
+
+    def is_overtaken(event: Json) -> bool:
         metric = _leading_metric(event, source)
-        subject = metric.label if metric else event["id"]
-        if subject not in leading or events.index(event) > events.index(leading[subject][0]):
-            leading[subject] = event, metric
-    highlights = list(leading.values())[:_HIGHLIGHTS]
-    chosen = [event for event, _ in highlights]
+        return bool(metric and metric.label and latest[metric.label] != event["id"])
+
+    def doubt(event: Json) -> tuple[bool, bool]:
+        return bool(event["stale"]) or event["verdict"] in ("WARN", "FAIL"), is_overtaken(event)
+
+    chosen = sorted(ranked[: _HIGHLIGHTS * 2], key=doubt)[:_HIGHLIGHTS]
     figures = [
         Paragraph(phrase(f"{metric.label} (#{event['ref']})"), figure=metric.value)
-        for event, metric in highlights
-        if metric
+        for event in chosen
+        if (metric := _leading_metric(event, source)) and not is_overtaken(event)
     ]
     if len(figures) < _HIGHLIGHTS:
         figures.append(Paragraph(phrase(say("events recorded")), figure=f"{len(events):,}"))
@@ -86,9 +89,9 @@ def timeline(source: Source, ranked: list[Json]) -> Slide | None:
     say = source.say
     if len(source.events) < 3:
         return None
-    ends = [source.events[0], source.events[-1]]
-    refs = list(dict.fromkeys(event["id"] for event in (*ends, *ranked[:MOST_MILESTONES])))[:MOST_MILESTONES]
-    events = [event for event in source.events if event["id"] in refs]
+    rank, total = {event["id"]: place for place, event in enumerate(ranked)}, len(source.events)
+    cuts = sorted({total * part // MOST_MILESTONES for part in range(MOST_MILESTONES + 1)})
+    events = [min(source.events[start:end], key=lambda event: rank[event["id"]]) for start, end in pairwise(cuts)]
     days = sorted({_day(event) for event in events} - {""})
     if len(days) > 1:
         title = say("{count} milestones from {first} to {last}", count=len(events), first=days[0], last=days[-1])

@@ -90,11 +90,12 @@ def _setbacks(events: list[Json]) -> set[str]:
 def _feature(
     ranked: list[Json], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
 ) -> tuple[dict[str, Told], int]:
-    """Give the weightiest events a slide each, and return the room left. Up to half is kept for other takeaways."""
+    """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
     told: dict[str, Told] = {}
-    waiting, half = sum(len(event["slides"]) for event in ranked), room // 2
+    waiting = sum(len(event["slides"]) for event in ranked)
+    most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be told anyway.
     for event in ranked[: room * 3]:
-        kept = min(ceil((waiting - len(event["slides"])) / _DIGEST_ROWS), half)
+        kept = min(ceil((waiting - len(event["slides"])) / _DIGEST_ROWS), most_kept)
         if room <= kept:
             continue
         slides = tell_event(event, event["id"] in setbacks, artifacts, source.say)

@@ -47,7 +47,7 @@ def gist(field: str, ems: float = _GIST_EMS) -> Text:
     if kept.endswith((".", "。")):
         return literal(kept)
     kept = kept.rstrip(" \n;；：，")
-    return literal(f"{kept} …") if width((Span(kept),), 1) > 8 else ()
+    return literal(f"{kept}…") if width((Span(kept),), 1) > 8 else ()
 
 
 def brief(words: str, ems: float) -> Text:

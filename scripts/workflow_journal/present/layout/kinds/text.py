@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...slides import Slide
+from ...slides import Paragraph, Slide
 from ..prose import fill, fits, largest, typeset
 from ..shapes import Block, Laid
 from ..stage import Stage
@@ -32,9 +32,13 @@ def statement(slide: Slide, stage: Stage) -> Laid | None:
 def _front(layout: str, slide: Slide, stage: Stage) -> Laid | None:
     if slide.continued:
         return None
-    if frame := stage.layouts[layout].frames.get("body"):
-        for size in (frame.size, min(frame.size, stage.points(20)), stage.points(16)):
-            lines = typeset(slide.body, size, frame.box.width, stage)
+    frames = stage.layouts[layout].frames
+    body = slide.body
+    if "kicker" not in frames:  # A template's front pages have no other place for these.
+        body = tuple(one for one in (Paragraph(slide.kicker), *body, Paragraph(slide.footer)) if one.text or one.figure)
+    if frame := frames.get("body"):
+        for size in (frame.size, min(frame.size, stage.points(20)), stage.points(16), stage.points(12)):
+            lines = typeset(body, size, frame.box.width, stage)
             lines = tuple(line._replace(colour="") for line in lines) if layout == "cover" else lines
             if lines and fits(lines, frame.box, stage):
                 return Laid(

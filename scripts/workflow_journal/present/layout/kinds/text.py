@@ -34,8 +34,8 @@ def _front(layout: str, slide: Slide, stage: Stage) -> Laid | None:
         return None
     frames = stage.layouts[layout].frames
     body = slide.body
-    if "kicker" not in frames:  # A template's front pages have no other place for these.
-        body = tuple(one for one in (Paragraph(slide.kicker), *body, Paragraph(slide.footer)) if one.text or one.figure)
+    if slide.kicker and "kicker" not in frames:  # A template's front pages have no other place for it.
+        body = (Paragraph(slide.kicker), *body)
     if frame := frames.get("body"):
         for size in (frame.size, min(frame.size, stage.points(20)), stage.points(16), stage.points(12)):
             lines = typeset(body, size, frame.box.width, stage)

@@ -26,7 +26,7 @@ def test_a_close_archives_carries_tasks_on_and_names_unmet_criteria(wf):
     assert "Got it" not in wf.read("JOURNAL.md")
     event = wf.json("log", "Cleaned")["event"]
     assert (event["number"], event["phase"]) == (2, 2)
-    assert wf.json("phase") == {"phase": 2, "name": "Clean", "criteria": []}
+    assert wf.json("phase") == {"phase": 2, "name": "Clean", "criteria": [], "left_out": 0}
     assert wf.json("task", "next")["task"]["ref"] == "T1"
     assert "#fetch (1) → #1" in wf.read("experiments/INDEX.md")
 

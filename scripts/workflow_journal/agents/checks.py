@@ -16,7 +16,7 @@ _LISTED = 20
 
 
 def receipt_line(receipt: Json, say: Language) -> str:
-    ending = receipt["trouble"] or say("exit {code}", code=receipt["exit_code"])
+    ending = say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
     stale = say("stale: its files or its declaration changed since") if receipt["stale"] else ""
     details = "; ".join(filter(None, (f"{ending}, {receipt['duration']:.1f} s", stale)))
     return f"{receipt['ref']} {receipt['verdict']} {receipt['command']} ({details})"
@@ -50,12 +50,12 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     say = project.say
     lines = [say("Changed files since the last verified tree: {count}", count=outcome["changed"])]
     for key, label in (("plan", say("run")), ("reused", say("reuse")), ("deferred", say("too slow for this profile"))):
-        lines += [f"  {label}{say(': ')}{step['command']} — {step['why']}" for step in outcome[key]]
+        lines += [f"  {label}{say(': ')}{step['command']} — {say.retell(step['why'])}" for step in outcome[key]]
     gaps = [
-        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}{gap['path']} — {gap['why']}"
+        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}{gap['path']} — {say.retell(gap['why'])}"
         for gap in outcome["gaps"]
     ]
-    for listed in (gaps, [str(Problem(**problem)) for problem in outcome["problems"]]):
+    for listed in (gaps, [say.retell(str(Problem(**problem))) for problem in outcome["problems"]]):
         lines += listed if everything else listed[:_LISTED]
         if len(listed) > _LISTED and not everything:
             lines.append(say("… {count} more left out; add --all", count=len(listed) - _LISTED))

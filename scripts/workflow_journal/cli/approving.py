@@ -31,7 +31,8 @@ def approve(parser: Parser) -> Handler:
 
         approval, content = write(call.project, decide)
         text = call.project.say(
-            "{by} approved `{subject}` as it is now, until {until}.", **approval | {"until": minute(approval["until"])}
+            "{by} approved `{subject}` as it is now, until {until}.",
+            **approval | {"until": minute(approval["expires"])},
         )
         return Reply({"approval": approval}, f"{text}\n{content}".rstrip())
 

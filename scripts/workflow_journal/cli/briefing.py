@@ -17,7 +17,12 @@ def context(parser: Parser) -> Handler:
     parser.add_argument(
         "--budget", type=small_number, default=DEFAULT_BUDGET, metavar="N", help="tokens (default: 1000)"
     )
-    return lambda call: context(call.project, " ".join(call.words), call.task, call.file, call.budget)
+
+    def run(call: Call) -> Reply:
+        project, task = call.routed(call.task or "")
+        return context(project, " ".join(call.words), task, call.file, call.budget)
+
+    return run
 
 
 def handoff(parser: Parser) -> Handler:

@@ -42,7 +42,7 @@ def commands(parser: Parser) -> Handler:
         def line(row: Json) -> str:
             receipt = row["receipt"]
             last = receipt and receipt["verdict"] + (f", {say('stale')}" if receipt["stale"] else "")
-            remark = say("may not run: {reason}", reason=row["reason"]) if row["reason"] else last
+            remark = say("may not run: {reason}", reason=say.retell(row["reason"])) if row["reason"] else last
             return f"{row['name']}: {' '.join(row['argv'])}"[:200] + (f" ({remark})" if remark else "")
 
         return project.read(query)

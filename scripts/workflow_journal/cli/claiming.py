@@ -60,7 +60,12 @@ def _next(call: Call, state: State) -> Reply:
     ids = tasks.open_ids(state)
     view = call.view if call.why else call.view._replace(reserved=8500)
     listed = listing(
-        project, view, "tasks", ids, load, lambda row: f"{row['ref']}{say(': ')}{row['why_not'] or say('ready')}"
+        project,
+        view,
+        "tasks",
+        ids,
+        load,
+        lambda row: f"{row['ref']}{say(': ')}{say.retell(row['why_not'] or '') or say('ready')}",
     )
     first = lookup.task_summary(best, say) if best else say("No task is ready.")
     return Reply({"task": best, **listed.data}, f"{first}\n{listed.text}" if ids else first)

@@ -46,7 +46,9 @@ def gate(parser: Parser) -> Handler:
         outcome = run_gate(project, stage, ref)
         closing = _verdict_lines(project, outcome)
         view = call.view._replace(reserved=len(to_json({**outcome, "problems": closing}).encode()))
-        listed = listing(project, view, "problems", outcome["problems"], dict, lambda one: str(Problem(**one)))
+        listed = listing(
+            project, view, "problems", outcome["problems"], dict, lambda one: project.say.retell(str(Problem(**one)))
+        )
         lines = [listed.text, *closing] if outcome["problems"] else closing
         return Reply({**outcome, **listed.data}, "\n".join(lines), int(outcome["verdict"] == "FAIL"))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 import os
 import sys
 
@@ -32,8 +33,9 @@ def run(command: str | None = None) -> NoReturn:
 
 def main(arguments: list[str], door: str = "workflow") -> int:
     output.use_utf8()
+    voice = output.Voice(door, as_json="--json" in arguments)
     try:
-        return _dispatch(arguments, door)
+        return _dispatch(arguments, voice)
     except WorkflowError as error:
         failure = error
     except ModuleNotFoundError as error:
@@ -42,29 +44,31 @@ def main(arguments: list[str], door: str = "workflow") -> int:
         failure = WorkflowError("io", str(error), "check that path, its permissions and the free space")
     except KeyboardInterrupt:
         return 130
-    output.failure(failure, door, as_json="--json" in arguments)
+    voice.failure(failure)
     return failure.exit_code
 
 
-def _dispatch(arguments: list[str], door: str) -> int:
+def _dispatch(arguments: list[str], voice: output.Voice) -> int:
     name, rest = _split_command(arguments)
     if name not in COMMANDS:
-        output.result(f"workflow {__version__}" if "--version" in rest else overview(door, name and name + " "))
+        text = f"workflow {__version__}" if "--version" in rest else overview(voice.door, name and name + " ")
+        output.result(json.dumps({"version": __version__, "text": text}, ensure_ascii=False) if voice.as_json else text)
         return 0
     if name == "hook" and "--help" not in rest:
         from .hook import answer_host
 
-        return answer_host(rest, door)
+        return answer_host(rest, voice.door)
     from .call import Call
 
-    parser, handler = parser_for(name, door)
-    call = parser.parse_args(rest, Call(command=name, door=door))
+    parser, handler = parser_for(name, voice.door)
+    call = parser.parse_args(rest, Call(command=name, door=voice.door))
     try:
         reply = handler(call)
     finally:
         if "project" in vars(call):
             call.project.cache.close()
-            output.notices(call.project.notices, door)
+            voice.say = call.project.say
+            voice.tell(call.project.notices)
     output.reply(reply, as_json=call.json)
     return reply.exit_code
 

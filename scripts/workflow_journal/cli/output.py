@@ -10,6 +10,7 @@ import sys
 from contextlib import suppress
 
 from ..errors import WorkflowError
+from ..language import Language, language, users_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,16 +48,23 @@ def result(text: str) -> None:
     _write(sys.stdout, text)
 
 
-def notices(texts: list[str], door: str) -> None:
-    for text in texts:
-        _write(sys.stderr, f"workflow: {through(door, text)}")
+class Voice:
+    """Tells notices and failures in the workspace's language, or before one is found, in the user's."""
 
+    def __init__(self, door: str, as_json: bool) -> None:
+        self.door, self.as_json = door, as_json
+        self.say: Language | None = None
 
-def failure(error: WorkflowError, door: str, as_json: bool) -> None:
-    notices([str(error)], door)
-    if as_json:
-        problem = {"code": error.code, "message": error.cause, "next": through(door, error.next_step)}
-        _write(sys.stdout, json.dumps({"error": problem}, ensure_ascii=False))
+    def tell(self, notices: list[str]) -> None:
+        for text in notices:
+            _write(sys.stderr, f"workflow: {through(self.door, (self.say or language(users_code())).retell(text))}")
+
+    def failure(self, error: WorkflowError) -> None:
+        """Scripts get it in English too."""
+        self.tell([str(error)])
+        if self.as_json:
+            problem = {"code": error.code, "message": error.cause, "next_step": through(self.door, error.next_step)}
+            _write(sys.stdout, json.dumps({"error": problem}, ensure_ascii=False))
 
 
 def through(door: str, hint: str) -> str:

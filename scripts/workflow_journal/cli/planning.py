@@ -93,7 +93,15 @@ def phase_close(parser: Parser) -> Handler:
 def _phase(project: Project, view: View) -> Reply:
     current, criteria = project.read(overview.phase), item_list(project, view, "criterion")
     text = phase_line(current, project.say) + (f"\n{criteria.text}" if criteria.data["items"] else "")
-    return Reply({"phase": current["number"], "name": current["name"], "criteria": criteria.data["items"]}, text)
+    return Reply(
+        {
+            "phase": current["number"],
+            "name": current["name"],
+            "criteria": criteria.data["items"],
+            "left_out": criteria.data["left_out"],
+        },
+        text,
+    )
 
 
 def item_list(project: Project, view: View, kind: str) -> Reply:

@@ -26,7 +26,7 @@ def brief(parser: Parser) -> Handler:
 def events(parser: Parser) -> Handler:
     from ..agents import lookup
 
-    parser.add_argument("--tag", metavar="A,B", help="with all of these tags")
+    parser.add_argument("--tag", "--tags", metavar="A,B", help="with all of these tags")
     parser.add_argument("--file", help="that list this file, or one in this folder")
     parser.add_argument("--phase", type=small_number, metavar="N", help="of this phase")
     parser.add_argument("--verdict", help="PASS, WARN or FAIL")

@@ -28,7 +28,7 @@ def log(parser: Parser) -> Handler:
     for name, meaning in _FIELDS.items():
         parser.add_argument(f"--{name}", metavar="REF" if name in ("task", "supersedes") else "TEXT", help=meaning)
     parser.add_argument("--slide", action="extend", nargs="+", metavar="TEXT", help="a takeaway for the deck")
-    parser.add_argument("--tags", action="append", default=[], metavar="A,B", help="topics to find it by")
+    parser.add_argument("--tags", "--tag", action="append", default=[], metavar="A,B", help="topics to find it by")
     parser.add_argument("--artifacts", action="append", default=[], metavar="A,B", help="files that it is about")
     parser.model()
     parser.add_argument("--run", metavar="NAME", help="run this declared command, and take the verdict from it")

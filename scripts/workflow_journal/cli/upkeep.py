@@ -95,7 +95,7 @@ def check(parser: Parser) -> Handler:
 
 def problem_list(call: Call, problems: list[Problem]) -> Reply:
     def line(problem: Json) -> str:
-        return through(call.door, str(Problem(**problem)))
+        return through(call.door, call.project.say.retell(str(Problem(**problem))))
 
     listed = listing(call.project, call.view, "problems", problems, Problem._asdict, line)
     return Reply(listed.data, listed.text if problems else call.project.say("No problems."), 1 if problems else 0)

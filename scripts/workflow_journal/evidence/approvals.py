@@ -17,7 +17,7 @@ def approve(batch: Batch, subject: str, digest: str, person: str, lasts: timedel
     until = (datetime.fromisoformat(batch.now) + lasts).isoformat()
     links = {"about": subject, "digest": digest, "until": until, "as": batch.admit("the name", person, MAX_TITLE)}
     batch.mark("approval.given", subject, detail=f"{links['as']}, → {until[:10]}", links=links)
-    return {"subject": subject, "digest": digest, "by": links["as"], "until": until}
+    return {"subject": subject, "digest": digest, "by": links["as"], "expires": until}
 
 
 def approver(state: State, subject: str, digest: str) -> str | None:

@@ -104,6 +104,6 @@ def _mark_verified(batch: Batch, plan: Plan, verified: Baseline, profiles: tuple
         if batch.project.repository
         else ""
     )
-    links = {"about": list(profiles), "digests": verified.commands, **({"head": head} if head else {})}
+    links: Json = {"about": list(profiles), "digests": verified.commands, **({"head": head} if head else {})}
     links |= {"waived": True} if waiver else {}
     batch.mark("tree.verified", "; ".join(filter(None, parts)), detail=profiles[-1], links=links)

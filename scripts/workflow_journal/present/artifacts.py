@@ -17,7 +17,7 @@ from .cleaning import file_name, one_line
 from .sheets import Sheet, read_sheet
 
 WORKSPACE = "_ppt_workspace"
-_PICTURE_NAME = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|svg|eps|emf|wmf|heic|avif)\Z", re.IGNORECASE)
+PICTURE_NAME = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|svg|eps|emf|wmf|heic|avif)\Z", re.IGNORECASE)
 _SHEET_NAME = re.compile(r"\.[ct]sv\Z", re.IGNORECASE)
 _SECRET_NAME = re.compile(
     r"(?:^|/)(?:\.env[^/]*|\.ssh|\.aws|\.gnupg|\.git|keys|tokens?\.csv|keys?\.csv)(?:/|$)"
@@ -67,7 +67,7 @@ class Artifacts:
         self.copies: dict[str, str] = {}  # Where each file's copy goes, relative to the draft.
         mentions = {path: event["ref"] for event in events for path in event["artifacts"]}
         failures = []
-        for path in filter(_PICTURE_NAME.search, mentions):
+        for path in filter(PICTURE_NAME.search, mentions):
             try:
                 self._plan_copy(path, read_picture(self._full(path), self._root))
             except Unusable as reason:
@@ -78,9 +78,7 @@ class Artifacts:
             project.notify(f"left out {len(unnamed):,} more pictures")
 
     def pictures(self, event: Json) -> list[str]:
-        return [
-            path for path in dict.fromkeys(event["artifacts"]) if path in self.copies and _PICTURE_NAME.search(path)
-        ]
+        return [path for path in dict.fromkeys(event["artifacts"]) if path in self.copies and PICTURE_NAME.search(path)]
 
     def sheets(self, event: Json, most: int) -> list[Sheet]:
         """An event that lists more than `most` is listing its input, not its results."""

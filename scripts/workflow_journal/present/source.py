@@ -52,7 +52,6 @@ def read_source(project: Project, selection: Selection) -> Source:
         if not events:
             raise _nothing_to_present(selection)
         upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS)
-        criteria = state.rows("SELECT text, met FROM items WHERE kind = 'criterion' AND phase = ? ORDER BY key", phase)
         return Source(
             project=project.workspace.header.project,
             author=project.author or "",
@@ -61,7 +60,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             selection=selection,
             phase_name=overview.phase(state, phase)["name"] if selection.phase else "",
             events=list(map(_presentable, events)),
-            criteria=[(text, bool(met)) for text, met in criteria],
+            criteria=[(item.text, item.met) for item in overview.items(state, "criterion", phase=phase)],
             finished_tasks={task["ref"] for status in ("done", "dropped") for task in tasks.with_status(state, status)},
             next_tasks=[task["title"] for task in upcoming[:_NEXT_TASKS]],
             blockers=overview.texts(state, "blocker"),

@@ -7,7 +7,7 @@ import os
 from ..errors import BadInput
 from ..files import read_bytes, replace
 from ..journal.header import Header
-from ..language import languages
+from ..language import codes, nearest_code, users_code
 from ..managed_block import has_block, put_block, with_block
 from ..records import Record
 from ..state import overview
@@ -101,25 +101,6 @@ def _git_blocks(workspace: Workspace, team: bool) -> dict[str, str]:
 
 
 def _language(asked: str | None) -> str:
-    """The language asked for, or else the one nearest to the user's locale."""
-    wanted = (asked or _locale()).replace("_", "-").partition(".")[0].lower()
-    for code in sorted(languages(), key=lambda code: code.lower() != wanted):
-        if code.partition("-")[0] == wanted.partition("-")[0]:
-            return code
-    if asked:
-        raise BadInput("bad-value", f"there is no language `{asked}`", "use " + " or ".join(languages()))
-    return "en"
-
-
-def _locale() -> str:
-    import locale
-    import sys
-
-    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
-        if os.environ.get(name):
-            return os.environ[name]
-    if sys.platform == "win32":
-        from ctypes import windll
-
-        return locale.windows_locale.get(windll.kernel32.GetUserDefaultUILanguage(), "")
-    return ""
+    if code := nearest_code(asked) if asked else users_code():
+        return code
+    raise BadInput("bad-value", f"there is no language `{asked}`", "use " + " or ".join(codes()))

@@ -26,7 +26,7 @@ from .workspace import CACHE, LOCK, SNAPSHOT
 from .write import write
 
 MIN_LENGTH = 3
-_DERIVED_TEXT = (".md", ".json", ".txt", ".log")
+_DERIVED_TEXT = (".md", ".json", ".txt", ".log", ".csv", ".tsv")
 _BUILT = (".pptx", ".pdf", ".html")
 
 

@@ -35,11 +35,11 @@ def _archived_name(state: State, number: int) -> str:
     return str(source.partition(f"/phase{number}_")[2].removesuffix(".md").replace("_", " "))
 
 
-def items(state: State, kind: str, newest: int = -1) -> list[Item]:
-    """Oldest first."""
+def items(state: State, kind: str, newest: int = -1, phase: int = 0) -> list[Item]:
+    """Oldest first. Criteria are those of `phase`, or else of the open one."""
     rows = state.rows(
         "SELECT id, text, met FROM items WHERE kind = ? AND phase = ? ORDER BY key DESC LIMIT ?",
-        *(kind, current_phase(state) if kind == "criterion" else 0, newest),
+        *(kind, phase or current_phase(state) if kind == "criterion" else 0, newest),
     )
     return [Item(id, text, bool(met)) for id, text, met in reversed(rows)]
 

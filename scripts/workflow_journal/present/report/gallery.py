@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from ...project.project import Project
 from ...records import Json
-from ..artifacts import _PICTURE_NAME, Unusable, read_picture
+from ..artifacts import PICTURE_NAME, Unusable, read_picture
 from ..cleaning import one_line
 
 BUDGET_BYTES = 10_000_000  # With 10,000 events beside them, the report still fits in a 25 MB mail.
@@ -21,7 +21,7 @@ _NAMED_FAILURES = 5
 def gallery(project: Project, events: list[Json]) -> list[tuple[str, str | None]]:
     """Each picture's path and URL, or None if it is left out. The newest events have first claim on the budget."""
     mentions = {path: event["ref"] for event in reversed(events) for path in event.get("artifacts", ())}
-    urls: dict[str, str | None] = dict.fromkeys(filter(_PICTURE_NAME.search, mentions))
+    urls: dict[str, str | None] = dict.fromkeys(filter(PICTURE_NAME.search, mentions))
     root, room, failures = project.workspace.root, BUDGET_BYTES, []
     for place, path in enumerate(urls):
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from contextlib import suppress
 
@@ -64,6 +65,9 @@ def replace(path: str, content: bytes, *, durable: bool = True) -> None:
         with open(temporary, "wb") as file:
             with suppress(OSError):
                 os.chmod(temporary, os.stat(path).st_mode | 0o200)
+                if sys.platform == "linux" and not durable:
+                    # Unless its blocks are allocated, ext4 flushes a file that replaces another: 1 ms each.
+                    os.posix_fallocate(file.fileno(), 0, len(content))
             file.write(content)
             if durable:
                 file.flush()

@@ -52,7 +52,8 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     for key, label in (("plan", say("run")), ("reused", say("reuse")), ("deferred", say("too slow for this profile"))):
         lines += [f"  {label}{say(': ')}{step['command']} — {say.retell(step['why'])}" for step in outcome[key]]
     gaps = [
-        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}{gap['path']} — {say.retell(gap['why'])}"
+        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}"
+        f"{gap['path']} — {say.retell(gap['why'])}"
         for gap in outcome["gaps"]
     ]
     for listed in (gaps, [say.retell(str(Problem(**problem))) for problem in outcome["problems"]]):

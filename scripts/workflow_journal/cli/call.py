@@ -11,7 +11,6 @@ from functools import cached_property
 
 from ..agents.reply import Reply, View
 from ..errors import BadInput
-from ..project.family import route
 from ..project.project import Project
 from ..project.workspace import find_workspace
 from .commands import COMMANDS
@@ -36,6 +35,8 @@ class Call(argparse.Namespace):
 
     def routed(self, ref: str) -> tuple[Project, str]:
         """The project that `etl/T3` or `etl#12` is in, and the reference there."""
+        from ..project.family import route
+
         return route(self.project, ref)
 
     @property

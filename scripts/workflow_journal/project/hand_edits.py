@@ -32,7 +32,8 @@ def touched_projections(project: Project, state: State) -> list[Touched]:
     for name in PROJECTION_NAMES:
         path = project.workspace.path(name)
         if (now := signature(path)) and now != rendered.get(name) and not os.path.islink(path):
-            touched.append(Touched(name, now, read_bytes(path), []))
+            content = read_bytes(path)  # A power cut can leave it all zeros, which is nobody's edit.
+            touched.append(Touched(name, now, content if content.strip(b"\0") else b"", []))
     return touched
 
 

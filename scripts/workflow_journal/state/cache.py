@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _WAIT_SECONDS = 120  # Another command may be rebuilding it.
 
+# Synced, so that a power cut cannot leave it wrong. What is deleted is wiped, because it may be a secret.
+_PRAGMAS = "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000; PRAGMA secure_delete=ON"
+
 
 def unknown_task(link: str) -> tuple[str, str]:
     return f"{link.rpartition('|')[0]}/…", "todo"
@@ -103,7 +106,7 @@ class Cache:
                 make_folder(os.path.dirname(self._path))
         state = sqlite3.connect(self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, factory=State)
         try:
-            state.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA secure_delete = ON")
+            state.executescript(_PRAGMAS)
             state.create_function("status_outside", 1, lambda link: state.outside(link)[1])
             if state.value("PRAGMA user_version") != VERSION:
                 _create(state)

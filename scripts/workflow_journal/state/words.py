@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from ..journal.entry import PROSE_FIELDS, Entry
 
-# Letters from the CJK blocks onward. A negated class compiles ten times as fast as their ranges.
-_UNSPACED = r"[^\x00-\u2e7f\W]+"
+# Letters past Latin-1, among which are the unspaced ones. Their own ranges would take ten times as long to compile.
+_BEYOND_LATIN = r"[^\x00-\xff\W]+"
 
 
 def searchable(entry: Entry) -> tuple[str, str, str]:
@@ -26,10 +27,13 @@ def with_bigrams(text: str) -> str:
         return text
     from unicodedata import normalize
 
-    return re.sub(_UNSPACED, _bigrams, normalize("NFKC", text))
+    return re.sub(_BEYOND_LATIN, _bigrams, normalize("NFKC", text))
 
 
 def _bigrams(match: re.Match[str]) -> str:
+    if not is_unspaced(min(match[0])):
+        runs = (("".join(letters), unspaced) for unspaced, letters in groupby(match[0], is_unspaced))
+        return "".join(with_bigrams(run) if unspaced else run for run, unspaced in runs)
     run = match[0]
     return f" {' '.join(map(str.__add__, run, run[1:]))} {run[-1]} "
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import SCRIPTS
+from support import SCRIPTS, declare
 from workflow_journal.cli.commands import COMMANDS, GROUPS
 
 
@@ -77,3 +77,15 @@ def test_completion_in_bash(folder, line, words):
         f'{door}\n{folder("completion", "bash")}COMP_LINE="{line}" COMP_POINT=99; _workflow w; echo "${{COMPREPLY[@]}}"'
     )
     assert subprocess.check_output(["bash", "-c", script], text=True).strip() == words
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_slow_command_shows_progress_at_a_terminal_only(wf):
+    import os
+    import pty
+
+    declare(wf, "slow", "import time; time.sleep(1.3)")
+    reader, terminal = pty.openpty()
+    subprocess.run([sys.executable, SCRIPTS / "workflow.py", "run", "slow"], cwd=wf.root, stderr=terminal, check=True)
+    assert b"\rrun 1 s" in os.read(reader, 4096)
+    assert wf.run("run", "slow").stderr == ""

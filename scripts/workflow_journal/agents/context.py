@@ -14,10 +14,10 @@ from ..records import Json
 from ..state import history, overview, tasks
 from ..state.cache import State
 from ..state.search import loosely, search
-from .lookup import headline, hit, task_summary
 from .playbooks import fitting_playbook, fitting_skill
 from .reply import Reply
 from .repo_map import outline
+from .wording import headline, hit, task_summary
 
 DEFAULT_BUDGET = 1000
 _CANDIDATES, _SEEDS = 60, 3

@@ -9,8 +9,8 @@ from ..state import history, marks, overview, tasks
 from ..state.cache import State
 from ..views.lines import phase_line
 from ..views.projections import HEADINGS
-from .lookup import hit, task_summary
 from .reply import LIST_BYTES, Reply
+from .wording import hit, task_summary
 
 _MOST = 10  # Of each list. Fewer, until the page fits.
 

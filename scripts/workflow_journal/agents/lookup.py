@@ -7,19 +7,16 @@ from functools import partial
 
 from ..errors import BadInput
 from ..guards.stale import freshness
-from ..journal.entry import FIELD_LABELS
 from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_time, read_verdict
-from ..journal.writer import minute
-from ..language import Language
 from ..project import family
 from ..project.paths import stored_path
 from ..project.project import Project
 from ..records import Json
 from ..state import history, marks, tasks
 from ..state.cache import State
-from ..views.lines import event_line, staleness, standing, task_detail, task_line
 from .reply import Reply, View, listing, to_json
+from .wording import HIT_LENGTH, headline, hit, in_full, task_summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +24,6 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_HIT_LENGTH = 200
 _NOTE_HITS = 5
 
 
@@ -79,7 +75,7 @@ def search(project: Project, view: View, words: str) -> Reply:
     def query(state: State) -> Reply:
         event_rows, mark_rows = ranked(state, words)
         found = map(state.entry, mark_rows[:_NOTE_HITS])
-        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], _HIT_LENGTH)} for m in found]
+        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], HIT_LENGTH)} for m in found]
         room = view._replace(reserved=len(to_json(notes).encode()))
         hits = (
             _family_hits(project, state, room, words)
@@ -137,57 +133,6 @@ def task_list(project: Project, view: View) -> Reply:
         return listing(project, view, "tasks", ids, partial(tasks.task, state), partial(task_summary, say=project.say))
 
     return project.read(query)
-
-
-def task_summary(task: Json, say: Language) -> str:
-    statuses = {"todo": say("todo"), "doing": say("doing"), "done": say("done"), "dropped": say("dropped")}
-    detail = task_detail(task, say)
-    return f"[{statuses[task['status']]}] {task_line(task)}" + (f" ({detail})" if detail else "")
-
-
-def headline(event: Json, say: Language) -> str:
-    remarks = "; ".join(filter(None, (minute(event["time"])[:10], standing(event, say) or staleness(event, say))))
-    return event_line(event, _HIT_LENGTH) + (f" ({remarks})" if remarks else "")
-
-
-def hit(event: Json, say: Language) -> str:
-    """An event with its cause and its fix, or failing those, what else it says first."""
-    told = [name for name in ("cause", "action") if event[name]]
-    told = told or [name for name in ("phenomenon", "metrics", "body") if event[name]][:1]
-    lines = [_labelled(name, clip(event[name], _HIT_LENGTH), say) for name in told]
-    return "\n  ".join([headline(event, say), *lines])
-
-
-def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
-    basis = say("(from run {ref})", ref=event["receipt"]) if event["receipt"] else say("(claimed; no run behind it)")
-    values = {
-        **event,
-        "verdict": " ".join(filter(None, (event["verdict"], event["verdict_note"], event["verdict"] and basis))),
-        "supersedes": event["supersedes"] and f"#{event['supersedes']}",
-        "slides": "".join(f"\n- {slide}" for slide in event["slides"]),
-        "artifacts": ", ".join(_file_in_full(path, event, say) for path in event["artifacts"]),
-        "tags": " ".join(f"#{tag}" for tag in event["tags"]),
-    }
-    about = (minute(event["time"]), say("Phase {number}", number=event["phase"]), event["author"])
-    withdrawn = standing(event, say) or staleness(event, say)
-    lines = [
-        event_line(event, len(event["title"])),
-        " · ".join(filter(None, about)),
-        withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event["title"]) else ""),
-        *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),
-    ]
-    return "\n".join(filter(None, lines))
-
-
-def _file_in_full(path: str, event: Json, say: Language) -> str:
-    remarks = {"stale": say("changed since"), "sampled": say("large, so only sampled")}
-    said = [remark for key, remark in remarks.items() if path in event.get(key, ())]
-    return f"{path} ({'; '.join(said)})" if said else path
-
-
-def _labelled(name: str, value: str, say: Language) -> str:
-    colon = say(": ").rstrip() if value.startswith("\n") else say(": ")
-    return say(FIELD_LABELS[name]) + colon + value if name in FIELD_LABELS else value
 
 
 def _hits(project: Project, state: State, view: View, rows: list[int], name: str = "") -> Reply:

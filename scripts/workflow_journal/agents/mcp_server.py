@@ -23,7 +23,7 @@ from ..team import claims
 from ..team.moves import move_task
 from ..views.lines import event_line
 from . import brief as briefs
-from . import checks, lookup
+from . import checks, lookup, wording
 from . import context as contexts
 from .reply import View
 from .work_order import lease_reply
@@ -101,8 +101,8 @@ def build_server(folder: str | None) -> MCPServer:
                 )
                 return lease_reply(project, *held).text if held else project.say("No task is ready.")
             if action == "add":
-                return lookup.task_summary(tasks.add_task(project, value), project.say)
-            return lookup.task_summary(
+                return wording.task_summary(tasks.add_task(project, value), project.say)
+            return wording.task_summary(
                 move_task(*route(project, value), _STATUS_AFTER[action], agent or None), project.say
             )
 

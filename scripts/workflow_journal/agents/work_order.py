@@ -13,8 +13,8 @@ from ..state import overview
 from ..team.budgets import budget
 from ..team.leases import Lease
 from .context import context
-from .lookup import task_summary
 from .reply import Reply
+from .wording import task_summary
 
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 

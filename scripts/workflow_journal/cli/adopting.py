@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from ..agents.reply import Reply
 from ..errors import BadInput, WorkflowError
 from ..project.adopt import MARKER, Proposal, adopt, propose
-from ..project.events import split_commas
 from ..project.paths import stored_path
+from ..project.requests import split_commas
 from .call import Call
+from .output import ask
 
 
 class Adoption:
@@ -46,10 +46,9 @@ class Adoption:
         call = self._call
         if call.dry_run:
             return False
-        if call.yes or self._named or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if call.yes or self._named:
             return proposal.source in self._named or (call.yes and not proposal.private)
-        print(f"{self._describe(proposal)}? [y/N] ", end="", file=sys.stderr, flush=True)
-        return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "好")
+        return ask(f"{self._describe(proposal)}? [y/N]") in ("y", "yes", "是", "好")
 
     def _describe(self, proposal: Proposal) -> str:
         say = self._say

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..agents import lookup
+from ..agents import wording
 from ..agents.reply import Reply, listing
 from ..errors import BadInput
 from ..project.batch import Batch
@@ -44,14 +44,14 @@ def _claim(call: Call) -> Reply | None:
 def _next(call: Call, state: State) -> Reply:
     project, say = call.project, call.project.say
     if not (call.why or call.name or is_in_use(project)) and (ready := tasks.ready(state, 1)):
-        return Reply({"task": ready[0]}, lookup.task_summary(ready[0], say))
+        return Reply({"task": ready[0]}, wording.task_summary(ready[0], say))
     from ..team.agents import agent
-    from ..team.claims import look
+    from ..team.situation import look
 
     situation, who = look(project, state), agent(project.settings, call.name) if call.name else None
     best = None if call.claim else situation.best(who)
     if best and not call.why:
-        return Reply({"task": best}, lookup.task_summary(best, say))
+        return Reply({"task": best}, wording.task_summary(best, say))
 
     def load(id: str) -> Json:
         task = tasks.task(state, id)
@@ -67,7 +67,7 @@ def _next(call: Call, state: State) -> Reply:
         load,
         lambda row: f"{row['ref']}{say(': ')}{say.retell(row['why_not'] or '') or say('ready')}",
     )
-    first = lookup.task_summary(best, say) if best else say("No task is ready.")
+    first = wording.task_summary(best, say) if best else say("No task is ready.")
     return Reply({"task": best, **listed.data}, f"{first}\n{listed.text}" if ids else first)
 
 
@@ -102,7 +102,7 @@ def cancel(parser: Parser) -> Handler:
             end_claim(batch, tasks.task(batch.state, id), FREED, call.name, call.lease_id, call.tokens, call.reason)
 
         task = change_task(*call.routed(call.ref), change)
-        return Reply({"task": task}, lookup.task_summary(task, call.project.say))
+        return Reply({"task": task}, wording.task_summary(task, call.project.say))
 
     return run
 

@@ -25,6 +25,7 @@ from ..records import Json
 from ..state import tasks
 from ..state.cache import State
 from .call import Call, Handler, Parser
+from .output import ask
 
 _MAX_REVIEW_BYTES = 1 << 20
 
@@ -117,12 +118,10 @@ def _standing(state: State, stage: str | None, ref: str | None) -> list[Json]:
 
 def _asked_regime(project: Project) -> str | None:
     """Declining to answer is an answer too, so the question comes once."""
-    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    if not at_terminal or project.read(lambda state: regime(project, state)).basis:
+    if project.read(lambda state: regime(project, state)).basis:
         return None
-    question = project.say("Is this research (r), gated harder, or tooling (t)? Enter leaves it open: ")
-    print(question, end="", file=sys.stderr, flush=True)
-    return {"r": RESEARCH, "t": TOOLING}.get(sys.stdin.readline().strip().lower()[:1], AMBIGUOUS)
+    answer = ask(project.say("Is this research (r), gated harder, or tooling (t)? Enter leaves it open: ").strip())
+    return None if answer is None else {"r": RESEARCH, "t": TOOLING}.get(answer[:1], AMBIGUOUS)
 
 
 def _read_answer(path: str) -> tuple[Json, str]:

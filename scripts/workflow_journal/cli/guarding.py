@@ -91,8 +91,8 @@ def _drift(call: Call) -> tuple[Json, str]:
 
 def changes(parser: Parser) -> Handler:
     from ..guards.changes import accept_changes, unlogged_changes
-    from ..project.events import split_commas
     from ..project.paths import stored_path
+    from ..project.requests import split_commas
 
     parser.add_argument(
         "--accept", nargs="*", metavar="PATH", help="stop reporting these changes, or all there are now"

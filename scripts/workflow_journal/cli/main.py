@@ -6,6 +6,7 @@ import gc
 import json
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 
 from .. import __version__
 from ..errors import BadInput, WorkflowError, missing_library
@@ -63,7 +64,8 @@ def _dispatch(arguments: list[str], voice: output.Voice) -> int:
     parser, handler = parser_for(name, voice.door)
     call = parser.parse_args(rest, Call(command=name, door=voice.door))
     try:
-        reply = handler(call)
+        with _meter(name, rest):
+            reply = handler(call)
     finally:
         if "project" in vars(call):
             call.project.cache.close()
@@ -71,6 +73,14 @@ def _dispatch(arguments: list[str], voice: output.Voice) -> int:
             voice.tell(call.project.notices)
     output.reply(reply, as_json=call.json)
     return reply.exit_code
+
+
+def _meter(command: str, arguments: list[str]) -> AbstractContextManager[None]:
+    if command in ("watch", "mcp", "deck") or "-" in arguments or not sys.stderr.isatty():
+        return nullcontext()
+    from .meter import meter
+
+    return meter(command)
 
 
 def parser_for(name: str, door: str) -> tuple[Parser, Handler]:

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from ..errors import WorkflowError
 from ..language import Language, language, users_code
+from ..progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +66,17 @@ class Voice:
         if self.as_json:
             problem = {"code": error.code, "message": error.cause, "next_step": through(self.door, error.next_step)}
             _write(sys.stdout, json.dumps({"error": problem}, ensure_ascii=False))
+
+
+def ask(question: str) -> str | None:
+    """The answer in lower case, or None where there is no terminal to ask at."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    Progress.is_paused = True
+    print(f"\r{question} ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline().strip().lower()
+    Progress.is_paused = False
+    return answer
 
 
 def through(door: str, hint: str) -> str:

@@ -6,6 +6,7 @@ from ..agents.reply import Reply
 from ..errors import BadInput
 from ..project import events
 from ..project.models import model_at_work
+from ..project.requests import split_commas
 from ..records import Json
 from ..views.lines import event_line
 from .call import Call, Handler, Parser
@@ -40,7 +41,7 @@ def log(parser: Parser) -> Handler:
             raise BadInput("usage", f"`{call.headline}` is neither a folder nor the title", "put each value in quotes")
         request = {name: getattr(call, name) for name in _FIELDS}
         request |= {"title": call.headline or call.title, "slides": call.slide, "tags": call.tags}
-        request["artifacts"] = events.split_commas(call.artifacts)
+        request["artifacts"] = split_commas(call.artifacts)
         project = call.project
         model, say = model_at_work(project, call.model), project.say
         if call.run and not call.batch:

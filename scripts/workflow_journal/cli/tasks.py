@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import BooleanOptionalAction
 from functools import partial
 
-from ..agents import lookup
+from ..agents import lookup, wording
 from ..agents.reply import Reply
 from ..project import tasks
-from ..project.events import split_commas
+from ..project.requests import split_commas
 from ..records import Json
 from .call import Call, Handler, Parser, duration, small_number
 
@@ -82,4 +82,4 @@ def _terms(call: Call) -> Json:
 
 
 def _reply(call: Call, task: Json) -> Reply:
-    return Reply({"task": task}, lookup.task_summary(task, call.project.say))
+    return Reply({"task": task}, wording.task_summary(task, call.project.say))

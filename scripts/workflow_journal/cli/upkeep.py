@@ -67,8 +67,8 @@ def init(parser: Parser) -> Handler:
 def check(parser: Parser) -> Handler:
     from ..agents.hosts.health import broken_hooks
     from ..evidence.declared import declaration_problems
-    from ..project import check
-    from ..project.vanished import forget_vanished
+    from ..project.upkeep import check
+    from ..project.upkeep.vanished import forget_vanished
 
     parser.flag("--fix", "mend conflicts, cut writes and encodings, after a backup")
     vanished = parser.add_mutually_exclusive_group()
@@ -102,7 +102,7 @@ def problem_list(call: Call, problems: list[Problem]) -> Reply:
 
 
 def redact(parser: Parser) -> Handler:
-    from ..project.redact import redact
+    from ..project.upkeep.redact import redact
 
     parser.add_argument("text", metavar="TEXT", help="the text to remove; - reads it from stdin, out of shell history")
 
@@ -122,7 +122,7 @@ def redact(parser: Parser) -> Handler:
 
 
 def rebuild(parser: Parser) -> Handler:
-    from ..project.rebuild import rebuild
+    from ..project.upkeep.rebuild import rebuild
 
     def run(call: Call) -> Reply:
         count = rebuild(call.project)
@@ -132,7 +132,7 @@ def rebuild(parser: Parser) -> Handler:
 
 
 def merge_driver(parser: Parser) -> Handler:
-    from ..project.driver import merge_files
+    from ..project.upkeep.driver import merge_files
 
     for name in ("base", "ours", "theirs", "path"):
         parser.add_argument(name, metavar=name.upper())

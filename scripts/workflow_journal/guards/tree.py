@@ -63,7 +63,7 @@ def git_status(project: Project, repository: Repository) -> tuple[str, dict[str,
         return None
     # A merge that waits for its commit has staged what it brought.
     merging = os.path.exists(os.path.join(repository.git_dir, "MERGE_HEAD"))
-    head, start = "", len(root) - len(repository.top)
+    head, start = "", len(os.path.join(root, "")) - len(os.path.join(repository.top, ""))
     blobs: dict[str, str] = {}
     for line in os.fsdecode(output).split("\0"):
         if line.startswith("? "):

@@ -3,50 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 
 from ..errors import BadInput
-from ..journal.entry import PROSE_FIELDS, Entry
+from ..journal.entry import Entry
 from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_verdict
+from ..progress import counted
 from ..records import Json
 from ..state import history, tasks
 from ..state.events import wording_of
 from .batch import Batch
 from .paths import ABSENT, stored_path, within
 from .project import Project
-from .settings import did_you_mean
+from .requests import checked, logged_time
 from .sightings import Sighting, note_sightings, sight, sight_folder
 from .write import write
-
-_TEXT_KEYS = (
-    "title",
-    "body",
-    *PROSE_FIELDS,
-    "verdict",
-    "verdict_note",
-    "model",
-    "task",
-    "supersedes",
-    "time",
-    "author",
-)
-_LIST_KEYS = ("slides", "artifacts", "tags")
-_ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
-# What we work out ourselves. Accepting them lets the output of `events --json` go back in.
-_DERIVED_KEYS = (
-    "ref",
-    "number",
-    "id",
-    "phase",
-    "stale",
-    "unlogged",
-    "sampled",
-    "receipt",
-    "superseded_by",
-    "retracted",
-)
 
 
 def log_events(
@@ -56,7 +28,7 @@ def log_events(
 
     def decide(batch: Batch) -> tuple[list[str], dict[str, Sighting]]:
         logger, ids = EventLogger(batch, model), []
-        for index, request in enumerate(requests):
+        for index, request in enumerate(counted(requests, "log")):
             try:
                 ids.append(logger.log(request, links).id)
             except BadInput as error:
@@ -102,9 +74,9 @@ class EventLogger:
         return [path for path, (_, content) in self.sightings.items() if content == ABSENT]
 
     def log(self, request: Json, links: Json | None = None) -> Entry:
-        fields, links = _checked(request), dict(links or {})
+        fields, links = checked(request), dict(links or {})
         time, author = (
-            _time(fields.pop("time", "")),
+            logged_time(fields.pop("time", "")),
             self._batch.admit("the author", fields.pop("author", "")),
         )
         fields["model"] = fields.get("model", "").strip() or self._default_model()
@@ -159,51 +131,3 @@ class EventLogger:
 def _answering(batch: Batch, event: Json) -> Json:
     is_typed = batch.state.entry(history.row_of(batch.state, event["id"])).origin == "typed"
     return {"answers": event["id"], **({"wording": wording_of(event["title"])} if is_typed else {})}
-
-
-def _checked(request: Json) -> Json:
-    fields: Json = {}
-    for given, value in request.items():
-        key = _ALSO_CALLED.get(given.lower(), given.lower())
-        if value in (None, "", []) or key in _DERIVED_KEYS:
-            continue
-        if key in _LIST_KEYS:
-            fields[key] = _list(key, value)
-        elif key not in _TEXT_KEYS:
-            raise BadInput("unknown-key", f"an event has no `{given}`", did_you_mean(given, [*_TEXT_KEYS, *_LIST_KEYS]))
-        elif isinstance(value, Mapping) and key == "metrics":
-            fields[key] = "; ".join(f"{name} {figure}" for name, figure in value.items())
-        else:
-            fields[key] = _text(key, value)
-    if body := fields.pop("body", ""):  # Only typed events have one.
-        fields["phenomenon"] = f"{fields.get('phenomenon', '')}\n\n{body}"
-    if not fields.get("title", "").strip():
-        raise BadInput("empty-title", "the title is empty", 'say what happened: `workflow log "Title"`')
-    return fields
-
-
-def _list(key: str, value: object) -> list[str]:
-    if isinstance(value, list | tuple):
-        return [_text(key, item) for item in value]
-    return [_text(key, value)] if key == "slides" else split_commas([_text(key, value)])
-
-
-def split_commas(values: Sequence[str]) -> list[str]:
-    return [part.strip() for value in values for part in value.replace("，", ",").split(",") if part.strip()]
-
-
-def _text(key: str, value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float | os.PathLike):
-        raise BadInput("bad-value", f"`{key}` must be text", "put its value in double quotes")
-    return str(value)
-
-
-def _time(given: str) -> str | None:
-    """For history that is logged after the fact. Without an offset it is local time."""
-    try:
-        time = datetime.fromisoformat(given) if given else None
-        if time and not 1971 <= time.year < 3000:
-            raise ValueError(given)
-    except ValueError:
-        raise BadInput("bad-value", f"`{given[:80]}` is no time", "write it as 2027-01-02T09:45") from None
-    return (time if time.tzinfo else time.astimezone()).isoformat(timespec="seconds") if time else None

@@ -122,20 +122,20 @@ class Project:
         branch = self.repository.branch() if self.repository else ""
         last_branch = state.value("SELECT value FROM local WHERE name = 'branch'")
         if vanished:
-            from .vanished import keep_vanished
+            from .upkeep.vanished import keep_vanished
 
             keep_vanished(self, vanished, switched_from=last_branch if last_branch != branch else None)
         if last_branch != branch:
             state.do("REPLACE INTO local VALUES ('branch', ?)", branch)
         if not known_flaws.issuperset(state.rows(flaws)):
-            from .problems import flaws_in_text
+            from .upkeep.problems import flaws_in_text
 
             first, *others = flaws_in_text(self, state, besides=known_flaws)
             self.notify(str(first) + (f"\n  `workflow check` lists {len(others)} more" if others else ""))
 
     def _mention_damage(self, state: State) -> None:
         if state.value("SELECT 1 FROM sources WHERE damaged NOTNULL") or os.path.isdir(self.vanished_folder):
-            from .problems import damaged_files, vanished_entries
+            from .upkeep.problems import damaged_files, vanished_entries
 
             for problem in (*damaged_files(self, state), *vanished_entries(self, state)):
                 self.notify(str(problem))

@@ -10,6 +10,7 @@ from zlib import crc32
 from ..errors import WorkflowError
 from ..files import signature
 from ..journal.parser import Block, Parser, Place
+from ..progress import Progress
 from ..records import Record
 from .cache import State
 from .copies import Copies, Vanished
@@ -39,6 +40,7 @@ def catch_up(state: State, sources: list[Source], appended: Appended | None = No
         if (read.signature, read.phase) != (now, phase):
             trusted = appended == (source.name, read.signature, now)
             _read_source(state, copies, source, read if read.phase == phase else _Read(phase=phase), trusted)
+    Progress.doing, Progress.share = "", None
     return copies.settle()
 
 
@@ -67,6 +69,7 @@ def _read_source(state: State, copies: Copies, source: Source, read: _Read, trus
     for block in _blocks(source, parser, unread):
         content = block.text.encode(errors="surrogateescape")
         size, crc = size + len(content), crc32(content, crc)
+        Progress.doing, Progress.share = source.name, (size - read.settled) / len(unread) if unread else None
         damaged = damaged or block.kind == "cut"
         if block.entry:
             copies.see(source.name, block.line, block.text, block.entry)

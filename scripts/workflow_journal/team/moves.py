@@ -39,8 +39,9 @@ def _ends_a_claim(batch: Batch, id: str, status: str, name: str | None, token: s
     if not is_in_use(batch.project) and not any("lease" in mark.links for mark in history):
         return False
     from . import claims, leases
+    from .situation import look
 
-    task, situation = tasks.task(batch.state, id), claims.look(batch.project, batch.state)
+    task, situation = tasks.task(batch.state, id), look(batch.project, batch.state)
     lease = situation.lease(task)
     if status == "todo" and lease:
         if lease.status == leases.HELD:

@@ -10,7 +10,7 @@ from ...errors import Problem
 from ...evidence.globs import may_overlap
 from ...evidence.refusals import refusal
 from ...journal.escapes import clip
-from ...project.problems import dependency_cycles
+from ...project.upkeep.problems import dependency_cycles
 from ...records import Json
 from ...state import marks, tasks
 from ..model import BINDING

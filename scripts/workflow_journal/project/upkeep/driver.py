@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..errors import WorkflowError
-from ..files import read_bytes, replace
-from ..journal.merge import merge
-from ..views.sheet import merge_projections
-from .hand_edits import PROJECTION_NAMES
+from ...errors import WorkflowError
+from ...files import read_bytes, replace
+from ...journal.merge import merge
+from ...views.sheet import merge_projections
+from ..hand_edits import PROJECTION_NAMES
 
 
 def merge_files(base: str, ours: str, theirs: str, path: str) -> None:

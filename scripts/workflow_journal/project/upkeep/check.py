@@ -6,22 +6,22 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..encoding import decode
-from ..errors import Problem
-from ..files import names_in, read_bytes, replace
-from ..journal import store
-from ..journal.parser import parse
-from ..state.cache import State
-from ..state.catch_up import NotUtf8
+from ...encoding import decode
+from ...errors import Problem
+from ...files import names_in, read_bytes, replace
+from ...journal import store
+from ...journal.parser import parse
+from ...state.cache import State
+from ...state.catch_up import NotUtf8
+from ..batch import Batch
+from ..hand_edits import absorb_hand_edits, touched_projections
+from ..project import Project
+from ..secrets import mask
+from ..workspace import LOCK
+from ..write import write
 from . import problems
-from .batch import Batch
-from .hand_edits import absorb_hand_edits, touched_projections
-from .project import Project
 from .repair import back_up, text_of
-from .secrets import mask
 from .vanished import forget_vanished, still_vanished
-from .workspace import LOCK
-from .write import write
 
 
 def check(project: Project) -> list[Problem]:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 
-from ..errors import Problem
-from ..journal.escapes import clip
-from ..state import tasks
-from ..state.cache import State
+from ...errors import Problem
+from ...journal.escapes import clip
+from ...state import tasks
+from ...state.cache import State
 from .vanished import still_vanished
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .project import Project
+    from ..project import Project
 
 # Rule -> what is wrong, and the next step.
 _WORDING = {
@@ -66,7 +66,7 @@ def flaws_in_text(project: Project, state: State, besides: Collection[object] = 
 
 
 def damaged_files(project: Project, state: State) -> Iterator[Problem]:
-    from ..journal.lines import UNFINISHED
+    from ...journal.lines import UNFINISHED
     from .repair import text_of
 
     for source, rule in state.rows("SELECT name, damaged FROM sources WHERE damaged NOTNULL"):

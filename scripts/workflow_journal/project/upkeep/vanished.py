@@ -6,17 +6,17 @@ import os
 from contextlib import suppress
 from zlib import crc32
 
-from ..files import read_bytes, replace
-from ..journal.merge import merge, see_through_conflicts
-from ..journal.parser import Block, parse
-from ..journal.writer import join
-from ..state.cache import State
-from ..state.copies import Vanished
-from .git import git
+from ...files import read_bytes, replace
+from ...journal.merge import merge, see_through_conflicts
+from ...journal.parser import Block, parse
+from ...journal.writer import join
+from ...state.cache import State
+from ...state.copies import Vanished
+from ..git import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .project import Project
+    from ..project import Project
 
 
 def keep_vanished(project: Project, vanished: list[Vanished], switched_from: str | None) -> None:

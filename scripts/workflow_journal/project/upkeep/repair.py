@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from ..files import keep_copy, read_bytes, replace, signature
-from ..journal.entry import REDACTED
-from ..journal.lines import UNFINISHED
-from ..journal.merge import see_through_conflicts
-from ..journal.parser import parse
-from ..journal.store import Overtaken
-from ..state.cache import State
-from .project import Project
-from .workspace import CACHE
+from ...files import keep_copy, read_bytes, replace, signature
+from ...journal.entry import REDACTED
+from ...journal.lines import UNFINISHED
+from ...journal.merge import see_through_conflicts
+from ...journal.parser import parse
+from ...journal.store import Overtaken
+from ...state.cache import State
+from ..project import Project
+from ..workspace import CACHE
 
 
 def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
@@ -31,11 +31,11 @@ def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
         " WHERE NOT spare.live AND instr(CAST(chosen.text AS BLOB), CAST(? AS BLOB)) AND spare.text != chosen.text"
     )
     if ids := state.column(missed, REDACTED):
-        from .redact import scrub_copies
+        from .scrub import scrub_copies
 
         scrub_copies(project, state, ids)
     if repeats := state.rows("SELECT id, found FROM misfits WHERE rule = 'missed-redaction'"):
-        from .redact import scrub_repeats
+        from .scrub import scrub_repeats
 
         scrub_repeats(project, state, dict(repeats))
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from ..files import read_bytes, replace, slug
-from ..journal.merge import merge
-from ..journal.parser import Block, parse
-from ..journal.writer import join
-from ..state import overview
-from ..state.cache import State
-from .project import Project
-from .project_types import empty_journal
+from ...files import read_bytes, replace, slug
+from ...journal.merge import merge
+from ...journal.parser import Block, parse
+from ...journal.writer import join
+from ...state import overview
+from ...state.cache import State
+from ..project import Project
+from ..project_types import empty_journal
+from ..workspace import JOURNAL
 from .repair import rewrite, text_of
-from .workspace import JOURNAL
 
 _CLOSES = "FROM copies WHERE kind = 'phase.closed' AND source"
 

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
-from ..errors import BadInput
-from ..files import keep_copy, read_bytes, replace, slug
-from ..journal import header, stamp, store
-from ..journal.entry import EVENT, REDACTED, Entry, with_text
-from ..journal.escapes import escape
-from ..journal.parser import Block, parse
-from ..records import Json
-from ..state import history
-from ..state.cache import State
-from .batch import Batch
-from .hand_edits import PROJECTION_NAMES
-from .project import Project
+from ...errors import BadInput
+from ...files import keep_copy, read_bytes, replace, slug
+from ...journal import header, store
+from ...journal.entry import EVENT, REDACTED, Entry, with_text
+from ...journal.parser import Block, parse
+from ...records import Json
+from ...state import history
+from ..batch import Batch
+from ..hand_edits import PROJECTION_NAMES
+from ..project import Project
+from ..workspace import CACHE, LOCK, SNAPSHOT
+from ..write import write
 from .rebuild import forget_cache
-from .repair import rewrite, text_of
-from .workspace import CACHE, LOCK, SNAPSHOT
-from .write import write
+from .repair import text_of
+from .scrub import around_stamp, restamped
 
 MIN_LENGTH = 3
 _DERIVED_TEXT = (".md", ".json", ".txt", ".log", ".csv", ".tsv")
@@ -113,76 +110,12 @@ def _shape(blocks: list[Block]) -> list[object]:
 def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
     if block.text.lstrip("\ufeff").startswith(header.OPENING):
         return block.text
-    visible, read, rest = _parts(block.text)
+    visible, read, rest = around_stamp(block.text)
     redacted = pattern.sub(REDACTED, visible)
     if not read:
         return redacted
     links = with_text(read.links, lambda text: pattern.sub(REDACTED, text))
-    return block.text if (redacted, links) == (visible, read.links) else redacted + _restamped(read, links) + rest
-
-
-def _parts(text: str) -> tuple[str, stamp.Stamp | None, str]:
-    """What comes before the stamp, the stamp, and the line end after it."""
-    start = text.rfind(stamp.OPENING)
-    read = stamp.read_stamp(text[start:]) if start >= 0 else None
-    return (text[:start], read, text[len(text.rstrip()) :]) if read else (text, None, "")
-
-
-def _restamped(read: stamp.Stamp, links: Json) -> str:
-    """The digest goes too: a short secret could be guessed from it."""
-    return stamp.format_stamp(read._replace(digest="redacted", links=links))
-
-
-def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
-    """Give every copy of these entries the redactions that any copy has. Other edits to a copy stay."""
-    scrubbed: dict[str, dict[str, str]] = {}
-    for id in ids:
-        copies = state.rows("SELECT source, text FROM copies WHERE id = ?", id)
-        for source, text in copies:
-            new = text
-            for _, other in copies:
-                new = _with_redactions(new, of=other)
-            scrubbed.setdefault(source, {})[text] = new
-    for source, new_texts in scrubbed.items():
-        if any(old != new for old, new in new_texts.items()):
-            blocks = parse(text_of(project, source))
-            rewrite(project, state, source, "".join(new_texts.get(block.text, block.text) for block in blocks))
-
-
-def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> None:
-    """Give each of these marks the redacted wording of the entry that it repeats."""
-
-    def scrubbed(block: Block) -> str:
-        if not block.entry or block.entry.id not in wordings:
-            return block.text
-        visible, read, rest = _parts(block.text)
-        head = visible.rpartition(escape(block.entry.fields["text"], also="\n"))[0]
-        return (
-            head + escape(wordings[block.entry.id], also="\n") + " " + _restamped(read, read.links) + rest
-            if read
-            else block.text
-        )
-
-    for source in {source for id in wordings for source in state.column("SELECT source FROM copies WHERE id = ?", id)}:
-        rewrite(project, state, source, "".join(map(scrubbed, parse(text_of(project, source)))))
-
-
-def _with_redactions(text: str, of: str) -> str:
-    if REDACTED not in of:
-        return text
-    (visible, read, rest), (other, other_read, _) = _parts(text), _parts(of)
-    mine, theirs = (re.findall(rf"{re.escape(REDACTED)}|\w+|\s+|.", side) for side in (visible, other))
-    pieces: list[str] = []
-    for _, start, end, other_start, other_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
-        own, others = mine[start:end], theirs[other_start:other_end]
-        both = REDACTED in own and REDACTED in others and own != others
-        pieces += [REDACTED] if both else others if REDACTED in others else own
-    if not read or not other_read:
-        return "".join(pieces) + text[len(visible) :]
-    links = max(read.links, other_read.links, key=lambda links: json.dumps(links).count(REDACTED))
-    return (
-        text if ("".join(pieces), links) == (visible, read.links) else "".join(pieces) + _restamped(read, links) + rest
-    )
+    return block.text if (redacted, links) == (visible, read.links) else redacted + restamped(read, links) + rest
 
 
 def _files_we_wrote(project: Project) -> tuple[list[str], list[str]]:
@@ -195,7 +128,7 @@ def _files_we_wrote(project: Project) -> tuple[list[str], list[str]]:
 
 
 def _redact_file(path: str, pattern: re.Pattern[str]) -> bool:
-    from ..encoding import decode
+    from ...encoding import decode
 
     try:
         text = decode(read_bytes(path), path)

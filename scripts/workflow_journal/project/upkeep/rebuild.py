@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .project import Project
-from .write import write
+from ..project import Project
+from ..write import write
 
 
 def rebuild(project: Project) -> int:

@@ -68,7 +68,7 @@ class Batch:
 
         masked, kinds = mask(text)
         for kind in kinds:
-            self.notices.add(self.project.say("masked {kind} before saving", kind=kind))
+            self.notices.add(self.project.say("masked {kind} before saving", kind=self.project.say.retell(kind)))
         return masked
 
     def _admit_field(self, name: str, value: str | list[str]) -> str | list[str]:

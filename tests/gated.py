@@ -1,8 +1,9 @@
 """A small project for the gates to look at."""
 
 import json
+import shutil
 
-from support import declare
+from support import Cli, declare
 
 SPEC = """# Rain
 
@@ -35,6 +36,16 @@ def ticket_project(wf):
     wf("task", "add", "Sum a day", "--covers", "REQ-1", "--paths", "src/**", "--check", "test")
     wf("task", "start", "T3", "--as", "Kai")
     wf.commit()
+    return wf
+
+
+def copied_ticket(tmp_path_factory, wf):
+    """A `ticket_project` that is made once for all the tests."""
+    original = tmp_path_factory.getbasetemp() / "ticket" / "rain"
+    if not original.exists():
+        original.mkdir(parents=True)
+        ticket_project(Cli(original))
+    shutil.copytree(original, wf.root, dirs_exist_ok=True)
     return wf
 
 

@@ -113,3 +113,30 @@ def test_watch_follows_an_atomic_save(repo):
             assert json.loads(watcher.stdout.readline())["modified"] == []
         finally:
             watcher.kill()
+
+
+def test_a_look_from_another_branch_or_a_stash_forgets_nothing(repo):
+    repo.write("a.py", "1")
+    repo.commit()
+    repo("changes")
+    repo.write("b.py", "1")
+    repo.commit()
+    repo.write("a.py", "2")
+    repo("changes", "--accept", "a.py")
+    repo.git("stash")
+    assert changes(repo) == {"added": ["b.py"]}
+    repo.git("stash", "pop")
+    assert changes(repo) == {"added": ["b.py"]}
+    repo.git("checkout", "-qf", "HEAD~")
+    assert changes(repo) == {}
+    repo.git("checkout", "-q", "main")
+    assert changes(repo) == {"added": ["b.py"]}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_unicode_breaks_nothing(tree):
+    tree.write(os.fsdecode(b"bad\xff.txt"), "x")
+    assert len(changes(tree)["added"]) == 1
+    for call in ("brief", "brief --json", "changes", "verify", "verify --json", "map", "changes --accept"):
+        tree(*call.split(), exits=None)
+    assert changes(tree) == {}

@@ -178,3 +178,27 @@ def test_simulated_leases_under_skewed_clocks(seed):
     assert results
     assert all(len(tokens) == 1 for tokens in results.values())
     assert any(lease.attempt > 1 for lease in board.values())
+
+
+def test_work_started_by_hand_and_paths_added_later_are_respected(team):
+    team("task", "add", "Other", "--paths", "b/")
+    claim(team, "a")
+    team("task", "edit", "T3", "--paths", "b/x.py")
+    assert claim(team, "b") is None
+    team("task", "cancel", "T3", "--as", "a")
+    team("task", "start", "T3", "--as", "a")
+    assert why(team) == {"T3": "a has started it", "T4": "a holds b/x.py"}
+    team("task", "done", "T3", "--as", "a")
+    claim(team, "b", "--lease", "0.01s")
+    assert "(b; lease expired)" in team("brief")
+    team("task", "start", "T4", "--as", "b", exits=1)
+
+
+def test_a_clone_that_has_not_looked_cannot_finish_a_claimed_task(repo):
+    repo.write("workflow.toml", '[team]\nremote = "origin"')
+    repo.commit()
+    one, other = repo.clone("one"), repo.clone("other")
+    assert claim(one, "a") == "T1"
+    assert "a has claimed T1" in other.run("task", "done", "T1", exits=1).stderr
+    one("task", "done", "T1", "--as", "a")
+    assert "a has done T1" in other.run("task", "start", "T1", exits=1).stderr

@@ -60,3 +60,12 @@ def test_many_sub_projects_keep_the_brief_within_its_budget(wf):
     brief = wf("brief")
     assert len(brief.encode()) <= 1000
     assert "projects (+" in brief
+
+
+def test_a_dependency_survives_renaming_its_sub_project(family):
+    top, _, web = family
+    top("task", "add", "Ship", "--after", "web/T1")
+    web("task", "done", "T1")
+    web.root.rename(top.root / "site")
+    task = top.json("show", "T3")["task"]
+    assert (task["after"], task["waiting_for"]) == (["site/T1"], [])

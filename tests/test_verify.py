@@ -88,6 +88,9 @@ def test_profiles_put_slow_checks_off_except_for_risky_changes(code):
     declare(code, "slow", "pass", required_after=["code_change", "nightly"], cost={"expected_seconds": 30})
     code.append("calc.py", "# One.\n")
     assert (ran(code), ran(code), ran(code, "--profile", "commit")) == (["test"], [], ["slow"])
+    code.append("calc.py", "# Two.\n")
+    code("verify")
+    assert code.json("verify")["deferred"][0]["command"] == "slow"
     code.write("migrations/0001.py", "")
     assert ran(code) == ["test", "slow"]
     assert code.json("verify", "--reason", "nightly", "--profile", "commit")["reused"][0]["command"] == "slow"
@@ -138,3 +141,48 @@ def test_globs():
     assert {glob: "".join(str(int(matches(path, [glob]))) for path in paths) for glob in expected} == expected
     assert not matches("src/x/a.md", ["src/**", "!*.md"])
     assert may_overlap("/out", "/out/a/*.txt") and not may_overlap("/out/*.csv", "/out/*.txt")
+
+
+def test_a_commit_that_differs_from_what_was_verified_is_not_trusted(repo):
+    declare(repo, "test", "assert open('a.py').read() == 'good'", paths=["*.py"])
+    repo.write("a.py", "bad")
+    repo.commit()
+    repo.write("a.py", "good")
+    assert ran(repo) == ["test"]
+    repo.git("commit", "-qm", "Only the journal", "JOURNAL.md")
+    clone = repo.clone("clone")
+    clone.write("notes.md", "")
+    assert ran(clone, exits=1) == ["test"]
+
+
+def test_a_known_failure_is_never_put_off_and_a_misspelt_check_fails(code):
+    declare(code, "slow", "raise SystemExit(1)", paths=["*.py"], cost={"expected_seconds": 99})
+    code("run", "slow", exits=1)
+    assert ran(code, exits=1) == ["slow"]
+    code.edit("workflow.toml", "raise SystemExit(1)", "pass")
+    assert "declaration changed after it failed" in code("verify", "--profile", "release")
+    code.edit("workflow.toml", "argv", "agrv")
+    code("verify", exits=1)
+
+
+def test_what_one_command_may_write_is_still_seen_by_a_check_that_reads_it(code):
+    declare(code, "fmt", "pass", writes=["*.json"])
+    declare(code, "json", "pass", paths=["*.json"])
+    code("verify")
+    code.write("conf.json", "{")
+    assert ran(code) == ["json"]
+
+
+def test_code_that_a_check_itself_changed_needs_another_pass(code):
+    declare(code, "fmt", "open('new.py', 'w').write('x = 1')", paths=["*.py"], writes=["*.py"])
+    assert code.json("verify", exits=1)["problems"][0]["rule"] == "unsettled"
+    assert ran(code) == ["test", "fmt"]
+
+
+def test_a_change_in_a_submodule_counts(repo):
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", repo.clone("lib").root, "lib")
+    declare(repo, "test", "pass", paths=["lib"])
+    repo.commit()
+    assert (ran(repo), ran(repo)) == (["test"], [])
+    repo.append("lib/TASKS.md", "More")
+    assert ran(repo) == ["test"]

@@ -12,6 +12,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import Literal, Required, TypedDict, Unpack, cast
 
 from .agents import lookup
@@ -115,10 +116,12 @@ class Journal:
         tag: str | None = None,
         phase: int | None = None,
         verdict: Verdict | None = None,
-        since: str | None = None,
+        since: str | date | None = None,
     ) -> list[Event]:
         with self._open() as project:
-            found = lookup.events(project, _ALL, tag=tag, phase=phase, verdict=verdict, since=since)
+            found = lookup.events(
+                project, _ALL, tag=tag, phase=phase, verdict=verdict, since=str(since) if since else None
+            )
             return cast(list[Event], found.data["events"])
 
     def search(self, words: str) -> list[Event]:

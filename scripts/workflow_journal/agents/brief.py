@@ -47,7 +47,7 @@ def brief(project: Project, model: str | None = None, agent: str | None = None) 
             "criteria": [item.text for item in overview.items(state, "criterion") if not item.met],
             "blockers": overview.texts(state, "blocker")
             + [f"{one['ref']} {one['blocked']}" for one in tasks.blocked(state, 3)],
-            "tasks": tasks.with_status(state, "doing", _CANDIDATES) + tasks.ready(state, 3),
+            "tasks": _in_progress(project, state) + tasks.ready(state, 3),
             "events": events,
             "drift": compared["drift"],
             "changes": len(changes.by_path()),
@@ -66,6 +66,17 @@ def brief(project: Project, model: str | None = None, agent: str | None = None) 
         return {**facts, "text": _fitted(project, lines, unlisted)}
 
     return project.read(gather)
+
+
+def _in_progress(project: Project, state: State) -> list[Json]:
+    doing = tasks.with_status(state, "doing", _CANDIDATES)
+    if not any(
+        "lease" in mark.links for task in doing if task["owner"] for mark in marks.about(state, "task", task["id"])
+    ):
+        return doing
+    from ..team.situation import with_lapses_noted
+
+    return with_lapses_noted(project, state, doing)
 
 
 def _subprojects(project: Project) -> list[Json]:

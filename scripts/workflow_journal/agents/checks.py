@@ -72,8 +72,10 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
 def _conclusion(outcome: Json, say: Language) -> str:
     names = ", ".join(step["command"] for step in (*outcome["plan"], *outcome["reused"]))
     if outcome["verdict"] == "FAIL":
-        waivable = any(problem["rule"] != "unsettled" for problem in outcome["problems"])
+        waivable = any(problem["rule"] not in ("unsettled", "unknown-setting") for problem in outcome["problems"])
         return say("Not verified.") + (" " + say('If a shortcut is meant, add --waive "REASON".') if waivable else "")
     if outcome["problems"]:
         return say("Verified, with those shortcuts waived.")
+    if outcome["deferred"]:
+        return say("Not in full: a stricter --profile runs what was put off.")
     return say("Verified by: {checks}.", checks=names) if names else say("No check had to run.")

@@ -13,7 +13,7 @@ from ..project.project import Project
 from ..records import Json
 from ..state import history, overview, tasks
 from ..state.cache import State
-from ..state.search import loosely, search
+from ..state.search import loosely, notes, search
 from .playbooks import fitting_playbook, fitting_skill
 from .reply import Reply
 from .repo_map import outline
@@ -62,10 +62,10 @@ def _extracts(
     yield from told[:_SEEDS]
     yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in overview.texts(state, "rule", 5))
     yield from _pointers(project, state, f"{task['title'] if task else ''} {words}", bool(task), file, events[:_SEEDS])
-    for mark in map(state.entry, mark_rows[:_SEEDS]):
-        ref = mark.fields["ref"] or mark.kind.partition(".")[0]
+    for note in notes(state, mark_rows, _SEEDS):
+        ref = note["ref"] or note["kind"]
         if ref != "rule" and not (task and ref == task["ref"]):
-            yield ref, f"{ref}: {clip(mark.fields['text'], 200)}"
+            yield ref, f"{ref}: {note['text']}"
     yield from told[_SEEDS:]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..evidence.receipts import Receipts
 from ..guards.stale import freshness
 from ..journal.escapes import clip
 from ..project.project import Project
@@ -9,6 +10,7 @@ from ..state import history, marks, overview, tasks
 from ..state.cache import State
 from ..views.lines import phase_line
 from ..views.projections import HEADINGS
+from .checks import receipt_line
 from .reply import LIST_BYTES, Reply
 from .wording import hit, task_summary
 
@@ -41,6 +43,8 @@ def _sections(project: Project, state: State) -> dict[str, tuple[list[str], int]
         from ..gates.telling import labels_section
 
         sections |= labels_section(project, state)
+    doubtful = [one for one in Receipts(project, state).of_checks() if one["stale"] or one["verdict"] == "FAIL"]
+    sections[say("Failing or stale checks")] = [receipt_line(one, say) for one in doubtful], len(doubtful)
     latest = history.latest_in_force(state, _MOST)[::-1]
     troubles = [n for n in history.unresolved(state) if n not in latest[:3]]
     with freshness(project, state) as fresh:

@@ -55,7 +55,7 @@ def listing(
         line = describe(item)
         if not view.everything:
             item = item if items or not view.as_json else clipped(item, room - 2)
-            room -= len((to_json(item) if view.as_json else line).encode()) + 2
+            room -= len((to_json(item) if view.as_json else line).encode(errors="backslashreplace")) + 2
             if room < 0:
                 break
         items.append(item)
@@ -70,7 +70,7 @@ def listing(
 def clipped(item: Json, size: int) -> Json:
     """`item` within `size` bytes of JSON. If its texts and lists had to be cut short, it says `clipped`."""
     length = size
-    while len(to_json(item).encode()) > size and length > 20:
+    while len(to_json(item).encode(errors="backslashreplace")) > size and length > 20:
         length //= 2
         item = {**_shorter(item, length), "clipped": True}
     return item

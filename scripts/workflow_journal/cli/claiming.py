@@ -117,7 +117,7 @@ def budget(parser: Parser) -> Handler:
     parser.flag("--clear", "lift every limit")
 
     def run(call: Call) -> Reply:
-        project, say = call.project, call.project.say
+        (project, task), say = call.routed(call.task or ""), call.project.say
         given = zip(
             budgets.MEASURES,
             (call.tokens, call.time and max(1, round(call.time.total_seconds())), call.attempts),
@@ -126,7 +126,7 @@ def budget(parser: Parser) -> Handler:
         limits = {measure: limit for measure, limit in given if limit or call.clear}
 
         def scope(state: State) -> str | None:
-            return tasks.task_id(state, call.task) if call.task else None
+            return tasks.task_id(state, task) if task else None
 
         if limits:
             write(project, lambda batch: budgets.set_budget(batch, scope(batch.state), limits))

@@ -58,7 +58,7 @@ class Voice:
 
     def tell(self, notices: list[str]) -> None:
         for text in notices:
-            _write(sys.stderr, f"workflow: {through(self.door, (self.say or language(users_code())).retell(text))}")
+            _write(sys.stderr, f"workflow: {through(self.door, (self.say or _likely_language()).retell(text))}")
 
     def failure(self, error: WorkflowError) -> None:
         """Scripts get it in English too."""
@@ -66,6 +66,14 @@ class Voice:
         if self.as_json:
             problem = {"code": error.code, "message": error.cause, "next_step": through(self.door, error.next_step)}
             _write(sys.stdout, json.dumps({"error": problem}, ensure_ascii=False))
+
+
+def _likely_language() -> Language:
+    from ..project.workspace import find_workspace
+
+    with suppress(WorkflowError, OSError):
+        return language(find_workspace().header.lang)
+    return language(users_code())
 
 
 def ask(question: str) -> str | None:

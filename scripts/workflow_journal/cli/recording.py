@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..agents.reply import Reply
 from ..errors import BadInput
 from ..project import events
@@ -41,7 +43,9 @@ def log(parser: Parser) -> Handler:
             raise BadInput("usage", f"`{call.headline}` is neither a folder nor the title", "put each value in quotes")
         request = {name: getattr(call, name) for name in _FIELDS}
         request |= {"title": call.headline or call.title, "slides": call.slide, "tags": call.tags}
-        request["artifacts"] = split_commas(call.artifacts)
+        request["artifacts"] = [
+            path for given in call.artifacts for path in ([given] if os.path.exists(given) else split_commas([given]))
+        ]
         project = call.project
         model, say = model_at_work(project, call.model), project.say
         if call.run and not call.batch:

@@ -15,11 +15,12 @@ from ..project.workspace import CACHE, JOURNAL
 from ..records import Record
 from ..state import marks
 from ..state.cache import State
-from .trees import Files, Tree, tree_at
+from .trees import Files, Tree, digest_of, tree_at
 
 PROFILES = ("edit", "commit", "release")  # Each is stricter than the one before.
+OWED = "owed"  # In place of the digest of a check that was called for, and did not run.
 MAX_SOURCE_BYTES = 1 << 20
-_MAX_COPIES = 5000
+_MAX_COPIES, _COMMITS_TRIED = 5000, 20
 
 
 class Baseline(Record):
@@ -28,14 +29,16 @@ class Baseline(Record):
 
 
 def baseline(project: Project, state: State, profile: str) -> Baseline:
-    """This checkout's own record is exact. Another clone knows the commit that was verified, and starts there."""
+    """This checkout's own record is exact. Another clone starts from a commit with just the verified files."""
     with suppress(ValueError, TypeError):
         return Baseline(*json.loads(read_bytes(_path(project, f"{profile}.json"))))
     if not repository_of(project):
         return Baseline({})
-    for mark in marks.about(state, "tree", profile, limit=5):
-        if "head" in mark.links and (files := tree_at(project, mark.links["head"])) is not None:
-            return Baseline(files, mark.links["digests"])
+    verified = {mark.links["tree"]: mark.links["digests"] for mark in marks.about(state, "tree", profile, limit=50)}
+    recent = git_text(project.workspace.root, "rev-list", f"-{_COMMITS_TRIED}", "HEAD").split() if verified else []
+    for files in filter(None, (tree_at(project, commit) for commit in recent)):
+        if digest_of(files) in verified:
+            return Baseline(files, verified[digest_of(files)])
     workspace = project.workspace
     began = git_text(
         workspace.root,

@@ -6,7 +6,7 @@ import os
 import sys
 
 from ..errors import BadInput
-from ..project.paths import within
+from ..project.paths import stored_path, within
 from ..project.settings import did_you_mean
 from ..records import Json, Record
 from .declared import Declared
@@ -77,7 +77,7 @@ def _value(name: str, spec: Json, given: str | None, root: str, folder: str) -> 
         case "literal" if given != spec.get("value", given):
             raise wrong(f"`{spec['value']}`")
         case "path":
-            path = os.path.realpath(os.path.join(root, given.replace("\\", "/")))
+            path = os.path.realpath(os.path.join(root, stored_path(root, given)))
             roots, ends = spec.get("allowed_roots") or ["."], tuple(spec.get("allowed_extensions") or [""])
             tops = [os.path.realpath(os.path.join(root, top)) for top in roots]
             inside = all(any(within(top, path + "/x") for top in group) for group in (tops, [os.path.realpath(root)]))

@@ -8,7 +8,7 @@ from ..journal.escapes import clip
 from ..project.project import Project
 from ..records import Json, Record
 from ..state.cache import State
-from .baseline import Baseline, baseline
+from .baseline import OWED, Baseline, baseline
 from .declared import Declared
 from .globs import matches
 from .kinds import is_high_risk, reasons_for
@@ -28,6 +28,7 @@ class Plan(Record):
     reused: list[Json]
     deferred: list[Json]
     gaps: list[Json]
+    owed: set[str]  # Checks that are called for, and are put off or may not run.
 
 
 def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]) -> Plan:
@@ -37,28 +38,32 @@ def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]
     changed = [path for path in differing(base.files, files) if path in files or path not in receipts.tree.files]
     # What calls for checks: each changed path with its reasons, and each reason given outright.
     causes = {path: reasons_for(path) for path in changed} | {f"--reason {reason}": [reason] for reason in asked}
-    plan, uncovered = (
-        Plan(receipts.tree, files, base, changed, [], [], [], []),
-        {cause: "" for cause in causes if causes[cause]},
-    )
+    plan = Plan(receipts.tree, files, base, changed, [], [], [], [], set())
+    uncovered = {cause: "" for cause in causes if causes[cause]}
     for command in filter(lambda command: command.is_check, commands):
         calling = [cause for cause, reasons in causes.items() if _calls_for(command, cause, reasons)]
         latest = receipts.latest(command.name)
-        why = _because_of(calling) or _for_its_own_sake(command, profile, base, latest, anything_changed=bool(causes))
+        own_sake = _for_its_own_sake(command, profile, base, latest, anything_changed=bool(causes))
+        why = "; ".join(
+            filter(None, (_because_of(calling), own_sake if not calling or "declaration" in own_sake else ""))
+        )
         if not why:
             continue
         if obstacle := _obstacle(project, state, command):
+            plan.owed.add(command.name)
             uncovered |= {cause: obstacle for cause in calling if cause in uncovered}
             plan.gaps.extend([] if calling else [_gap(command.name, [], obstacle)])
             continue
         uncovered = {cause: note for cause, note in uncovered.items() if cause not in calling}
         risks = sorted({reason for cause in calling for reason in causes[cause] if is_high_risk(reason)})
         step = {"command": command.name, "why": why + (f"; high risk: {', '.join(risks)}" if risks else "")}
-        in_full = bool(risks) or profile == "release"
+        failing = latest is not None and latest["verdict"] == "FAIL" and not latest["stale"]
+        in_full = bool(risks) or profile == "release" or failing
         if not in_full and latest and (latest["verdict"], latest["stale"]) == ("PASS", False):
             plan.reused.append({**step, "receipt": latest["ref"]})
         elif not in_full and command.get("cost").get("expected_seconds", 0) > _SECONDS_ALLOWED[profile]:
             plan.deferred.append(step)
+            plan.owed.add(command.name)
         else:
             plan.run.append(step)
     plan.gaps.extend(
@@ -82,13 +87,20 @@ def _because_of(calling: list[str]) -> str:
 def _for_its_own_sake(
     command: Declared, profile: str, base: Baseline, latest: Json | None, anything_changed: bool
 ) -> str:
+    failed, then = latest is not None and latest["verdict"] == "FAIL", (base.commands or {}).get(command.name)
+    if failed and latest and latest["command_digest"] != command.digest:
+        return "its declaration changed after it failed"
     if profile == "release":
         return "a release runs every check"
     if base.commands is None and not anything_changed:
         return "nothing has been verified yet"
-    if base.commands is not None and base.commands.get(command.name) != command.digest:
+    if then == OWED:
+        return "it was called for earlier, and has not passed since"
+    if base.commands is not None and then != command.digest:
         return "its declaration is new or changed"
-    return "its last run failed" if latest and latest["verdict"] == "FAIL" else ""
+    if failed:
+        return "its last run failed"
+    return "its files changed since it passed" if latest and latest["stale"] and command.get("paths") else ""
 
 
 def _obstacle(project: Project, state: State, command: Declared) -> str:

@@ -21,6 +21,7 @@ from .approvals import approver
 from .declared import Declared, declared, declared_commands
 from .globs import matches
 from .invocation import Invocation, invocation
+from .kinds import is_code
 from .process import Ended, execute
 from .receipts import as_receipt, output_path
 from .refusals import needs_approval, refusal
@@ -75,9 +76,9 @@ def perform(project: Project, command: Declared, call: Invocation, commands: lis
         others = [p for other in commands if changed and locks.was_busy(project, other, start) for p in other.writes]
     if strays := [path for path in changed if not matches(path, [*command.writes, *others])]:
         trouble = f"files outside its `writes` changed while it ran: {clip(', '.join(strays), 200)}"
-        ended = ended._replace(trouble=ended.trouble or trouble)
-    # The receipt is for the files that it found, as it left them.
-    own = {path for path in changed if matches(path, command.writes)}
+        ended = ended._replace(trouble=ended.trouble or trouble.encode(errors="replace").decode())
+    # The receipt is for the files that it found, and what it generated. Code that changed under a check is unchecked.
+    own = {path for path in changed if matches(path, command.writes) and not (command.is_check and is_code(path))}
     files = {path: content for path, content in before.files.items() if path not in own}
     files |= {path: after.files[path] for path in own if path in after.files}
     return Run(command, call, ended, after._replace(files=files).digest_for(command, commands))

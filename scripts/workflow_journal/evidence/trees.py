@@ -9,7 +9,7 @@ from functools import cache
 from ..guards import tree as scanning
 from ..journal.entry import derived_id
 from ..project.family import holder_of
-from ..project.git import git
+from ..project.git import git, git_text
 from ..project.ignore import is_temporary, is_tool_cache
 from ..project.paths import fingerprint
 from ..project.project import Project
@@ -30,14 +30,23 @@ class Tree(Record):
 
     def without_outputs(self, commands: list[Declared]) -> Files:
         """What one command generates would otherwise make every other's receipt stale."""
-        written = [pattern for command in commands for pattern in command.writes]
-        outputs = {path for path in self.untracked if written and matches(path, written) and not is_code(path)}
+
+        def is_output(path: str) -> bool:
+            writers = [command for command in commands if matches(path, command.writes)]
+            readers = (command for command in commands if command not in writers)
+            return bool(writers) and not is_code(path) and not any(matches(path, one.get("paths")) for one in readers)
+
+        outputs = set(filter(is_output, self.untracked)) if any(command.writes for command in commands) else set()
         return {path: content for path, content in self.files.items() if path not in outputs}
 
     def digest_for(self, command: Declared, commands: list[Declared]) -> str:
         paths = command.get("paths")
         files = {p: c for p, c in self.files.items() if matches(p, paths)} if paths else self.without_outputs(commands)
-        return derived_id(sorted(files.items()))
+        return digest_of(files)
+
+
+def digest_of(files: Files) -> str:
+    return derived_id(sorted(files.items()))
 
 
 def differing(before: Files, after: Files) -> list[str]:
@@ -58,8 +67,10 @@ def current_tree(project: Project) -> Tree:
             untracked.add(line[2:])
         elif line:
             about, _, path = line.partition("\t")
-            files[path] = about.split()[2]
-            changed.update([path] if line[0] in "CM" and not about.startswith("C 160000") else [])
+            _, mode, blob, _ = about.split()
+            is_submodule = mode == "160000"
+            files[path] = (_submodule(os.path.join(root, path)) if is_submodule else "") or blob
+            changed.update([path] if line[0] in "CM" and not is_submodule else [])
     untracked = {p for p in untracked if _counts(project, p) and not is_tool_cache(p) and not p.endswith("/")}
     versions = {path: version(os.path.join(root, path)) for path in changed | untracked}
     files |= _contents(project, {path: now for path, now in versions.items() if now}, in_git=True)
@@ -73,6 +84,14 @@ def tree_at(project: Project, commit: str) -> Files | None:
         return None
     entries = (line.partition("\t") for line in os.fsdecode(listing).split("\0") if line)
     return {path: about.split()[2] for about, _, path in entries if _counts(project, path)}
+
+
+def _submodule(folder: str) -> str:
+    """Its commit, with a digest of what is not committed. Empty if it is not checked out."""
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return ""
+    head, edits = git_text(folder, "rev-parse", "HEAD"), git(folder, "diff", "--no-ext-diff", "--no-textconv", "HEAD")
+    return head + derived_id(edits) if edits else head
 
 
 def _counts(project: Project, path: str) -> bool:

@@ -7,19 +7,18 @@ from collections.abc import Sequence
 
 from ..errors import Problem
 from ..project.batch import Batch
-from ..project.git import git_text
 from ..project.project import Project
 from ..project.write import write
 from ..records import Json
 from . import locks, process
-from .baseline import PROFILES, Baseline, keep_baseline
-from .declared import Declared, declared_commands
+from .baseline import OWED, PROFILES, Baseline, keep_baseline
+from .declared import Declared, declaration_problems, declared_commands
 from .globs import matches
 from .invocation import invocation
 from .plan import Plan, make_plan
 from .running import Run, perform, record
 from .shortcuts import shortcuts_since
-from .trees import current_tree, differing
+from .trees import current_tree, differing, digest_of
 
 _MOST_AT_ONCE = 4
 
@@ -48,17 +47,19 @@ def verify(
     unsettled = _unsettled(
         plan, files, runs, {run.command.name: tree.digest_for(run.command, [*commands.values()]) for run in runs}
     )
+    unsettled += declaration_problems(project)  # A check with a misspelt key would otherwise be a mere gap.
     passed = (
         all(receipt["verdict"] == "PASS" for receipt in receipts)
         and not any(gap["high_risk"] or profile == "release" for gap in plan.gaps)
         and not (problems and not waiver)
         and not unsettled
     )
-    if passed and (runs or plan.changed or plan.reused or (plan.base.commands is None and not plan.deferred)):
-        # With nothing put off, a pass for an edit is as good as one for a commit.
-        reach = PROFILES[: max(PROFILES.index(profile), 0 if plan.deferred else 1) + 1]
-        verified = Baseline(files, {name: command.digest for name, command in commands.items()})
-        write(project, lambda batch: _mark_verified(batch, plan, verified, reach, waiver if problems else ""))
+    verified = Baseline(files, {name: OWED if name in plan.owed else one.digest for name, one in commands.items()})
+    if passed and (verified != plan.base or runs):
+        # What a profile put off stays owed, so a pass for an edit serves a commit too.
+        reach = PROFILES if profile == "release" else PROFILES[:-1]
+        if runs or plan.reused or problems:
+            write(project, lambda batch: _mark_verified(batch, plan, verified, profile, reach, waiver * bool(problems)))
         keep_baseline(project, tree, verified, reach)
     elif not passed and plan.base.commands is None:  # Or a commit would move the start past what just failed.
         keep_baseline(project, tree._replace(uncommitted=set()), plan.base, (profile,))
@@ -95,15 +96,12 @@ def _unsettled(plan: Plan, files: dict[str, str], runs: list[Run], digests_now: 
     ]
 
 
-def _mark_verified(batch: Batch, plan: Plan, verified: Baseline, profiles: tuple[str, ...], waiver: str) -> None:
+def _mark_verified(
+    batch: Batch, plan: Plan, verified: Baseline, profile: str, reach: tuple[str, ...], waiver: str
+) -> None:
     say, names = batch.project.say, [step["command"] for step in (*plan.run, *plan.reused)]
     parts = [", ".join(names) or say("no check"), say("gaps: {count}", count=len(plan.gaps)) if plan.gaps else ""]
     parts.append(waiver and say("shortcuts waived: {reason}", reason=waiver))
-    head = (
-        git_text(batch.project.workspace.root, "rev-parse", "--verify", "-q", "HEAD")
-        if batch.project.repository
-        else ""
-    )
-    links: Json = {"about": list(profiles), "digests": verified.commands, **({"head": head} if head else {})}
+    links: Json = {"about": list(reach), "digests": verified.commands, "tree": digest_of(verified.files)}
     links |= {"waived": True} if waiver else {}
-    batch.mark("tree.verified", "; ".join(filter(None, parts)), detail=profiles[-1], links=links)
+    batch.mark("tree.verified", "; ".join(filter(None, parts)), detail=profile, links=links)

@@ -101,14 +101,15 @@ def _in_git(project: Project, snapshot: Snapshot) -> dict[str, str] | None:
         return None
     head, candidates = status
     moved = tree.follow_head(project, repository, snapshot, head)
-    candidates |= {path: before for path, (before, _) in snapshot.committed.items()}
+    candidates |= {path: before for path, (before, _, *here) in snapshot.committed.items() if any(here)}
     # git has nothing to say of these: they are as in HEAD, or ignored, or were untracked and are gone.
     quiet = [path for path in snapshot.files if path not in candidates]
     root = project.workspace.root
-    gone = [] if moved else [path for path in quiet if not version(os.path.join(root, path))]
-    candidates |= dict.fromkeys(set(gone) - ignored_among(project, gone), "")
+    existed = [] if moved else [path for path in quiet if snapshot.files[path][0]]
+    gone = {path for path in existed if not version(os.path.join(root, path))}
+    candidates |= dict.fromkeys(gone - ignored_among(project, list(gone)), "")
     for path in quiet:
-        if path not in candidates and not snapshot.files[path][1].startswith(SAMPLED):
+        if (moved or path in gone) and path not in candidates and not snapshot.files[path][1].startswith(SAMPLED):
             snapshot.put(path, None)
     # A path that ends in a slash is another repository, which has its own history.
     return {

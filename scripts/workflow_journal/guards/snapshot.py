@@ -22,7 +22,9 @@ class Snapshot:
         self.files: dict[str, Sighting] = {}
         self.head: str | None = None  # None outside git, where `files` holds every file.
         self.reflog = 0  # How much of HEAD's reflog has been read.
-        self.committed: dict[str, list[str]] = {}  # Unlogged local commits: a path's blob before and after.
+        self.committed: dict[
+            str, list[str]
+        ] = {}  # Unlogged local commits: a path's blob before and after, and whether HEAD has it.
         with suppress(ValueError, KeyError, TypeError):
             data = json.loads(self._stored)
             if data["format"] == _FORMAT:

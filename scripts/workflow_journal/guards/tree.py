@@ -13,7 +13,7 @@ from ..project.sightings import version_of
 from .snapshot import Snapshot
 
 MAX_FILES = 300_000
-_COMMITS_FOLLOWED = 100
+_COMMITS_FOLLOWED, _PATHS_FOLLOWED = 100, 5000
 
 
 def repository_of(project: Project) -> Repository | None:
@@ -92,13 +92,15 @@ def follow_head(project: Project, repository: Repository, snapshot: Snapshot, he
             earlier = snapshot.committed.get(path)
             snapshot.committed[path] = [earlier[0] if earlier and earlier[1] == before else before, after]
     now = blobs_at_head(root, list(snapshot.committed))
+    # Those that this branch does not hold are kept for when it is checked out again.
     snapshot.committed = {
-        path: [before, after]
-        for path, (before, after) in snapshot.committed.items()
-        if now.get(path) == after != before
+        path: [before, after, "here" if now.get(path) == after else ""]
+        for path, (before, after, *_) in list(snapshot.committed.items())[-_PATHS_FOLLOWED:]
+        if after != before
     }
+    moved = snapshot.head != head
     snapshot.head, snapshot.reflog, snapshot.changed = head, size, True
-    return True
+    return moved
 
 
 def _local_commits(reflog: str, snapshot: Snapshot) -> list[tuple[str, str]]:

@@ -109,6 +109,9 @@ class EventLogger:
 
     def _link(self, fields: Json, links: Json) -> None:
         state = self._batch.state
+        for ref in (fields.get("task", ""), fields.get("supersedes", "")):
+            if any(sign in ref[1:] for sign in "/#"):
+                raise BadInput("unknown-ref", f"{ref} is in another workspace's journal", "log it there, with -C")
         if fields.get("task"):
             links["task"] = tasks.task_id(state, fields["task"])
             fields["task"] = tasks.task(state, links["task"])["ref"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from zlib import crc32
 
@@ -85,12 +86,24 @@ def outside_id(project: Project, other: Project, id: str) -> str:
 def outside_task(project: Project, link: str) -> tuple[str, str]:
     """Its reference from here, and its status. One that cannot be found is not done."""
     path, _, id = link.rpartition("|")
-    with suppress(WorkflowError), subproject(project, path) as other:
-        rows = other.read(lambda state: state.rows("SELECT ref, status FROM tasks WHERE id = ?", id), edits=False)
-        name = path.lstrip("./") or other.workspace.header.project
-        for ref, status in rows:
-            return f"{name}/{ref}", status
+    for other in _candidates(project, path):
+        with suppress(WorkflowError), other:
+            rows = other.read(lambda state: state.rows("SELECT ref, status FROM tasks WHERE id = ?", id), edits=False)
+            name = outside_id(project, other, "")[:-1].lstrip("./") or other.workspace.header.project
+            for ref, status in rows:
+                return f"{name}/{ref}", status
     return f"{path}/?", "todo"
+
+
+def _candidates(project: Project, path: str) -> Iterator[Project]:
+    """The workspace at `path`, then every other of the family, in case its folder was renamed."""
+    with suppress(WorkflowError):
+        yield subproject(project, path)
+    top = [project, *map(project.sibling, _parents(project.workspace))][-1]
+    for name in top.subprojects:
+        with suppress(WorkflowError):
+            if (other := subproject(top, name)).workspace.folder != project.workspace.folder:
+                yield other
 
 
 def _parents(workspace: Workspace) -> list[Workspace]:

@@ -11,11 +11,11 @@ from .git import git
 from .project import Project
 
 _TOOL_CACHES = frozenset(
-    {".venv", "venv", "node_modules", "__pycache__", ".tox", ".ipynb_checkpoints", ".hypothesis", ".coverage"}
+    {".venv", "node_modules", "__pycache__", ".tox", ".ipynb_checkpoints", ".hypothesis", ".coverage"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".eslintcache", ".cache"}
 )
 # Outside git nothing else says that these are built.
-_BUILT_FOLDERS = {".git", ".hg", ".svn", "build", "dist", "target", ".idea", ".vscode", ".Rproj.user", ".next"}
+_BUILT_FOLDERS = {".git", ".hg", ".svn", ".idea", ".vscode", ".Rproj.user", ".next"}
 _TEMPORARY_STARTS = ("~$", ".~lock.", ".#", ".goutputstream-")
 _TEMPORARY_ENDS = (
     "~",
@@ -41,7 +41,7 @@ def is_temporary(path: str) -> bool:
 
 def is_tool_cache(path: str) -> bool:
     """What merely running a test or a linter leaves behind."""
-    return ".egg-info/" in path or not _TOOL_CACHES.isdisjoint(path.split("/"))
+    return ".egg-info/" in path or path.startswith("venv/") or not _TOOL_CACHES.isdisjoint(path.split("/"))
 
 
 def ignored_among(project: Project, paths: list[str]) -> set[str]:
@@ -58,7 +58,8 @@ def rules_outside_git(root: str) -> Callable[[str], bool]:
     """The usual build folders, and the root's .gitignore. A folder's path ends with a slash."""
 
     def is_built(path: str) -> bool:
-        return is_tool_cache(path) or not _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1])
+        at_top = path.startswith(("build/", "dist/", "target/"))
+        return at_top or is_tool_cache(path) or not _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1])
 
     rules = os.path.join(root, ".gitignore")
     if not without_block(read_bytes(rules), "#").strip():

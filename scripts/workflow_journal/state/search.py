@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 
 from ..errors import BadInput
+from ..journal.escapes import clip
+from ..records import Json
 from .cache import State
 from .words import is_unspaced, with_bigrams
 
 MAX_QUERY_TOKENS = 200
+_NOTE_LENGTH = 200
 
 # Words that shape a question without saying what it is about.
 _ASKING_WORDS = (
@@ -29,6 +32,16 @@ def search(state: State, words: str) -> tuple[list[int], list[int]]:
     """Events and marks, each best first: what holds every word, or failing that, the most telling ones."""
     found = exactly(state, words) or loosely(state, words)
     return [n for n, is_event in found if is_event], [n for n, is_event in found if not is_event]
+
+
+def notes(state: State, rows: list[int], limit: int) -> list[Json]:
+    """The best of the marks found. A task that was reworded is among them once, under its present title."""
+    found: dict[str, Json] = {}
+    for mark in map(state.entry, rows[: limit * 4]):
+        id, kind = mark.links.get("task", mark.id), mark.kind.partition(".")[0]
+        [(ref, text)] = state.rows("SELECT ref, title FROM tasks WHERE id = ?", id) or [("", mark.fields["text"])]
+        found.setdefault(id, {"kind": kind, "ref": ref, "text": clip(text, _NOTE_LENGTH)})
+    return list(found.values())[:limit]
 
 
 def exactly(state: State, words: str) -> list[tuple[int, bool]]:

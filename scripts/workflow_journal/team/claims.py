@@ -63,7 +63,7 @@ def renew(project: Project, ref: str, name: str, token: str | None, length: floa
         def extend(board: Board) -> Lease:
             situation = Situation(project, batch.state, board, shared.skew)
             held = situation.lease(task) if task["status"] in tasks.OPEN else None
-            board[task["id"]] = leases.renewed(held, name, token, situation.now, length)
+            board[task["id"]] = leases.renewed(held, name, token, situation.now, length)._replace(paths=task["paths"])
             return board[task["id"]]
 
         return task, shared.change(extend)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from ..errors import WorkflowError
+from ..errors import BadInput, WorkflowError
 from ..project import tasks as changes
 from ..project.batch import Batch
 from ..project.project import Project
 from ..records import Json
 from ..state import marks, tasks
+from ..state.fold import STATUS_AFTER
 
 
 def move_task(
     project: Project, ref: str, status: str, name: str | None = None, token: str | None = None, tokens: int = 0
 ) -> Json:
+    if status not in STATUS_AFTER.values():
+        raise BadInput("bad-value", f"`{status}` is no status", "use todo, doing, done or dropped")
+
     def change(batch: Batch, id: str) -> None:
         if not _ends_a_claim(batch, id, status, name, token, tokens):
             is_news = tokens and tasks.task(batch.state, id)["status"] != status
@@ -41,25 +45,29 @@ def _ends_a_claim(batch: Batch, id: str, status: str, name: str | None, token: s
     from . import claims, leases
     from .situation import look
 
-    task, situation = tasks.task(batch.state, id), look(batch.project, batch.state)
-    lease = situation.lease(task)
-    if status == "todo" and lease:
-        if lease.status == leases.HELD:
+    task, situation = tasks.task(batch.state, id), look(batch.project, batch.state, fresh=status != "dropped")
+    lease, ref = situation.lease(task), task["ref"]
+    if status == "todo":
+        if lease and lease.status == leases.HELD:
             claims.end_claim(batch, task, leases.FREED, None, None, tokens)
-        batch.mark("task.reopened", task["title"], task["ref"], links={"task": id})
-        return True
+        if lease:
+            batch.mark("task.reopened", task["title"], ref, links={"task": id})
+        return lease is not None
     is_held = lease is not None and lease.status == leases.HELD and task["status"] in tasks.OPEN and not task["blocked"]
-    started = next((mark for mark in history if mark.kind == "task.started" and mark.links.get("as") == name), None)
-    has_claimed = token or (started and "lease" in started.links) or (lease and lease.holder == name)
-    if (
-        status == "done"
-        and name
-        and (is_held or has_claimed)
-        and (lease or task["status"] != "done" or task["owner"] != name)
-    ):
+    own_start = next((mark for mark in history if mark.kind == "task.started" and mark.links.get("as") == name), None)
+    has_claimed = token or ("lease" in own_start.links if own_start else lease and lease.holder == name)
+    is_repeat = not lease and (task["status"], task["owner"]) == ("done", name)
+    if status == "done" and name and (is_held or has_claimed) and not is_repeat:
         claims.end_claim(batch, task, leases.DONE, name, token, tokens)
         return True
-    if lease and is_held and not (status == "doing" and lease.holder == name):
-        advice = f"the holder adds --as {lease.holder}; a person runs `workflow task cancel {task['ref']}` first"
-        raise WorkflowError("claimed", f"{lease.holder} has claimed {task['ref']}", advice)
+    if lease and is_held and status == "doing" and lease.holder == name:
+        leases.renewed(lease, lease.holder, token, situation.now)  # Only to raise if it has expired.
+        return True
+    if lease and is_held:
+        advice = f"the holder adds --as {lease.holder}; a person runs `workflow task cancel {ref}` first"
+        raise WorkflowError("claimed", f"{lease.holder} has claimed {ref}", advice)
+    if lease and lease.status == leases.DONE and task["status"] in tasks.OPEN and status != "dropped":
+        raise WorkflowError(
+            "claimed", f"{lease.holder} has done {ref}", f"pull that work, or `workflow task reopen {ref}`"
+        )
     return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 
 from ..evidence.globs import may_overlap
 from ..journal.entry import Entry
@@ -31,29 +32,21 @@ class Situation:
 
     def lease(self, task: Json) -> Lease | None:
         """If the board has lost a claim, or is another clone's, the journal still tells of its first term."""
-        lease = leases.standing(self._board, task["id"], self.round(task["id"])) if task["id"] in self._board else None
-        started = (
-            next((m for m in self._history(task["id"]) if m.kind != "task.edited"), None)
-            if task["status"] == "doing"
-            else None
-        )
-        if not started or "lease" not in started.links or (lease and lease.attempt >= started.links["attempt"]):
+        id, start = task["id"], self._start(task)
+        lease = leases.standing(self._board, id, self.round(id)) if id in self._board else None
+        if not start or "lease" not in start.links or (lease and lease.attempt >= start.links["attempt"]):
             return lease
-        since, length, links = (
-            datetime.fromisoformat(started.time or "").timestamp(),
-            started.links["length"],
-            started.links,
-        )
-        return Lease(
-            links["as"],
-            links["lease"],
-            since,
-            since + length,
-            length,
-            links["attempt"],
-            self.round(task["id"]),
-            task["paths"],
-        )
+        holder, token, length, attempt = map(start.links.__getitem__, ("as", "lease", "length", "attempt"))
+        since = datetime.fromisoformat(start.time or "").timestamp()
+        return Lease(holder, token, since, since + length, length, attempt, self.round(id), task["paths"])
+
+    def was_started_by_hand(self, task: Json) -> bool:
+        start = self._start(task)
+        return task["status"] == "doing" and not (start and "lease" in start.links)
+
+    def _start(self, task: Json) -> Entry | None:
+        history = self._history(task["id"]) if task["status"] == "doing" else []
+        return next((mark for mark in history if mark.kind == "task.started"), None)
 
     def has_lapsed(self, lease: Lease | None) -> bool:
         return lease is not None and lease.status == HELD and not lease.is_live(self.now, self._skew)
@@ -78,7 +71,7 @@ class Situation:
         if task["waiting_for"]:
             return f"it waits for {', '.join(task['waiting_for'])}"
         lease = self.lease(task)
-        if task["status"] == "doing" and not lease:
+        if self.was_started_by_hand(task):
             return f"{task['owner'] or 'someone'} has started it"
         lacking = who.lacks(task) if who else ""
         return (
@@ -97,17 +90,38 @@ class Situation:
     def best(self, who: Agent | None) -> Json | None:
         return next((task for task in self.open_tasks(ready_only=True) if not self.obstacle(task, who)), None)
 
+    @cached_property
+    def _held_paths(self) -> list[tuple[str, str, str]]:
+        """Task, holder and pattern. A ticket's paths may have grown since it was claimed."""
+        live = {id: lease for id, lease in self._board.items() if lease.is_live(self.now, self._skew)}
+        held = [
+            (id, lease.holder, p) for id, lease in live.items() if lease.round >= self.round(id) for p in lease.paths
+        ]
+        for task in tasks.with_status(self._state, "doing"):
+            if task["id"] in live or self.was_started_by_hand(task):
+                held += [(task["id"], task["owner"] or task["ref"], pattern) for pattern in task["paths"]]
+        return held
+
     def _path_clash(self, task: Json) -> str:
-        for id, lease in self._board.items() if task["paths"] else ():
-            clash = id != task["id"] and lease.is_live(self.now, self._skew) and lease.round >= self.round(id)
-            if path := clash and next((p for p in lease.paths for own in task["paths"] if may_overlap(own, p)), ""):
-                return f"{lease.holder} holds {path}"
+        for id, holder, pattern in self._held_paths if task["paths"] else ():
+            if id != task["id"] and any(may_overlap(own, pattern) for own in task["paths"]):
+                return f"{holder} holds {pattern}"
         return ""
 
     def _history(self, id: str) -> list[Entry]:
         return marks.about(self._state, "task", id)
 
 
-def look(project: Project, state: State) -> Situation:
+def look(project: Project, state: State, fresh: bool = False) -> Situation:
+    """Only a `fresh` look goes to the remote, and it fails if that cannot be reached."""
     shared = SharedBoard(project)
-    return Situation(project, state, shared.last_seen(), shared.skew)
+    return Situation(project, state, shared.change(dict) if fresh else shared.last_seen(), shared.skew)
+
+
+def with_lapses_noted(project: Project, state: State, listed: list[Json]) -> list[Json]:
+    """The journal learns that a lease expired only at the next claim."""
+    situation = look(project, state)
+    for task in listed:
+        if task["status"] == "doing" and not situation.was_started_by_hand(task):
+            task["lease_expired"] = situation.has_lapsed(situation.lease(task))
+    return listed

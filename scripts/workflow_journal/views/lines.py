@@ -24,7 +24,11 @@ def task_detail(task: Json, say: Language) -> str:
     waits = task["waiting_for"] and say("after {refs}", refs=", ".join(task["waiting_for"]))
     owner = task["owner"] and clip(task["owner"], 40)
     blocked = task["blocked"] and say("blocked") + say(": ") + clip(task["blocked"], 120)
-    return "; ".join(filter(None, (waits, owner, blocked))).replace("(", "[").replace(")", "]")
+    return (
+        "; ".join(filter(None, (waits, owner, task.get("lease_expired") and say("lease expired"), blocked)))
+        .replace("(", "[")
+        .replace(")", "]")
+    )
 
 
 def event_line(event: Json, length: int = LINE_LENGTH) -> str:

@@ -167,7 +167,7 @@ def _phases(state: State, say: Language) -> list[str]:
         first, last = (
             state.value(f"SELECT {end}(number) FROM events WHERE phase = ?", number) for end in ("min", "max")
         )
-        details = [f"#{first}–#{last}"] if first is not None else []
+        details = [f"#{first}" + f"–#{last}" * (last != first)] if first is not None else []
         details += [say("open")] if number == current else []
         lines.append(" · ".join([phase_line(overview.phase(state, number), say), *details]))
     return _section(say("Phases"), _bullets(lines))

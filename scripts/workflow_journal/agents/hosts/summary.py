@@ -47,7 +47,7 @@ def status(project: Project) -> Reply:
         result = set_up(project, name, dry_run=True) if is_set_up else Result({}, [], [])
         problems = result.problems + health.failures(name, trials)
         remarks = [
-            say("set up") if is_set_up else say("not set up"),
+            say("one more step is needed") if problems else say("set up") if is_set_up else say("not set up"),
             *_hook_lines(project, trials),
             result.changed and say("files to refresh: {count}", count=len(result.changed)),
             result.customised and say("files customised: {count}", count=len(result.customised)),

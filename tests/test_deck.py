@@ -142,12 +142,20 @@ def test_long_and_pasted_text_is_cleaned_and_continues(wf):
     deck = Deck(wf)
     assert "red alert " * 40 + "ends" in deck.text
     assert re.findall(r"Reading (\d+) was high\.", deck.text) == list(map(str, range(200)))
-    assert re.search(r"… \(2/\d\)$", deck.titles[2])
+    assert re.fullmatch(r"Event #1 \(2/\d\)", deck.titles[2])
+
+
+def test_what_a_title_or_footer_cannot_hold_is_whole_in_the_body_or_notes(logged):
+    title, footer = "Tides rose. " + "And rose " * 40 + "again", "Event #1 · " + "long " * 60 + "name"
+    logged.write(DRAFT, f"## {title}\n\n###### {footer}\n")
+    deck = Deck(logged)
+    assert deck.titles == ["Tides rose"] and title in deck.text and "long" not in deck.text
+    assert deck.slides[0].notes_slide.notes_text_frame.text == footer
 
 
 def test_typed_markdown_reaches_the_slide(logged):
     table = "| a | b |\n|---|---|\n| =x | 1 m |\n| y | 2 {} |\n"
-    chart = "## Plot\n<!-- kind: chart -->\n" + table
+    chart = "##\u3000Plot\n<!-- kind: chart -->\n" + table
     logged.write(
         DRAFT,
         "## Plan\n\n3. *fit* a List<int>\n   - check\n4. ship\n\n> Hello\n" + chart.format("m") + chart.format("s"),

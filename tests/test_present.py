@@ -13,7 +13,8 @@ from workflow_journal.language import language
 from workflow_journal.present.cleaning import literal, phrase
 from workflow_journal.present.draft.reader import read_draft
 from workflow_journal.present.draft.writer import write_draft
-from workflow_journal.present.metrics import read_metrics
+from workflow_journal.present.metrics import quantity, read_metrics
+from workflow_journal.present.sheets import read_sheet
 from workflow_journal.present.slides import Paragraph, Slide
 
 OLD_TEMPLATE = """# tides — PPT 內容主檔
@@ -63,12 +64,12 @@ def test_a_phase_is_told_as_a_story(wf):
     wf("retract", "5")
     wf("task", "done", "T1")
     deck = Deck(wf)
-    assert deck.titles[1:3] == ["Forecast the tide", "1 of 2 checks passed"]
-    assert deck.titles[4:8] == ["Right datum", "Gauge drifts", "A bolt ended the drift", "2 items remain open"]
+    assert deck.titles[1:3] == ["Forecast the tide", "How the work went, step by step"]
+    assert deck.titles[3:] == ["Right datum", "Gauge drifts", "A bolt ended the drift", "What is still open"]
     assert "Tester · Coast group" in words(deck.slides[0])
-    assert "Problem\nReadings wander\nCause\nLoose mount\nFix\nBolt it down" in words(deck.slides[6])
-    assert deck.slides[6].notes_slide.notes_text_frame.text.startswith("Events: #2\nMount fixed\nPhenomenon: ")
-    still_open = words(deck.slides[7])
+    assert "Problem\nReadings wander\nCause\nLoose mount\nFix\nBolt it down" in words(deck.slides[5])
+    assert deck.slides[5].notes_slide.notes_text_frame.text.startswith("Events: #2\nMount fixed\nPhenomenon: ")
+    still_open = words(deck.slides[6])
     assert "No March data" in still_open and "hand's width" in still_open and "drifts" not in still_open
     written = "".join(wf.read(f"_ppt_workspace/{name}.md") for name in ("content_draft", "decisions", "findings"))
     assert not re.search("Wrong datum|sea fell|Never", deck.text + written)
@@ -85,6 +86,67 @@ def test_code_goes_to_the_notes_and_a_stale_result_is_flagged(wf):
     assert all(text in words(slide) for text in ("A full scan of 2**10 rows", "Files changed since", "Ran fit.py"))
     assert "SELECT" not in words(slide)
     assert "SELECT * FROM tides" in slide.notes_slide.notes_text_frame.text
+
+
+def test_a_slide_shows_whole_sentences_and_whole_titles(wf):
+    title = "Moved every gauge of the northern coast to the new datum, and checked each against its benchmark"
+    fields = {"cause": "The datum moved. It was found by SELECT * FROM tides", "action": "Walked " + "and " * 60 + "on"}
+    wf.log_many([{"title": title, "verify": "They agree", **fields}] * 7)
+    deck = Deck(wf)
+    assert "The datum moved." in deck.text and title in words(deck.slides[-1])
+    assert not re.search("…|It was found|Walked", deck.text)
+
+
+def test_only_a_number_that_bears_on_the_claim_is_shown_large(wf):
+    metrics = "deploy ~10s; 10 rows returned; savings 88%"
+    wf.log_many([{"title": "Run", "slides": ["One deploy saves 88%"], "metrics": metrics}])
+    wf("harvest")
+    assert re.findall(r"(?m)^### (.*)", wf.read(DRAFT)) == ["88% — savings"]
+
+
+def test_a_fix_is_not_told_twice(wf):
+    steps = {"phenomenon": "Readings wander", "cause": "Loose mount", "action": "Bolt it down", "verify": "It holds"}
+    result = {"supersedes": "1", "metrics": "drift 9 cm → 2 cm", "slides": ["The drift has ended"]}
+    wf.log_many([{"title": "Gauge drifts"}, {"title": "Mount fixed", **steps, **result}])
+    deck = Deck(wf)
+    assert len(deck.charts) == 1 and [deck.text.count(text) for text in steps.values()] == [1] * 4
+
+
+def test_thin_events_share_a_slide_and_starter_tasks_are_no_next_steps(wf):
+    wf.log_many([{"title": f"Step {n}", "cause": f"Reason {n}"} for n in range(3)])
+    wf("task", "add", "Survey the pier")
+    deck = Deck(wf)
+    assert deck.titles[2:] == ["What was done and found", "Survey the pier"]
+    assert "Step 2\nCause: Reason 2" in words(deck.slides[2])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b'\xef\xbb\xbfsite,visits\r\nPier,"1,200"\r\nBay,800\r\n',
+        b"Visits, by site;\nExported:;today\n;\nsite;visits\nPier;1200\nBay;800\nTotal;2000\n",
+        b"sep=,\n,site,visits,\n,Pier,1200,\n,Bay,800,\n",
+        "各測站的到訪人數\n測站,到訪人數\n基隆港,1200\n花蓮港,800\n合計,2000\n".encode("cp950"),
+    ],
+)
+def test_a_csv_is_charted_however_it_was_saved(saved):
+    sheet = read_sheet("visits.csv", saved)
+    assert sheet.chart and [quantity(value).number for _, value in sheet.rows[1:]] == [1200, 800]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "site;visits\nPier;1.200\nBay;800",
+        "site;depth\nPier;1,5\nBay;2",
+        "site,visits\nPier,1\nBay,2\nCape,4\nCoast,7",
+        "item,value\nDepth (m),12\nWind (kn),30",
+        "site,year\nPier,1998\nBay,2004",
+    ],
+)
+def test_a_csv_that_a_chart_could_misread_stays_a_table(saved):
+    sheet = read_sheet("sites.csv", saved.encode())
+    assert not sheet.chart and sheet.rows == [re.split(";" if ";" in row else ",", row) for row in saved.split("\n")]
 
 
 def test_a_long_phase_gives_a_talk_and_says_what_it_left(wf):

@@ -47,6 +47,11 @@ def quantity(text: str) -> Quantity | None:
     return Quantity(found[0], float(found[2].replace(",", "").replace("−", "-")), found[1], found[2], found[3])
 
 
+def is_change(metric: Metric) -> bool:
+    """Also one that cannot be plotted, such as `2 min → 30 s`."""
+    return len(metric.steps) > 1 or bool(_ARROW.search(metric.value))
+
+
 def read_metrics(recorded: str) -> tuple[list[Metric], list[str]]:
     """The clauses that are numbers, and those that are not."""
     metrics, others = [], []

@@ -8,6 +8,7 @@ from ..guards.stale import freshness
 from ..journal.entry import PROSE_FIELDS
 from ..language import Language
 from ..project.project import Project
+from ..project.project_types import project_type
 from ..project.rollup import rollup_table
 from ..project.secrets import mask
 from ..records import Json, Record
@@ -51,7 +52,8 @@ def read_source(project: Project, selection: Selection) -> Source:
             events = [event for event in map(fresh.event, rows) if not (event["retracted"] or event["superseded_by"])]
         if not events:
             raise _nothing_to_present(selection)
-        upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS)
+        starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
+        upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS + len(starters))
         return Source(
             project=project.workspace.header.project,
             author=project.author or "",
@@ -62,7 +64,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             events=list(map(_presentable, events)),
             criteria=[(item.text, item.met) for item in overview.items(state, "criterion", phase=phase)],
             finished_tasks={task["ref"] for status in ("done", "dropped") for task in tasks.with_status(state, status)},
-            next_tasks=[task["title"] for task in upcoming[:_NEXT_TASKS]],
+            next_tasks=[task["title"] for task in upcoming if task["title"] not in starters][:_NEXT_TASKS],
             blockers=overview.texts(state, "blocker"),
             questions=overview.texts(state, "question"),
             say=project.say,

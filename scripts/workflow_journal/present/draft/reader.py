@@ -23,12 +23,13 @@ _KIND = re.compile(r"<!--\s*kind:\s*(.*?)\s*-->", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _LONGEST_LABEL = 24
 _FIGURE = re.compile(r"(?!\d+[.)] )((?:NT|US)?[\W約]{0,3}\d[^—\n]{0,40}?)(?: — |$)")
+_WIDE_SPACE = re.compile("^(#+)[\xa0\u3000]", re.MULTILINE)  # As pasted, or typed with a Chinese keyboard.
 _SLIDE_HEADING = re.compile(r"^## Slide ", re.MULTILINE)
 
 
 def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[Slide]:
     sections: list[list[Node]] = []
-    for block in Node(_MARKDOWN.parse(without_placeholders(markdown))).children:
+    for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_placeholders(markdown)))).children:
         if block.type in ("fence", "html_block") and _SLIDE_HEADING.search(_COMMENT.sub("", block.content)):
             notify(f"{_place(path, block)}: this block takes in the slides after it; was it left open?")
         if block.tag == "h2":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ..slides import Paragraph, Span, Text, characters, cut
+from ..slides import Paragraph, Span, characters, cut
 from .measure import line_starts, width
 from .shapes import Box, Line
 from .stage import Stage
@@ -16,6 +16,7 @@ _SPACING = 1.1
 _FEWEST_LINES = 3  # Worth starting a long paragraph for.
 _MOST_LINES = 60  # No box holds more, so no more are measured.
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；\n]")
+_PAUSES = [re.compile(f"(?s).+(?={end})") for end in (" ·", r"[.!?;]\s|[。！？；]", r"[,:]\s|[，：、]")]
 _NUMERAL = re.compile(r"((?:NT|US)?(?:[~≈<>≤≥] ?)?[$€£¥+−-]*\d[\d.,:]*[%x×]?(?:/\d[\d.,]*)?)")
 
 
@@ -99,12 +100,11 @@ def fill(
     return (*taken, long._replace(text=head)), (long._replace(text=tail, figure=""), *left[1:])
 
 
-def shortened(line: Line, box: Box, stage: Stage, suffix: str = "") -> Line:
-    """The line and suffix, with an ellipsis between them if some of the line had to go."""
+def opening(line: Line, box: Box, stage: Stage) -> Line:
+    """The line, or else as many of its parts, sentences, clauses or words as the box holds."""
     most = max(1, int(box.height / (line.size * LINE_EMS * line.spacing)))
-    text: Text = line.text
-    candidate = line._replace(text=(*text, Span(suffix)))
-    while text and (overflow := starts(candidate, box.width, stage)[most:]):
-        text, _ = cut(text, min(overflow[0], len(characters(text)) - 1))
-        candidate = line._replace(text=(*text, Span("…" + suffix)))
-    return candidate
+    if not (overflow := starts(line, box.width, stage)[most:]):
+        return line
+    room = characters(line.text)[: overflow[0]]
+    ends = (found.end() for pause in _PAUSES if (found := pause.match(room)))
+    return line._replace(text=cut(line.text, next(ends, len(room)))[0])

@@ -11,10 +11,10 @@ from ..cleaning import file_name, phrase
 from ..metrics import Metric, Quantity, read_metrics
 from ..sheets import Sheet
 from ..slides import Picture, Slide, Span, Table
-from .wording import brief, citation
+from .wording import citation
 
 _MOST_BARS, _MOST_POINTS = 8, 24
-_TABLE_ROWS, _TABLE_COLUMNS, _ROW_EMS = 9, 6, 66
+_TABLE_ROWS, _TABLE_COLUMNS = 9, 6
 
 
 class Exhibit(Record):
@@ -74,9 +74,7 @@ def from_sheet(sheet: Sheet, claim: str, say: Language) -> Exhibit:
         parts.append(say("{shown} of {count} rows", shown=_TABLE_ROWS, count=f"{sheet.length:,}"))
     if columns > _TABLE_COLUMNS:
         parts.append(say("{shown} of {count} columns", shown=_TABLE_COLUMNS, count=columns))
-    ems = _ROW_EMS / min(columns, _TABLE_COLUMNS) * 1.5
-    table = tuple(tuple(brief(cell, ems) for cell in row[:_TABLE_COLUMNS]) for row in rows)
-    return Exhibit("table", " · ".join(parts), (table,))
+    return Exhibit("table", " · ".join(parts), (_table([row[:_TABLE_COLUMNS] for row in rows]),))
 
 
 def trend(events: list[Json], say: Language) -> Slide | None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 
 from ...language import Language
 from ...records import Json, Record
@@ -10,9 +11,9 @@ from ..cleaning import literal, phrase
 from ..layout.house import house_stage
 from ..layout.pages import page_count
 from ..layout.shapes import MARK_COLOURS
-from ..slides import VERDICT_BADGES, Paragraph, Slide, Span, Text, characters
+from ..slides import VERDICT_BADGES, Paragraph, Row, Slide, Span, Table, Text, characters
 from ..source import Listing, Source
-from .wording import badge, brief, citation, gist, headline, in_full, joined, name_of, notes, stale_flag
+from .wording import badge, citation, field_texts, gist, headline, in_full, is_title, joined, name_of, notes, stale_flag
 
 _MOST_CARDS, _MOST_OPEN_ROWS = 4, 8
 
@@ -42,8 +43,7 @@ def open_items(source: Source) -> list[OpenItem]:
 
 
 def attention(items: list[OpenItem], say: Language) -> Slide | None:
-    count = f"{len(items):,}"
-    title = phrase(say("{count} items remain open", count=count) if len(items) > 1 else say("One item remains open"))
+    count, title = f"{len(items):,}", phrase(say("What is still open"))
 
     def showing(most: int) -> Slide:
         shown = items[:most]
@@ -51,21 +51,20 @@ def attention(items: list[OpenItem], say: Language) -> Slide | None:
         partial = phrase(say("{shown} of {count} shown", shown=most, count=count)) if most < len(items) else ()
         spoken = tuple(filter(None, (cited, *(literal(item.text) for item in shown))))
         slide = Slide("cards", title, kicker=phrase(say("Open items")), footer=joined(partial, cited), notes=spoken)
-        if len(items) == 1:
-            kicker = joined(title, (Span(items[0].status, bold=True),))
+        if len(items) == 1 and is_title(items[0].text):
+            kicker = joined(slide.kicker, (Span(items[0].status, bold=True),))
             return slide._replace(kind="statement", title=_described(items[0]), kicker=kicker)
         if most <= _MOST_CARDS:
             return slide._replace(body=tuple(Paragraph(_described(item), item.status) for item in shown))
-        header = tuple(map(phrase, (say("Status"), say("Item"), say("Last action"))))
+        header = (say("Status"), say("Item"), say("Last action"))
         rows = [((Span(one.status, bold=True),), _described(one), _last_action(one)) for one in shown]
-        columns = 3 if any(row[2] for row in rows) else 2
-        return slide._replace(kind="table", tables=(tuple(row[:columns] for row in (header, *rows)),))
+        return slide._replace(kind="table", tables=(_filled(header, rows),))
 
     return within_pages(showing, min(len(items), _MOST_OPEN_ROWS), 1)[0] if items else None
 
 
 def _described(item: OpenItem) -> Text:
-    return (*brief(item.text, 56), *([Span(f" (#{item.event['ref']})")] if item.event else []))
+    return (*phrase(item.text), *([Span(f" (#{item.event['ref']})")] if item.event else []))
 
 
 def _last_action(item: OpenItem) -> Text:
@@ -74,11 +73,11 @@ def _last_action(item: OpenItem) -> Text:
 
 def next_steps(source: Source) -> Slide | None:
     say, tasks = source.say, source.next_tasks
-    body = tuple(Paragraph(brief(task, 70), level=1, number=number) for number, task in enumerate(tasks, 1))
+    body = tuple(Paragraph(phrase(task), level=1, number=number) for number, task in enumerate(tasks, 1))
     kicker, spoken = phrase(say("Next steps")), tuple(filter(None, map(literal, tasks)))
-    if len(tasks) < 2:
-        return Slide("statement", body[0].text, kicker=kicker, notes=spoken) if tasks else None
-    return Slide("cards", phrase(say("{count} steps come next", count=len(tasks))), body, kicker=kicker, notes=spoken)
+    if len(tasks) == 1 and is_title(tasks[0]):
+        return Slide("statement", body[0].text, kicker=kicker, notes=spoken)
+    return Slide("cards", phrase(say("What comes next")), body, kicker=kicker, notes=spoken) if tasks else None
 
 
 def listing(given: Listing) -> Slide:
@@ -89,43 +88,54 @@ def listing(given: Listing) -> Slide:
     return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker))
 
 
-def digest(events: list[Json], say: Language) -> Slide:
-    """The takeaways, word for word, of events that have no slide of their own."""
-    if len(events) == 1 and len(events[0]["slides"]) < 2:
+def digest(events: list[Json], title: str, say: Language) -> Slide:
+    """Events that have no slide of their own: their takeaways word for word, or else their title and a field."""
+    if len(events) == 1 and len(events[0]["slides"]) < 2 and is_title(claim := headline(events[0], say)):
         [event] = events
-        claim = headline(event, say)
         others = (text for text in map(phrase, (name_of(event, say), *event["slides"])) if text != phrase(claim))
+        body = tuple(map(Paragraph, filter(None, (*others, _detail(event, say)))))
         kicker = joined(phrase(say("Event #{ref}", ref=event["ref"])), badge(event), stale_flag(event, say))
-        return Slide("statement", phrase(claim), tuple(map(Paragraph, others)), kicker=kicker, notes=notes(event, say))
+        return Slide("statement", phrase(claim), body, kicker=kicker, notes=notes(event, say))
     rows = [
-        (phrase(f"#{event['ref']}"), joined(phrase(claim), stale_flag(event, say)), badge(event))
+        (phrase(f"#{event['ref']}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event))
         for event in events
         for claim in event["slides"] or [name_of(event, say)]
     ]
-    header = tuple(map(phrase, (say("Event"), say("Finding"), say("Result"))))
-    table = tuple(row[: 3 if any(map(badge, events)) else 2] for row in (header, *rows))
+    table = _filled((say("Event"), say("Finding"), say("Note"), say("Result")), rows)
     cited = citation(events, say)
     spoken = (text for event in events for text in (phrase(f"#{event['ref']} {event['title']}"), *in_full(event, say)))
-    title = phrase(say("{count} results in brief", count=len(rows)))
-    slide = Slide("table", title, (), (), (table,), phrase(say("In brief")), (), (cited, *spoken))
+    slide = Slide("table", phrase(title), (), (), (table,), phrase(say("In brief")), (), (cited, *spoken))
     if len(rows) > _MOST_CARDS:
         return slide
-    cards = (Paragraph(joined(claim, verdict), characters(ref)) for ref, claim, verdict in rows)
+    cards = []
+    for ref, finding, detail, verdict in rows:
+        heading = tuple(span._replace(bold=True) for span in finding) if detail else finding
+        cards += [Paragraph(joined(heading, verdict), characters(ref)), *([Paragraph(detail)] if detail else [])]
     return slide._replace(kind="cards", body=tuple(cards), tables=())
 
 
+def _detail(event: Json, say: Language) -> Text:
+    first = None if event["slides"] else next(iter(field_texts(event, False, say).values()), None)
+    return phrase(first.label + say(": ") + characters(first.text)) if first else ()
+
+
+def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
+    """Without the columns that no row has anything in."""
+    used = [any(column) for column in zip(*rows, strict=True)]
+    return tuple(tuple(compress(row, used)) for row in (map(phrase, header), *rows))
+
+
 def appendix(events: list[Json], count: int, say: Language) -> Slide:
-    header = tuple(map(phrase, (say("Event"), say("Date"), say("Title"), say("Result"))))
     rows = [
         (
             phrase(f"#{event['ref']}"),
             phrase((event["time"] or "")[:10]),
-            brief(name_of(event, say), 28 if event["stale"] else 38),
+            phrase(name_of(event, say)),
             joined(badge(event), stale_flag(event, say)),
         )
         for event in events
     ]
-    table = tuple(row[: 4 if any(row[3] for row in rows) else 3] for row in (header, *rows))
+    table = _filled((say("Event"), say("Date"), say("Title"), say("Result")), rows)
     title, footer = say("Index of events"), ""
     if len(events) < count:
         title = say("Index of {shown} of the {count} events", shown=len(events), count=f"{count:,}")

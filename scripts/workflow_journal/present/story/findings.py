@@ -11,36 +11,38 @@ from ..cleaning import file_name, literal, one_line, phrase
 from ..layout.house import house_stage
 from ..layout.kinds import KINDS
 from ..layout.pages import page_count
-from ..metrics import Metric, read_metrics
-from ..slides import Paragraph, Picture, Slide, characters
+from ..metrics import Metric, is_change, read_metrics
+from ..slides import Paragraph, Picture, Slide
 from . import charts
 from .charts import Exhibit
-from .wording import badge, brief, gist, headline, is_title, joined, name_of, notes, portable, stale_flag
+from .wording import badge, field_texts, headline, is_quoted, is_title, joined, name_of, notes, portable, stale_flag
 
 _STEPS = ("phenomenon", "cause", "action")
 _BY_IMPORTANCE = ("cause", "action", "verify", "phenomenon", "body", "metrics")
 _MOST_FIGURES, _MOST_BESIDE, _MOST_SHEETS = 3, 3, 2
-_TITLE_EMS, _LONGEST_UNIT = 52, 6
+_LONGEST_UNIT = 6
 
 
 class Told(Record):
     lead: Slide
-    fix: Slide | None = None  # How it came about, where the lead had no room for that.
+    fix: Slide | None = None  # How it came about, where the lead has an exhibit.
     extras: tuple[Slide, ...] = ()  # Its other pictures and tables.
 
 
 def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Language) -> Told | None:
-    """None if it has nothing to show under its headline."""
+    """None if it has too little for a slide of its own."""
     claim, name = headline(event, say), name_of(event, say)
     takeaways = event["slides"][1:] if event["slides"] and is_title(event["slides"][0]) else event["slides"]
     claims = [Paragraph(text, level=1) for takeaway in takeaways if (text := literal(takeaway))]
     claims = [Paragraph(claims[0].text, say("Takeaway"))] if len(claims) == 1 else claims
     if not is_title(claim):
         claims.insert(0, Paragraph(phrase(claim), say("Title")))
-        claim = name = characters(brief(claim, _TITLE_EMS))
-    metrics, _ = read_metrics(event["metrics"])
-    fields = _fields({**event, "metrics": "" if metrics else event["metrics"]}, is_setback, say)
-    exhibits = _exhibits(event, metrics, claim, artifacts, say)
+        claim = name = say("Event #{ref}", ref=event["ref"])
+    recorded, fields = read_metrics(event["metrics"])[0], field_texts(event, is_setback, say)
+    metrics = _telling(recorded, event, has_words=bool(event["slides"] or fields.keys() - {"metrics"}))
+    exhibits = _exhibits(event, recorded, claim, artifacts, say)
+    if metrics or event["slides"] or any(exhibit.drawn for exhibit in exhibits):
+        fields.pop("metrics", None)  # Those that are beside the point stay in the notes.
 
     def slide(title: str, section: str, exhibit: Exhibit) -> Slide:
         origin = (say("Event #{ref}", ref=event["ref"]), exhibit.origin, name if title != name else "")
@@ -56,14 +58,22 @@ def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Languag
     if not exhibits:
         bare = slide(claim, setback if is_setback else finding, Exhibit(""))
         lead = _without_exhibit(bare, claims, _figures(metrics), fields, is_setback)
-        return Told(lead) if lead.body else None
+        if claims or len(lead.body) > 1 or lead.kind != "cards":
+            return Told(lead)
+        if not (event["slides"] or (is_setback and lead.body)):
+            return None
+        statement = lead._replace(kind="statement")
+        if not lead.body and name != claim:
+            statement = statement._replace(body=(Paragraph(phrase(portable(name))),), footer=lead.footer[:1])
+        return Told(statement if _lays_out(statement) or not lead.body else lead)
 
-    fix = None
-    if is_setback and not failed and claim != name and is_title(name):
-        changes = _figures([metric for metric in metrics if len(metric.steps) > 1])
-        fix = _as_steps(slide(name, setback, Exhibit("fix")), changes[:1], fields)
     first, *others = exhibits
     figures = _figures([metric for metric in metrics if metric not in first.drawn])[: 2 if fields else None]
+    fix = None
+    if is_setback and not failed and claim != name and is_title(name):
+        steps = fields if figures else {step: fields[step] for step in _STEPS if step in fields}
+        if fix := _as_steps(slide(name, setback, Exhibit("fix")), [], steps):
+            fields = {field: text for field, text in fields.items() if text not in fix.body}  # Each is said once.
     lead = slide(claim, setback if is_setback and not fix else finding, first)._replace(body=tuple(claims))
     lead = _with_evidence(lead, figures, fields, max(_MOST_BESIDE, len(figures) + 1))
     extras = (slide(name if is_title(name) else claim, finding, exhibit) for exhibit in others if not exhibit.drawn)
@@ -96,23 +106,21 @@ def _figures(metrics: list[Metric]) -> list[Paragraph]:
     return figures
 
 
-def _fields(event: Json, is_setback: bool, say: Language) -> dict[str, Paragraph]:
-    is_fixed = is_setback and event["verdict"] not in ("FAIL", "WARN")
-    labels = {
-        "body": say("Note"),
-        "phenomenon": say("Problem") if is_setback else say("Phenomenon"),
-        "cause": say("Cause"),
-        "action": say("Fix") if is_fixed else say("Action"),
-        "verify": say("Verify"),
-        "metrics": say("Metrics"),
-    }
-    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(event[name]))}
+def _telling(metrics: list[Metric], event: Json, has_words: bool) -> list[Metric]:
+    """Those that bear on the claim: a change, a number that it gives, or an exact reading of what it names."""
+    claim = " ".join(event["slides"] or [event["title"]]).casefold()
+
+    def bears(metric: Metric) -> bool:
+        is_subject = bool(metric.steps and metric.label) and (metric.label.casefold() in claim or not has_words)
+        return is_subject or is_change(metric) or is_quoted(metric, claim)
+
+    return list(filter(bears, metrics))
 
 
 def _without_exhibit(
     bare: Slide, claims: list[Paragraph], figures: list[Paragraph], fields: dict[str, Paragraph], is_setback: bool
 ) -> Slide:
-    tells_steps = not claims and (is_setback or (len(figures) < 2 and all(step in fields for step in _STEPS)))
+    tells_steps = not claims and (is_setback or (len(figures) < 2 and {"cause", "action"} <= fields.keys()))
     if tells_steps and (steps := _as_steps(bare._replace(kind="fix"), figures[:1], fields)):
         return steps
     slide = bare._replace(kind="numbers" if figures else "cards", body=tuple(claims))

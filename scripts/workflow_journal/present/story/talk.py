@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import ceil
 
 from ...records import Json, Record
@@ -14,6 +15,7 @@ from . import charts, closing, overviews
 from .findings import Told, tell_event
 
 _DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
+_MOST_STATEMENTS = 3  # A sentence alone on a slide stands out only while that is rare.
 _EXPENDABLE = ("trend", "timeline", "goal", "next", "summary", "open")  # In a short talk, in this order.
 
 
@@ -26,11 +28,13 @@ class Talk(Record):
 
 def tell(source: Source, artifacts: Artifacts, most: int) -> Talk:
     """`most` counts every page, the cover and the appendix too."""
-    say, events = source.say, source.events
+    events = source.events
     ranked = sorted(events, key=lambda event: _weight(event, artifacts))[::-1]
     cover, listings = overviews.cover(source), list(map(closing.listing, source.listings))
     index_pages = min(ceil(len(events) / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7) if len(events) > 2 else 0
     frame = _frame(source, ranked)
+    if "timeline" in frame and len(frame["timeline"].tables[0]) > len(events):
+        index_pages = 0  # The timeline names every event already.
     room = most - index_pages - _pages(cover, *listings, *frame.values())
     for name in _EXPENDABLE:
         if room < min(len(events), most / 3) and name in frame:
@@ -43,8 +47,7 @@ def tell(source: Source, artifacts: Artifacts, most: int) -> Talk:
 
     shown = told.keys() | in_digest
     unseen = [event for event in ranked if event["id"] not in shown]
-    listed = {event["id"] for event in (unseen + ranked)[: index_pages * _INDEX_ROWS]}
-    index = [closing.appendix([one for one in events if one["id"] in listed], len(events), say)] if listed else []
+    index, listed = _index(unseen + [event for event in ranked if event["id"] in shown], index_pages, source)
 
     def framing(*names: str) -> list[Slide]:
         return [frame[name] for name in names if name in frame]
@@ -99,7 +102,8 @@ def _feature(
         if room <= kept:
             continue
         slides = tell_event(event, event["id"] in setbacks, artifacts, source.say)
-        if slides is None:
+        statements = sum(one.lead.kind == "statement" for one in told.values())
+        if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
             waiting += not event["slides"]
         elif _pages(slides.lead) <= room - kept or not told:
             told[event["id"]] = slides
@@ -112,13 +116,33 @@ def _digest(ranked: list[Json], told: dict[str, Told], room: int, source: Source
     others = [event for event in ranked if event["id"] not in told][: max(room, 0) * _INDEX_ROWS]
     if not others:
         return [], set()
+    say = source.say
+    title = say("What else was done and found") if told else say("What was done and found")
+    slide, shown = _first_of(others, lambda events: closing.digest(events, title, say), room, source)
+    return ([slide], shown) if _pages(slide) <= room or not told else ([], set())
+
+
+def _index(ranked: list[Json], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
+    if not pages:
+        return [], set()
+    count, say = len(source.events), source.say
+    slide, listed = _first_of(
+        ranked[: pages * _INDEX_ROWS], lambda one: closing.appendix(one, count, say), pages, source
+    )
+    return [slide], listed
+
+
+def _first_of(
+    ranked: list[Json], make: Callable[[list[Json]], Slide], pages: int, source: Source
+) -> tuple[Slide, set[str]]:
+    """A slide of as many of the events as fit so many pages, in the journal's order; and their ids."""
     order = {event["id"]: place for place, event in enumerate(source.events)}
 
     def showing(count: int) -> Slide:
-        return closing.digest(sorted(others[:count], key=lambda event: order[event["id"]]), source.say)
+        return make(sorted(ranked[:count], key=lambda event: order[event["id"]]))
 
-    slide, count = closing.within_pages(showing, len(others), room)
-    return ([slide], {event["id"] for event in others[:count]}) if _pages(slide) <= room or not told else ([], set())
+    slide, count = closing.within_pages(showing, len(ranked), pages)
+    return slide, {event["id"] for event in ranked[:count]}
 
 
 def _sections(

@@ -10,7 +10,8 @@ from ..cleaning import clean, file_name, literal, one_line, phrase
 from ..layout.house import house_stage
 from ..layout.measure import width
 from ..layout.pages import title_line
-from ..slides import VERDICT_BADGES, Span, Text
+from ..metrics import Metric
+from ..slides import VERDICT_BADGES, Paragraph, Span, Text
 
 _CODE = re.compile(
     r"""
@@ -21,44 +22,32 @@ _CODE = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_CLAUSE_END = re.compile(r"(?<=[.!?;])(?= )|(?<=[。！？；：，\n])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?= [^a-z\d])|(?<=;)(?= )|(?<=[。！？；])(?![」』）])|(?<=[^:：,，]\n)")
 _MACHINE_PATH = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~?/(?=[^\s/]+/)|\\\\)[^\s`'\"，。；）)]+")
 _NUMBER = re.compile(r"(?<![\w.,:-])\d", re.ASCII)
-_GIST_EMS, _GIST_NUMBERS = 80, 4
+_DIGITS = re.compile(r"(?<![\w#.])\d+(?:[.,]\d+)*", re.ASCII)
+_GIST_EMS, _GIST_NUMBERS = 90, 6
 
 
-def gist(field: str, ems: float = _GIST_EMS) -> Text:
-    """Its opening clauses, up to the first that is code or one too many. An ellipsis ends half a sentence."""
+def gist(field: str, most_ems: float = _GIST_EMS) -> Text:
+    """Its opening sentences, up to the first that is code or one too many. Never part of a sentence."""
     text = re.sub(r"(?m)^\s*(?:[-*•]|#+) +", "", clean(field)).strip()
     kept = ""
-    for clause in _CLAUSE_END.split(text[: int(ems * 8)]):
-        longer = kept + clause
-        if _CODE.search(clause) or len(_NUMBER.findall(longer)) > _GIST_NUMBERS or width((Span(longer),), 1) > ems:
+    for sentence in _SENTENCE_END.split(text[: int(most_ems * 8)]):
+        longer = kept + sentence
+        if _CODE.search(sentence) or len(_NUMBER.findall(longer)) > _GIST_NUMBERS or ems(longer) > most_ems:
             break
         kept = longer
-    if (
-        not kept
-        and not _CODE.search(opening := text[: int(ems * 3)])
-        and len(_NUMBER.findall(opening)) <= _GIST_NUMBERS
-    ):
-        return brief(text, ems)
-    if kept == text:
-        return literal(text)
-    if kept.endswith((".", "。")):
-        return literal(kept)
-    kept = kept.rstrip(" \n;；：，")
-    return literal(f"{kept}…") if width((Span(kept),), 1) > 8 else ()
+    return literal(kept.rstrip(" \n;；"))
 
 
-def brief(words: str, ems: float) -> Text:
-    """For an overview, where the whole is a slide or a note away."""
-    text = one_line(words[: int(ems * 8)])
-    if width((Span(text),), 1) <= ems:
-        return phrase(text)
-    text = text[: int(ems * 3)]
-    while width((Span(text),), 1) > ems - 1:
-        text = text[:-4]
-    return phrase(re.sub(r" [!-~]{0,20}$", "", text).rstrip(" ,;，；→+") + "…")
+def ems(words: str) -> float:
+    return width((Span(words),), 1)
+
+
+def is_quoted(metric: Metric, claim: str) -> bool:
+    """Whether the claim gives one of its numbers."""
+    return not set(_DIGITS.findall(metric.value)).isdisjoint(_DIGITS.findall(claim))
 
 
 def is_title(words: str) -> bool:
@@ -72,6 +61,20 @@ def name_of(event: Json, say: Language) -> str:
 
 def headline(event: Json, say: Language) -> str:
     return one_line(event["slides"][0]) if event["slides"] and is_title(event["slides"][0]) else name_of(event, say)
+
+
+def field_texts(event: Json, is_setback: bool, say: Language) -> dict[str, Paragraph]:
+    """Those of its fields that have something for a slide, each under its label."""
+    is_fixed = is_setback and event["verdict"] not in ("FAIL", "WARN")
+    labels = {
+        "body": say("Note"),
+        "phenomenon": say("Problem") if is_setback else say("Phenomenon"),
+        "cause": say("Cause"),
+        "action": say("Fix") if is_fixed else say("Action"),
+        "verify": say("Verify"),
+        "metrics": say("Metrics"),
+    }
+    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(event[name]))}
 
 
 def badge(event: Json) -> Text:

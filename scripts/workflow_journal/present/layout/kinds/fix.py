@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from ...slides import Paragraph, Slide, Span
+import re
+
+from ...slides import Paragraph, Slide, Span, characters
+from ..measure import width
 from ..prose import fits, largest, level_top
 from ..shapes import Block, Box, Laid, Line, Shape
 from ..stage import Stage
 from .cards import bands, cards, points
 
 _STEPS = 3
+_WORD = re.compile(r"[\w:.]+", re.ASCII)
 
 
 def fix(slide: Slide, stage: Stage) -> Laid | None:
@@ -30,8 +34,11 @@ def _steps(words: list[Paragraph], box: Box, stage: Stage) -> list[Shape]:
     items, padding = points(words), (stage.scaled(20), stage.scaled(12))
     columns = [column.above(stage.scaled(48)) for column in box.columns(len(items), stage.scaled(16))]
     inner = columns[0][1].inset(*padding)
+    tokens = _WORD.findall(" ".join(characters(one.text) for one in words))
+    widest = max((width((Span(token),), 1) for token in tokens), default=0) * stage.stretch
     for size in (26, 24, 22, 20, 18):
-        if all(texts := [largest(paragraphs, [size], inner, stage) for _, paragraphs in items]):
+        texts = [largest(paragraphs, [size], inner, stage) for _, paragraphs in items]
+        if all(texts) and widest * stage.points(size) <= inner.width * 0.95:  # A narrow card must not break a word.
             break
     else:
         return []

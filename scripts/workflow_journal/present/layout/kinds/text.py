@@ -6,6 +6,7 @@ from ...slides import Paragraph, Slide
 from ..prose import fill, fits, largest, typeset
 from ..shapes import Block, Laid
 from ..stage import Stage
+from .cards import cards
 
 
 def text(slide: Slide, stage: Stage) -> Laid | None:
@@ -26,6 +27,8 @@ def cover(slide: Slide, stage: Stage) -> Laid | None:
 
 
 def statement(slide: Slide, stage: Stage) -> Laid | None:
+    if stage.layouts["statement"] == stage.layouts["content"]:  # The template has no page for one.
+        return cards(slide, stage)
     return _front("statement", slide, stage)
 
 

@@ -16,8 +16,8 @@ import shutil
 
 import pytest
 
-from gated import ticket_project
-from support import FIXTURES, REPOSITORY, Cli
+from gated import copied_ticket
+from support import FIXTURES, REPOSITORY
 from workflow_journal.gates.examining import STRICT_ONLY, VALIDATORS, rule_of
 from workflow_journal.gates.spec.validators import SPEC_VALIDATORS
 
@@ -48,15 +48,10 @@ def test_the_manual_lists_each_validator_with_its_regime():
     assert all(validator.__doc__ for validator in EVERY.values())
 
 
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    return ticket_project(Cli(tmp_path_factory.mktemp("rain")))
-
-
 @pytest.mark.parametrize("side", ["reject", "pass"])
 @pytest.mark.parametrize("rule", OF_WORK)
-def test_scenario(original, tmp_path, rule, side):
-    wf = Cli(shutil.copytree(original.root, tmp_path / "rain"))
+def test_scenario(tmp_path_factory, folder, rule, side):
+    wf = copied_ticket(tmp_path_factory, folder)
     _, *steps, last = re.split(r"(?m)^(?=(?:[$!?]|---|\+\+\+) )", (FOLDER / rule / f"{side}.txt").read_text("utf-8"))
     for step in steps:
         take(wf, step)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import time
@@ -9,13 +11,13 @@ import time
 import pytest
 from pptx import Presentation
 
-from gated import BROKEN, BUILT, FINDING, SPEC, build, code_project, label, review, rules, ticket_project
-from support import REPOSITORY, SCRIPTS, declare
+from gated import BROKEN, BUILT, FINDING, SPEC, build, code_project, copied_ticket, label, review, rules
+from support import REPOSITORY, SCRIPTS, Cli, declare
 
 
 @pytest.fixture
-def ticket(folder):
-    return ticket_project(folder)
+def ticket(tmp_path_factory, folder):
+    return copied_ticket(tmp_path_factory, folder)
 
 
 def test_from_a_blocked_spec_to_a_slide(folder):
@@ -71,7 +73,7 @@ def test_a_correct_ticket_needs_no_spec_no_git_and_no_ceremony(wf):
     build(wf)
     outcome = wf.json("gate", "impl")
     assert (outcome["verdict"], outcome["task"], outcome["skipped"]) == ("PASS", "T3", [])
-    assert "Gate passed (impl T3): 16 checks ran" in wf.read("JOURNAL.md")
+    assert "Gate passed (impl T3): 20 checks ran" in wf.read("JOURNAL.md")
     wf.append("notes.txt", "And after.\n")
     assert "outside-paths" in rules(wf, "impl")
 
@@ -119,6 +121,76 @@ def test_tickets_in_progress_together_answer_for_their_own_files(ticket):
     assert rules(ticket, "impl", "--task", "T3") == rules(ticket, "impl", "--task", "T4") == []
 
 
+@pytest.mark.parametrize("moves", [["done"], ["start"], ["start", "done"]])
+def test_a_later_ticket_does_not_hide_a_stray(ticket, moves):
+    ticket.append("README.md", "Totals.\n")
+    build(ticket)
+    ticket("task", "add", "Explain it", "--paths", "README.md")
+    for move in moves:
+        ticket("task", move, "T4")
+    assert rules(ticket, "impl", "--task", "T3") == ["outside-paths"]
+
+
+@pytest.mark.parametrize("move", ["done", "reopen"])
+def test_a_ticket_that_was_worked_on_meanwhile_keeps_its_files(ticket, move):
+    ticket("task", "add", "Explain it", "--paths", "README.md")
+    ticket("task", "start", "T4")
+    ticket.append("README.md", "Totals.\n")
+    ticket("task", move, "T4")
+    build(ticket)
+    assert rules(ticket, "impl") == []
+
+
+def test_gate_impl_is_no_way_round_the_fix_gate(ticket):
+    ticket.write("src/rain.py", BROKEN)
+    ticket("verify", exits=1)
+    ticket("gate", "impl", exits=1)
+    declare(ticket, "other", "pass")
+    ticket("task", "edit", "T3", "--check", "other")
+    ticket("run", "other")
+    assert "dropped-check" in rules(ticket, "impl")
+
+
+def test_a_blocker_closed_with_no_change_fails_the_first_gate_too(ticket):
+    build(ticket)
+    [finding] = review(ticket, {**FINDING, "severity": "blocker"})["findings"]
+    ticket("review", "--close", finding["ref"], "--reason", "Done")
+    assert rules(ticket, "impl") == ["unfixed-finding"]
+
+
+def test_a_ticket_cannot_drop_a_requirement_that_it_does_not_cover(ticket):
+    ticket.append("SPEC.md", "- REQ-2: The tool must name the wettest hour.\n")
+    ticket("spec", "add", "SPEC.md")
+    ticket.write("SPEC.md", SPEC + "\n")
+    build(ticket)
+    assert rules(ticket, "impl") == ["changed-requirement"]
+    ticket("approve", "spec", "--by", "Lin")
+    ticket("spec", "add")
+    ticket("gate", "fix")
+
+
+def test_a_sub_projects_ticket_is_worked_from_the_parent(ticket):
+    def quoted(text):
+        return [shlex.split(words) for words in re.findall(r"workflow\.py\"? ([^;`\n]+)", text)]
+
+    etl = Cli(ticket.root / "my etl")
+    etl.write("load.py", "")
+    etl("init", "--flat")
+    declare(etl, "test", "pass")
+    etl("task", "add", "Load it", "--paths", "load.py", "--check", "test")
+    ticket("task", "start", "my etl/T3", "--as", "Kai")
+    etl.write("load.py", "ROWS = 1\n")
+    journal = ticket.read("JOURNAL.md")
+    assert ["-C", "my etl", "run", "test"] in quoted(ticket("gate", "impl", "--task", "my etl/T3", exits=1))
+    verify, gate = quoted(ticket("context", "--task", "my etl/T3"))
+    ticket(*verify)
+    assert "PASS gate fix T3" in ticket(*gate)
+    ticket("review", "--task", "my etl/T3", "--as", "Lin", "--from", "-", stdin='{"findings": []}')
+    assert "fidelity by Lin" in etl("gate", "impl")
+    assert ticket.read("JOURNAL.md") == journal
+    assert quoted(etl("context", "--task", "T3"))[0] == ["verify"]
+
+
 def test_a_gate_with_nothing_to_look_at_says_so_and_writes_nothing(wf):
     assert "spec add" in wf.refuses("gate", "plan")
     assert "no task is in progress" in wf.refuses("gate", "impl", "--regime", "tooling")
@@ -128,13 +200,14 @@ def test_a_gate_with_nothing_to_look_at_says_so_and_writes_nothing(wf):
 def test_the_third_failed_round_blocks_the_task_until_a_person_reopens_it(ticket):
     ticket.write("src/rain.py", BROKEN)
     ticket("verify", exits=1)
-    outcomes = [ticket.json("gate", stage, exits=1) for stage in ("impl", "fix", "fix", "fix")]
+    outcomes = [ticket.json("gate", stage, exits=1) for stage in ("impl", "impl", "fix", "impl")]
+    assert [one["stage"] for one in outcomes] == ["impl", "fix", "fix", "fix"]
     assert [(one["failed_rounds"], one["blocked"]) for one in outcomes] == [(0, 0), (1, 0), (2, 0), (3, 1)]
     assert "Blocker: T3 3 rounds of fixes failed: failing-check" in ticket("brief")
     ticket("task", "done", "T3", exits=1)
     ticket("task", "reopen", "T3")
     ticket("task", "start", "T3")
-    assert "Rounds left: 2." in ticket("gate", "fix", exits=1)
+    assert "Rounds left: 2." in ticket("gate", "impl", exits=1)
     build(ticket)
     assert ticket.json("gate", "fix")["failed_rounds"] == 0
 

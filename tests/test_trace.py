@@ -2,7 +2,7 @@
 
 import pytest
 
-from gated import BROKEN, SPEC, build, label, ticket_project
+from gated import BROKEN, SPEC, build, copied_ticket, label, rules
 from support import declare
 from workflow_journal.present.report.contents import contents
 from workflow_journal.project.project import Project
@@ -10,8 +10,8 @@ from workflow_journal.project.workspace import find_workspace
 
 
 @pytest.fixture
-def ticket(folder):
-    return ticket_project(folder)
+def ticket(tmp_path_factory, folder):
+    return copied_ticket(tmp_path_factory, folder)
 
 
 def reword(wf):
@@ -69,6 +69,72 @@ def test_a_shared_check_proves_nothing_of_work_that_had_not_begun(ticket):
     ticket("task", "start", "T4")
     assert (label(ticket), label(ticket, "REQ-2")) == ("FACT", "UNKNOWN")
     assert [one["id"] for one in ticket.json("trace", "--label", "unknown")["requirements"]] == ["REQ-2"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["run test", "task add Sum --covers REQ-1 --check test", "task done T4"],
+        ["task add Sum --covers REQ-1 --check test", "run test", "task start T4", "task done T4"],
+        ["task add Sum --check test", "task done T4", "run test", "task edit T4 --covers REQ-1"],
+    ],
+)
+def test_finishing_a_task_does_not_let_an_earlier_run_count(ticket, steps):
+    for step in ("task drop T3", *steps):
+        ticket(*step.split())
+    assert "UNKNOWN: test has not run for T4" in ticket("trace", "REQ-1")
+    ticket("run", "test")
+    assert label(ticket) == "FACT"
+
+
+@pytest.mark.parametrize(
+    ("own", "watched", "missed"),
+    [
+        ("src/", ["scr/"], "src/rain.py"),
+        ("src/,README.md", ["scr/", "README.md"], "src/rain.py"),
+        ("gone/", ["README.md"], "gone/"),
+        ("scr/", ["scr/"], "scr/"),
+        ("none", ["scr/"], "**"),
+        ("src/,tests/,README.md", ["src/"], None),
+    ],
+)
+def test_a_check_that_misses_the_tickets_files_makes_no_fact(ticket, own, watched, missed):
+    declare(ticket, "smoke", "pass", paths=watched)
+    ticket.write("tests/test_rain.py", "")
+    ticket("task", "edit", "T3", "--paths", own, "--check", "smoke")
+    ticket("run", "smoke")
+    assert (f"INFERENCE: no check of T3 watches {missed}" if missed else "FACT: ") in ticket("trace", "REQ-1")
+    assert ("blind-check" in rules(ticket, "impl")) == bool(missed)
+
+
+def test_a_requirement_that_the_file_no_longer_says_is_no_fact(ticket):
+    ticket.append("workflow.toml", 'paths = ["src/**"]\n')
+    build(ticket)
+    for edited in (SPEC.replace("a day", "a week"), SPEC.replace("give 3", "give 4"), "# Rain\n"):
+        ticket.write("SPEC.md", edited)
+        assert "INFERENCE: SPEC.md no longer says this" in ticket("trace", "REQ-1")
+    ticket.write("SPEC.md", "\n" + SPEC + "- REQ-2: The tool must name the wettest hour.\n")
+    assert label(ticket) == "FACT"
+
+
+def test_a_failing_check_that_was_redeclared_proves_nothing_until_a_person_approves(ticket):
+    ticket.write("src/rain.py", BROKEN)
+    ticket("run", "test", exits=1)
+    for old, new in (("== 3", "or 1"), ("or 1", "or 2")):
+        ticket.edit("workflow.toml", old, new)
+        ticket("run", "test")
+        assert "INFERENCE: test failed, and passed only once" in ticket("trace", "REQ-1")
+    ticket("approve", "test", "--by", "Lin")
+    assert (label(ticket), rules(ticket, "impl")) == ("FACT", [])
+
+
+def test_mending_a_check_that_could_not_start_takes_no_approval(ticket):
+    declared = ticket.read("workflow.toml")
+    ticket.write("workflow.toml", '[commands.test]\nargv = ["no-such-program"]\n')
+    ticket("run", "test", exits=1)
+    ticket.write("workflow.toml", declared)
+    build(ticket)
+    assert (label(ticket), rules(ticket, "impl")) == ("FACT", [])
 
 
 def test_an_event_can_tell_of_a_requirement_by_its_tag(ticket):

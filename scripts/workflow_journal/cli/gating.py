@@ -8,6 +8,7 @@ import sys
 from ..agents.reply import Reply, listing, to_json
 from ..encoding import decode_text
 from ..errors import BadInput, Problem
+from ..gates.doors import door_to
 from ..gates.regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime
 from ..gates.reviews.cross import cross_review
 from ..gates.reviews.findings import DIMENSIONS, open_findings
@@ -25,7 +26,7 @@ from ..records import Json
 from ..state import tasks
 from ..state.cache import State
 from .call import Call, Handler, Parser
-from .output import ask
+from .output import ask, through
 
 _MAX_REVIEW_BYTES = 1 << 20
 
@@ -40,15 +41,22 @@ def gate(parser: Parser) -> Handler:
     parser.bounded()
 
     def run(call: Call) -> Reply:
-        project, ref = call.project, getattr(call, "task", None)
+        project, ref = _routed(call)
         project.read(lambda state: work_at(project, state, stage, ref))  # A bad call sets no regime.
         if chosen := call.regime or _asked_regime(project):
             set_regime(project, chosen)
         outcome = run_gate(project, stage, ref)
-        closing = _verdict_lines(project, outcome)
+        closing, problems = _verdict_lines(project, outcome, call.door), outcome["problems"]
+        if call.json:  # A line is retold first, since its translation is looked up by the plain wording.
+            problems = [{**one, "next_step": through(call.door, one["next_step"])} for one in problems]
         view = call.view._replace(reserved=len(to_json({**outcome, "problems": closing}).encode()))
         listed = listing(
-            project, view, "problems", outcome["problems"], dict, lambda one: project.say.retell(str(Problem(**one)))
+            project,
+            view,
+            "problems",
+            problems,
+            dict,
+            lambda one: through(call.door, project.say.retell(str(Problem(**one)))),
         )
         lines = [listed.text, *closing] if outcome["problems"] else closing
         return Reply({**outcome, **listed.data}, "\n".join(lines), int(outcome["verdict"] == "FAIL"))
@@ -80,10 +88,11 @@ def review(parser: Parser) -> Handler:
 
 
 def _review(call: Call) -> Reply:
-    project, say, stage = call.project, call.project.say, call.stage or "impl"
+    project, task = _routed(call)
+    say, stage = project.say, call.stage or "impl"
 
     def work(state: State) -> Work:
-        return work_at(project, state, stage, call.task)
+        return work_at(project, state, stage, task)
 
     if call.rubric:
         text, form = project.read(lambda state: (request(shown := work(state)), schema(shown)))
@@ -93,14 +102,14 @@ def _review(call: Call) -> Reply:
         finding = write(project, lambda batch: close_finding(batch, ref, status, call.reason, call.name))
         return Reply({"finding": finding}, say("Finding closed") + say(": ") + finding_line(finding))
     if call.cross:
-        recorded = cross_review(project, stage, call.task)
+        recorded = cross_review(project, stage, task)
     elif call.file:
         answer, source = _read_answer(call.file)
         recorded = write(project, lambda batch: record_review(batch, work(batch.state), call.name, answer, source))
     elif call.name or call.reason:
         raise BadInput("usage", "there is no review to record", "add --from FILE; --rubric prints its form")
     else:
-        standing = project.read(lambda state: _standing(state, call.stage, call.task))
+        standing = project.read(lambda state: _standing(state, call.stage, task))
         return listing(project, call.view, "findings", standing, dict, finding_line)
     lines = [_review_line(recorded, say), *map(finding_line, recorded.get("findings", ()))]
     return Reply({"review": recorded}, "\n".join(lines))
@@ -108,6 +117,13 @@ def _review(call: Call) -> Reply:
 
 def _task_option(parser: Parser) -> None:
     parser.add_argument("--task", metavar="REF", help="the task (default: the one in progress)")
+
+
+def _routed(call: Call) -> tuple[Project, str | None]:
+    """The project that `--task` is in. From here on, hints lead there."""
+    project, ref = call.routed(getattr(call, "task", None) or "")
+    call.door = door_to(project)
+    return project, ref or None
 
 
 def _standing(state: State, stage: str | None, ref: str | None) -> list[Json]:
@@ -140,7 +156,7 @@ def _read_answer(path: str) -> tuple[Json, str]:
         ) from None
 
 
-def _verdict_lines(project: Project, outcome: Json) -> list[str]:
+def _verdict_lines(project: Project, outcome: Json, door: str) -> list[str]:
     """A pass names the checks that ran and those that did not, and claims no more."""
     say, colon, comma = project.say, project.say(": "), project.say(", ")
     name = " ".join(filter(None, (outcome["verdict"], "gate", outcome["stage"], outcome["task"])))
@@ -150,7 +166,7 @@ def _verdict_lines(project: Project, outcome: Json) -> list[str]:
     if outcome["problems"]:
         failed = len({problem["rule"] for problem in outcome["problems"]})
         lines.append(head + say("{failed} of {count} checks failed", failed=failed, count=len(outcome["ran"])))
-        return lines + ([_what_follows(project, outcome)] if outcome["task"] else [])
+        return lines + ([_what_follows(project, outcome, door)] if outcome["task"] else [])
     lines += [head + say("{count} checks ran", count=len(outcome["ran"])), "  " + ", ".join(outcome["ran"])]
     lines += [say("Not run") + colon + ", ".join(outcome["skipped"])] if outcome["skipped"] else []
     return [*lines, say("Judged") + colon + comma.join(_judgement(one, say) for one in outcome["judged"])]
@@ -166,10 +182,10 @@ def _judgement(judged: Json, say: Language) -> str:
     )
 
 
-def _what_follows(project: Project, outcome: Json) -> str:
+def _what_follows(project: Project, outcome: Json, door: str) -> str:
     if outcome["blocked"]:
         return project.say("{ref} is blocked. Stop, and tell the user what was tried.", ref=outcome["task"])
-    call = f"{project.door} gate fix --task {outcome['task']}"
+    call = f"{door} gate fix --task {outcome['task']}"
     left = MOST_ROUNDS - outcome["failed_rounds"]
     return project.say("Mend these, then run `{call}`. Rounds left: {left}.", call=call, left=left)
 

@@ -26,6 +26,11 @@ def failures(state: State, task: Json) -> list[Entry]:
     return list(takewhile(lambda run: run.kind == "gate.failed" and run.key > freed, runs))
 
 
+def is_fixing(state: State, task: Json) -> bool:
+    """Whether its last gate failed. The next is then a round of fixes, by whatever name it is called."""
+    return any(run.kind == "gate.failed" for run in marks.about(state, "gate", task["id"], limit=1))
+
+
 def failed_rounds(state: State, task: Json) -> int:
     return min(MOST_ROUNDS, sum(run.links["stage"] == "fix" for run in failures(state, task)))
 
@@ -36,7 +41,7 @@ def stage_line(state: State, say: Language) -> str:
     if covering and (task := tasks.task(state, covering))["status"] == "doing":
         if task["blocked"]:
             return f"fix {task['ref']}, {say('blocked')}"
-        if failures(state, task):
+        if is_fixing(state, task):
             return f"fix {task['ref']}, " + say(
                 "round {n} of {most}", n=failed_rounds(state, task) + 1, most=MOST_ROUNDS
             )

@@ -34,7 +34,7 @@ def _outcome(project: Project, state: State, stage: str, ref: str | None) -> tup
         raise BadInput("no-spec", "there is no spec", "run `workflow spec add FILE`")
     found = examine(work)
     outcome = {
-        "stage": stage,
+        "stage": work.stage,
         "task": work.ref if isinstance(work, Change) else None,
         "verdict": "FAIL" if found.problems else "PASS",
         "regime": work.regime.name,

@@ -8,6 +8,7 @@ from ..project.project import Project
 from ..records import Json
 from ..state.cache import State
 from ..views.lines import event_line
+from .doors import door_to
 from .model import Requirement
 from .reviews.findings import open_findings
 from .trace import ASSUMPTION, FACT, INFERENCE, UNKNOWN, Tracer, doubts_first, tally
@@ -95,7 +96,7 @@ def labels_section(project: Project, state: State) -> dict[str, tuple[list[str],
 
 def ticket_extracts(project: Project, state: State, task: Json) -> list[tuple[str, str, str]]:
     """For a context: each piece of the prompt, whole and cut short."""
-    say, door = project.say, project.door
+    say, door = project.say, door_to(project)
     last = say("When it is built") + say(": ") + f"{door} verify; {door} gate impl --task {task['ref']}"
     pieces = [*ticket_prompt(Work(project, state), task), last]
     return [(task["ref"], piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]

@@ -11,8 +11,8 @@ from ..project.batch import Batch
 from ..project.settings import did_you_mean
 from ..records import Json
 from ..state import history, marks
+from .doubts import Doubts
 from .model import BINDING, PRIORITIES, Requirement
-from .outset import start_of
 from .work import Work
 
 FACT, INFERENCE, ASSUMPTION, UNKNOWN = LABELS = ("FACT", "INFERENCE", "ASSUMPTION", "UNKNOWN")
@@ -21,7 +21,7 @@ _EVENTS = 5
 
 class Tracer:
     def __init__(self, work: Work) -> None:
-        self._work, self._say = work, work.project.say
+        self._work, self._say, self._doubts = work, work.project.say, Doubts(work)
         self._tags = defaultdict(list)
         for tag in work.state.column("SELECT name FROM topics WHERE kind = 'tag'"):
             self._tags[tag.casefold()].append(tag)
@@ -35,6 +35,9 @@ class Tracer:
         events = self._events(requirement, tasks)
         runs = {run["command"]: run for task in tasks for run in self._runs(task)}
         label, why = self._label(requirement, tasks, list(runs.values()), events)
+        if requirement.id in self._doubts.unrecorded:
+            edited = self._say("{file} no longer says this; run `spec add`", file=requirement.file)
+            label, why = (INFERENCE, edited) if label == FACT else (label, edited + self._say("; ") + why)
         return {
             **{name: getattr(requirement, name) for name in ("id", "text", "priority", "type", "file", "line")},
             "label": label,
@@ -68,13 +71,10 @@ class Tracer:
         return UNKNOWN, gap or say("no task covers it")
 
     def _runs(self, task: Json) -> list[Json]:
-        """Checks are shared between tasks, and a run says nothing of work that had not begun."""
         if task["status"] == "todo":
             return []
-        start = start_of(self._work.state, task) if task["status"] == "doing" else None
-        return [
-            run for run in map(self._work.last_run, task["checks"]) if run and not (start and run["key"] < start.key)
-        ]
+        beginning = self._doubts.beginning(task)
+        return [run for run in map(self._work.last_run, task["checks"]) if run and run["key"] > beginning]
 
     def _gaps(self, requirement: Requirement, task: Json) -> Iterator[str]:
         """What keeps this task from proving it."""
@@ -90,6 +90,10 @@ class Tracer:
                 yield say("{check} passed before it was worded so", check=check)
             elif runs[check]["stale"]:
                 yield say("{check} passed, but on other files or another declaration", check=check)
+            elif self._doubts.evaded_failure(task, check):
+                yield say("{check} failed, and passed only once its declaration was changed", check=check)
+        if missed := self._doubts.unwatched(task, is_built=True):
+            yield say("no check of {ref} watches {path}", ref=task["ref"], path=missed[0])
 
     def _events(self, requirement: Requirement, tasks: list[Json]) -> list[Json]:
         """Those in force that name one of its tasks, or have its id as a tag. Newest first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from ..errors import BadInput
 from ..evidence.globs import matches
@@ -14,10 +15,12 @@ from ..project.project import Project
 from ..records import Json
 from ..state import marks, tasks
 from ..state.cache import State
+from ..state.fold import STATUS_AFTER
 from .edits import Edit, edits
 from .model import Requirement
 from .outset import outset, start_of
 from .regime import Regime, regime
+from .rounds import is_fixing
 from .spec.current import requirements
 
 Place = tuple[str, int]
@@ -106,6 +109,7 @@ class Change(Work):
         super().__init__(project, state, stage)
         self.task = tasks.task(state, tasks.task_id(state, ref)) if ref else _in_progress(state)
         self.subject, self.ref = self.task["id"], self.task["ref"]
+        self.stage = "fix" if is_fixing(state, self.task) else stage
         start = start_of(state, self.task)
         if not start:
             cause = f"{self.ref} was never started, so nothing tells which change is its own"
@@ -128,12 +132,12 @@ class Change(Work):
     def changed(self) -> list[str]:
         """Without the specs, what commands generate, and what belongs to a ticket worked on at the same time."""
         left_out = {one.file for one in self.requirements} | (self.receipts.tree.files.keys() - self.files.keys())
-        theirs = [task["paths"] for task in self.tickets if task["id"] != self.subject and self._is_concurrent(task)]
+        others = [task for task in self.tickets if task["id"] != self.subject and self._is_concurrent(task)]
+        theirs = {path for task in others for path in self._changed_by(task)}
         return [
             path
             for path in differing(self.before, self.files)
-            if path not in left_out
-            and (matches(path, self.task["paths"]) or not any(matches(path, paths) for paths in theirs))
+            if path not in left_out and (path not in theirs or matches(path, self.task["paths"]))
         ]
 
     @cached_property
@@ -145,10 +149,17 @@ class Change(Work):
         return derived_id(_wordings(self.covered_by(self.task)), [(p, self.files.get(p)) for p in self.changed])
 
     def _is_concurrent(self, task: Json) -> bool:
-        if task["status"] != "done":
-            return bool(task["status"] == "doing")
-        history = marks.about(self.state, "task", task["id"])
-        return any(mark.kind == "task.done" and mark.key > self.start.key for mark in history)
+        """Whether it was in progress at some time since our start."""
+        moves = [mark for mark in marks.about(self.state, "task", task["id"]) if mark.kind in STATUS_AFTER]
+        stops = (later for later, earlier in pairwise(moves) if earlier.kind == "task.started")
+        return task["status"] == "doing" or any(stop.key > self.start.key for stop in stops)
+
+    def _changed_by(self, task: Json) -> list[str]:
+        """Of a ticket that began after ours, only what has changed since then."""
+        start = start_of(self.state, task)
+        is_later = start and start.key > self.start.key
+        before = outset(self.project, task, start, self.receipts.tree) if start and is_later else self.before
+        return [path for path in differing(before, self.files) if matches(path, task["paths"])]
 
 
 def work_at(project: Project, state: State, stage: str, ref: str | None) -> Work:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from ...errors import Problem
 from ...state import marks
-from ..reviews.findings import findings
 from ..rounds import failures
 from ..work import Change
 from .impl import IMPL_VALIDATORS
@@ -34,15 +33,4 @@ def flaky_check(change: Change) -> Iterator[Problem]:
             yield Problem("flaky-check", *change.place(runs[0].id), message, advice)
 
 
-def unfixed_finding(change: Change) -> Iterator[Problem]:
-    """A finding that was closed as fixed, while the change is still the one that was reviewed."""
-    for finding in findings(change.state, change.subject):
-        if finding["status"] == "fixed" and finding["digest"] == change.digest:
-            message = f"{finding['ref']} was closed as fixed, but nothing has changed since the review"
-            advice = (
-                f'fix it, or have another run `workflow review --dismiss {finding["ref"]} --as NAME --reason "WHY"`'
-            )
-            yield Problem("unfixed-finding", finding["file"], finding["line"], message, advice)
-
-
-FIX_VALIDATORS = [*IMPL_VALIDATORS, dropped_check, flaky_check, unfixed_finding]
+FIX_VALIDATORS = [*IMPL_VALIDATORS, dropped_check, flaky_check]

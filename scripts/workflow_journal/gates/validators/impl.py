@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from ...errors import Problem
 from ...evidence.baseline import Baseline, baseline
 from ...evidence.globs import matches
-from ...evidence.kinds import reasons_for
 from ...evidence.plan import make_plan
 from ...evidence.shortcuts import shortcuts_since
 from ...journal.escapes import clip
 from ...project.secrets import mask
 from ...records import Json
 from ...state import history, marks
+from ..doubts import Doubts, is_product
+from ..reviews.findings import findings
 from ..work import Change
-from .plan import missing_check, open_finding, unknown_check, unknown_requirement
+from .plan import blind_check, missing_check, open_finding, unknown_check, unknown_requirement
 
 
 def blocked_task(change: Change) -> Iterator[Problem]:
@@ -53,6 +54,16 @@ def outside_paths(change: Change) -> Iterator[Problem]:
             yield Problem("outside-paths", path, change.edits[path].first_line, message, advice)
 
 
+def changed_requirement(change: Change) -> Iterator[Problem]:
+    """An edit of the spec that is not recorded: to a covered requirement, or one that asks less since the start."""
+    unrecorded, covered = Doubts(change).unrecorded, change.covered_by(change.task)
+    for one in (one for one in change.requirements if one.id in unrecorded):
+        is_edited_since = change.before.get(one.file) != change.files.get(one.file)
+        if one in covered or (is_edited_since and unrecorded[one.id]["is_loss"]):
+            message = f"{one.id} was {unrecorded[one.id]['kind']} since it was recorded"
+            yield Problem("changed-requirement", one.file, one.line, message, "put it back, or run `workflow spec add`")
+
+
 def missing_receipt(change: Change) -> Iterator[Problem]:
     """A check of the ticket's that has never run."""
     for name, run in _runs(change):
@@ -61,12 +72,14 @@ def missing_receipt(change: Change) -> Iterator[Problem]:
 
 
 def stale_receipt(change: Change) -> Iterator[Problem]:
-    """A check that passed before the files, its declaration or a covered requirement last changed."""
+    """A check that passed before the start, or before the files, its declaration or a covered requirement changed."""
     worded = max((one.since for one in change.covered_by(change.task)), default="")
     for name, run in _runs(change):
         if run and run["verdict"] == "PASS" and (run["stale"] or run["key"] < worded):
             what = "the files or its declaration" if run["stale"] else "a requirement"
             yield _of_check(change, name, "stale-receipt", f"passed ({run['ref']}) before {what} changed")
+        elif run and run["verdict"] == "PASS" and run["key"] < change.start.key:
+            yield _of_check(change, name, "stale-receipt", f"passed ({run['ref']}) before {change.ref} was started")
 
 
 def failing_check(change: Change) -> Iterator[Problem]:
@@ -75,6 +88,16 @@ def failing_check(change: Change) -> Iterator[Problem]:
         if run and run["verdict"] == "FAIL":
             advice = f"read `workflow show {run['ref']}`, fix the cause, and run `workflow run {name}`"
             yield Problem("failing-check", *change.place(run["id"]), f"`{name}` failed", advice)
+
+
+def redeclared_check(change: Change) -> Iterator[Problem]:
+    """A failing check whose declaration was changed, with no pass as it was and no person's approval."""
+    doubts = Doubts(change)
+    for name, _ in _runs(change):
+        if failure := doubts.evaded_failure(change.task, name):
+            fault = f"failed ({marks.receipt_ref(failure.id)}), and its declaration was changed before it passed"
+            advice = f"put it back and fix the cause, or have a person run `workflow approve {name} --by NAME`"
+            yield _of_check(change, name, "redeclared-check", fault)._replace(next_step=advice)
 
 
 def unverified_change(change: Change) -> Iterator[Problem]:
@@ -110,7 +133,7 @@ def conflict_marker(change: Change) -> Iterator[Problem]:
 def leaked_secret(change: Change) -> Iterator[Problem]:
     """A key, a token or a password in an added line, outside the tests and the docs."""
     for path, edit in change.edits.items():
-        added = dict(edit.added) if reasons_for(path)[0] not in ("test_change", "docs_change") else {}
+        added = dict(edit.added) if is_product(path) else {}
         masked, kinds = mask("\n".join(added.values()))
         if kinds:
             number = next(n for n, line in zip(added, masked.split("\n"), strict=False) if line != added[n])
@@ -128,6 +151,17 @@ def standing_failure(change: Change) -> Iterator[Problem]:
         yield Problem("standing-failure", *change.place(last["id"]), message, advice)
 
 
+def unfixed_finding(change: Change) -> Iterator[Problem]:
+    """A finding that was closed as fixed, while the change is still the one that was reviewed."""
+    for finding in findings(change.state, change.subject):
+        if finding["status"] == "fixed" and finding["digest"] == change.digest:
+            message = f"{finding['ref']} was closed as fixed, but nothing has changed since the review"
+            advice = (
+                f'fix it, or have another run `workflow review --dismiss {finding["ref"]} --as NAME --reason "WHY"`'
+            )
+            yield Problem("unfixed-finding", finding["file"], finding["line"], message, advice)
+
+
 def _runs(change: Change) -> list[tuple[str, Json | None]]:
     return [(name, change.last_run(name)) for name in change.task["checks"] if name in change.receipts.commands]
 
@@ -142,16 +176,20 @@ IMPL_VALIDATORS: Sequence[Callable[[Change], Iterator[Problem]]] = [
     unknown_requirement,
     missing_check,
     unknown_check,
+    blind_check,
     unfinished_dependency,
     empty_change,
     outside_paths,
+    changed_requirement,
     missing_receipt,
     stale_receipt,
     failing_check,
+    redeclared_check,
     unverified_change,
     quality_shortcut,
     conflict_marker,
     leaked_secret,
     standing_failure,
+    unfixed_finding,
     open_finding,
 ]

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 from ntpath import splitdrive
 
 from ...errors import Problem
-from ...evidence.globs import may_overlap
 from ...evidence.refusals import refusal
 from ...journal.escapes import clip
 from ...project.upkeep.problems import dependency_cycles
 from ...records import Json
 from ...state import marks, tasks
+from ..doubts import Doubts, overlap
 from ..model import BINDING
 from ..reviews.findings import blocking_findings
-from ..work import Work
+from ..work import Change, Work
 
 
 def uncovered_must(work: Work) -> Iterator[Problem]:
@@ -95,13 +95,12 @@ def unrunnable_check(work: Work) -> Iterator[Problem]:
 
 
 def blind_check(work: Work) -> Iterator[Problem]:
-    """A ticket whose checks all watch other files than its own, so that no change of its would make them stale."""
-    commands = work.receipts.commands
+    """A ticket with files that none of its checks watches, so that changing them would make nothing stale."""
+    commands, doubts = work.receipts.commands, Doubts(work)
     for task in work.examined:
-        watched = [commands[name].get("paths") for name in task["checks"] if name in commands]
-        if task["paths"] and watched and all(paths and not _overlap(paths, task["paths"]) for paths in watched):
+        if missed := doubts.unwatched(task, is_built=isinstance(work, Change)):
             command = next(commands[name] for name in task["checks"] if name in commands)
-            message = f"`{command.name}` does not watch what {task['ref']} changes: {', '.join(task['paths'])}"
+            message = f"`{command.name}` does not watch what {task['ref']} changes: {clip(', '.join(missed), 120)}"
             yield Problem("blind-check", command.file, command.line, message, "add those to its `paths`")
 
 
@@ -126,7 +125,7 @@ def impossible_path(work: Work) -> Iterator[Problem]:
 def clashing_tickets(work: Work) -> Iterator[Problem]:
     """Two tickets in progress that may change the same files, so that no gate can tell whose a change is."""
     for one, other in combinations([task for task in work.tickets if task["status"] == "doing"], 2):
-        if _overlap(one["paths"], other["paths"]):
+        if overlap(one["paths"], other["paths"]):
             fault = f"and {one['ref']} are both in progress on the same files"
             yield _of_ticket(work, other, "clashing-tickets", fault, "--paths GLOBS")
 
@@ -142,10 +141,6 @@ def open_finding(work: Work) -> Iterator[Problem]:
 def _of_ticket(work: Work, task: Json, rule: str, fault: str, option: str) -> Problem:
     advice = f"run `workflow task edit {task['ref']} {option}`"
     return Problem(rule, *work.place_of_terms(task), f"{task['ref']} {fault}", advice)
-
-
-def _overlap(these: list[str], those: list[str]) -> bool:
-    return any(may_overlap(*pair) for pair in product(these, those) if not any(p.startswith("!") for p in pair))
 
 
 def _finished_before(work: Work, task: Json, key: str) -> bool:

@@ -82,7 +82,7 @@ def search(project: Project, view: View, words: str) -> Reply:
             if project.subprojects
             else _hits(project, state, room, event_rows)
         )
-        lines = [f"{note['ref'] or project.say(note['kind'].partition('.')[0])}: {note['text']}" for note in notes]
+        lines = [f"{note['ref'] or project.say(note['kind'])}: {note['text']}" for note in notes]
         return Reply(
             {**hits.data, "notes": notes},
             "\n".join([hits.text, *lines] if hits.data["events"] or not lines else lines),

@@ -69,7 +69,7 @@ def _dispatch(arguments: list[str], voice: output.Voice) -> int:
     finally:
         if "project" in vars(call):
             call.project.cache.close()
-            voice.say = call.project.say
+            voice.say, voice.door = call.project.say, call.door
             voice.tell(call.project.notices)
     output.reply(reply, as_json=call.json)
     return reply.exit_code

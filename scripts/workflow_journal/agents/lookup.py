@@ -7,7 +7,6 @@ from functools import partial
 
 from ..errors import BadInput
 from ..guards.stale import freshness
-from ..journal.escapes import clip
 from ..journal.spelling import read_ref, read_tags, read_time, read_verdict
 from ..project import family
 from ..project.paths import stored_path
@@ -16,7 +15,7 @@ from ..records import Json
 from ..state import history, marks, tasks
 from ..state.cache import State
 from .reply import Reply, View, listing, to_json
-from .wording import HIT_LENGTH, headline, hit, in_full, task_summary
+from .wording import headline, hit, in_full, task_summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,12 +69,12 @@ def why(project: Project, view: View, file: str) -> Reply:
 
 def search(project: Project, view: View, words: str) -> Reply:
     """Events best first, from sub-projects too, and apart from them the few tasks and notes that match best."""
+    from ..state.search import notes as best_notes
     from ..state.search import search as ranked
 
     def query(state: State) -> Reply:
         event_rows, mark_rows = ranked(state, words)
-        found = map(state.entry, mark_rows[:_NOTE_HITS])
-        notes = [{"kind": m.kind, "ref": m.fields["ref"], "text": clip(m.fields["text"], HIT_LENGTH)} for m in found]
+        notes = best_notes(state, mark_rows, _NOTE_HITS)
         room = view._replace(reserved=len(to_json(notes).encode()))
         hits = (
             _family_hits(project, state, room, words)

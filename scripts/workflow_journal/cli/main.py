@@ -76,7 +76,7 @@ def _dispatch(arguments: list[str], voice: output.Voice) -> int:
 
 
 def _meter(command: str, arguments: list[str]) -> AbstractContextManager[None]:
-    if command in ("watch", "mcp", "deck") or "-" in arguments or not sys.stderr.isatty():
+    if command in ("watch", "mcp") or "-" in arguments or not sys.stderr.isatty():
         return nullcontext()
     from .meter import meter
 

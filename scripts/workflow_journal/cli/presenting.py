@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable
-from typing import TypeVar
-
 from ..agents.reply import Reply
 from ..journal.spelling import read_tags
 from ..present import harvest as harvesting
 from ..present.selection import EVERY_PHASE, Selection
 from ..project.paths import within
 from .call import Call, Handler, Parser, small_number
-
-T = TypeVar("T")
-_LONG_BUILD = 40  # Slides: about a second's work.
 
 
 def harvest(parser: Parser) -> Handler:
@@ -42,7 +35,7 @@ def deck(parser: Parser) -> Handler:
         selection = _selection(call)
         if selection.phase is None and not selection.tags:
             selection = harvesting.continued(call.project)._replace(max_slides=selection.max_slides)
-        path, slides = build_deck(call.project, Request(selection, call.output, call.theme, call.template), _progress)
+        path, slides = build_deck(call.project, Request(selection, call.output, call.theme, call.template))
         pdf = export_pdf(path) if call.pdf else None
         return Reply(
             {"path": path, "slides": slides, "pdf": pdf}, "\n".join(_wrote(call, one) for one in (path, pdf) if one)
@@ -64,15 +57,6 @@ def _selection_options(parser: Parser) -> None:
 def _selection(call: Call) -> Selection:
     tags = tuple(sorted(read_tags(",".join(call.tag))))
     return Selection(EVERY_PHASE if call.all else call.phase, tags, call.max_slides)
-
-
-def _progress(pages: list[T]) -> Iterable[T]:
-    if len(pages) < _LONG_BUILD or not sys.stderr.isatty():
-        return pages
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(pages, f"Drawing {len(pages)} slides", console=Console(stderr=True), transient=True)
 
 
 def _wrote(call: Call, path: str) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
 from itertools import count
 
 from ..errors import BadInput, WorkflowError
 from ..files import read_bytes, replace
+from ..progress import counted
 from ..project.project import Project
 from ..records import Record
 from .artifacts import Unusable, read_picture
@@ -25,7 +25,6 @@ from .selection import Selection
 from .slides import MOST_SLIDES, Slide, characters
 
 _FULLEST_PAGE, _LONGEST_DRAFT = 1500, 5_000_000  # In characters. They refuse without laying anything out.
-Progress = Callable[[list[Page]], Iterable[Page]]
 
 
 class Request(Record):
@@ -35,7 +34,7 @@ class Request(Record):
     template: str | None = None
 
 
-def build_deck(project: Project, request: Request, progress: Progress = iter) -> tuple[str, int]:
+def build_deck(project: Project, request: Request) -> tuple[str, int]:
     """Harvest, then build. Returns the deck's path and its number of slides."""
     look, template = _look(project, request.theme), _template(project, request)
     deck, stage = open_template(template, look) if template else open_house(look)
@@ -49,7 +48,7 @@ def build_deck(project: Project, request: Request, progress: Progress = iter) ->
         raise _too_many(place)
     images = _load_images(slides, draft, project)
     pages = _pages(slides, images, stage, place, project)
-    content = sealed(draw(deck, stage, progress(pages), images, project.author or ""))
+    content = sealed(draw(deck, stage, counted(pages, "deck"), images, project.author or ""))
     path = output or os.path.join(os.path.dirname(draft.path), f"{draft.selection.name}.pptx")
     try:
         path = _chosen_path(path) if output else _free_path(path, project)  # It may have been opened meanwhile.

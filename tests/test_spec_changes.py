@@ -72,6 +72,41 @@ def test_asking_for_less_needs_approval(wf, old, new, loss):
     assert changes(wf) == []
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "loss"),
+    [
+        ("The app must encrypt backups", "The app does not have to encrypt backups", "must → may"),
+        ("Passwords must be hashed", "Passwords must be hashed where possible", "a new exception"),
+        ("密碼必須雜湊", "密碼原則上必須雜湊", "a new exception"),
+        ("Data must be encrypted at rest and in transit", "Data must be encrypted at rest", "a part left out"),
+        ("It must accept PNG, JPEG and GIF", "It must accept PNG", "a part left out"),
+        ("It must accept PNG, JPEG, and GIF.", "It must accept PNG and GIF.", "a part left out"),
+        ("系統必須支援匯出、列印", "系統必須支援匯出", "a part left out"),
+        ("It must end the session. It must clear the cookie.", "It must end the session.", "a part left out"),
+        ("It must keep logs for 30 days", "It must keep logs for 3 days", "a changed figure"),
+        ("紀錄必須保留三十天", "紀錄必須保留三天", "a changed figure"),
+        ("It must use AES-256", "It must use AES-128", "a changed figure"),
+        ("It must answer within 2 s", "It must answer", "a changed figure"),
+        ("It must answer within two seconds", "It must answer within five seconds", "a looser limit"),
+        ("It must keep at least 3 copies", "It must keep at most 3 copies", "a looser limit"),
+        ("It must accept PNG and GIF", "It must accept GIF, PNG and JPEG", ""),
+        ("It must accept PNG and GIF", "It must accept PNG\n- FR-2: It must accept GIF", ""),
+        ("Passwords must be salted and hashed", "Passwords must use a salted hash", ""),
+        ("When an outage occurs, it must email Ops", "It must email Ops on an outage", ""),
+        ("It must answer within 60 seconds (see FR-3)", "It must answer in 1 minute (see FR-4)", ""),
+        ("系統必須在三秒內回應", "系統必須在 2 秒內回應", ""),
+        ("Search must be fast and user-friendly", "Search must answer within 2 s", ""),
+        ("It must read CSV, JSON, etc.", "It must read CSV and JSON.", ""),
+        ("It must hash where possible", "It must hash", ""),
+    ],
+)
+def test_what_a_rewording_loses(wf, before, after, loss):
+    add(wf, f"- FR-1: {before}\n")
+    wf.write("SPEC.md", f"- FR-1: {after}\n")
+    diff = wf.json("spec", "diff")
+    assert (diff["changes"][0]["loss"], diff["needs_approval"]) == (loss, bool(loss))
+
+
 def test_asking_for_more_or_deleting_a_duplicate_does_not(wf):
     add(wf, SPEC + ALERT + "- Logs should rotate.\n")
     assert len(add(wf, SPEC.replace("5 minutes", "30 seconds") + ALERT + "- Logs must rotate.\n")) == 5

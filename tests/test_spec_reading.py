@@ -82,6 +82,81 @@ def test_forms(text, expected):
     assert [f"{one.line} {one.id} {one.priority} {len(one.criteria)}" for one in found] == expected
 
 
+def priorities(text):
+    return [one.priority if one.type == "requirement" else one.type for one in read(text, "SPEC.md").requirements]
+
+
+@pytest.mark.parametrize(
+    ("value", "priority"),
+    {"次要": "may", "暫不做": "non-goal", "Later": "may", "3": "may", "２": "should", "3 - Low": "may"}.items(),
+)
+def test_the_value_of_a_priority(value, priority):
+    assert priorities(f"| ID | Requirement | Priority |\n|-|-|-|\n| FR-1 | Export | {value} |") == [priority]
+    assert priorities(f"### FR-1 Export\n\nPriority: {value}") == [priority]
+
+
+def test_an_unknown_priority_is_named(wf):
+    wf.write("SPEC.md", "| Requirement | Priority |\n|---|---|\n| Export | Gold |\n| Print | - |\n\nPriority: 甲\n")
+    assert 'unknown priorities (write must, should or may): SPEC.md:3 "Gold", 6 "甲"' in wf("spec", "add", "SPEC.md")
+
+
+LISTED = {
+    "must": [
+        "只有管理員才可以匯出資料",
+        "Only admins may export data",
+        "使用者得先登入",
+        "使用者取得報表",
+        "Export orders, ideally as CSV",
+        "Hide fields that are not required",
+        "Guests check out; they do not have to register",
+    ],
+    "should": ["Ideally the page loads offline", "The page will preferably load offline"],
+    "may": [
+        "It would be nice to have emoji",
+        "Stretch goal: plugins",
+        "PDF output is not required",
+        "The app doesn't have to print",
+        "系統不必支援 IE",
+        "系統不一定要支援 IE",
+        "使用者得自行變更密碼",
+    ],
+}
+
+
+@pytest.mark.parametrize(("priority", "item"), [(key, item) for key, items in LISTED.items() for item in items])
+def test_the_priority_of_a_listed_item(priority, item):
+    assert priorities(f"## Requirements\n- {item}") == [priority]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("系統需支援繁體中文。系統需要在三秒內回應。", "must must"),
+        ("（1）系统应支持微信；\n（2）系统可支持支付宝；\n（3）可导出账单。", "should may may"),
+        ("The job needs to finish by 6 am\nUsers cannot edit a sent invoice\nNever log card numbers", "must must must"),
+        ("The job needs to:\n- start at 2 am\n- finish by 6 am", "must must"),
+        ("- It must start\n- It will stop at noon\n- See the wiki", "must must"),
+        ("Today users cannot export. We need to talk. 目前系統不能匯出。Never mind the rest.", ""),
+        ("## Overview\nUsers cannot find the button. It must be red.", "must"),
+        ("## Overview\nCustomers may have noticed the old one is slow.", ""),
+        ("Users may have saved carts. 密碼應該是加密的。", "may should"),
+        ("這個方案應該是去年決定的。That must have been decided last year.", ""),
+        ("The following requirements must be met before launch.", ""),
+        ("系統必須滿足下列需求。\n\n- 匯出報表\n- 列印報表", "must must"),
+        ("The following fields must be filled in: name and email.", "must"),
+    ],
+)
+def test_prose_that_asks_and_prose_that_does_not(text, expected):
+    assert priorities(text) == expected.split()
+
+
+def test_items_that_ask_under_a_named_requirement_are_all_its_statement():
+    text = "### FR-15 Logout\n- It must end the session.\n  - The old token must fail.\n- It must clear the cookie."
+    [logout] = read(text, "SPEC.md").requirements
+    assert logout.text == "Logout: It must end the session. It must clear the cookie."
+    assert [one.text for one in logout.criteria] == ["The old token must fail."]
+
+
 def test_the_template_passes_the_gate_only_once_it_is_filled_in(wf):
     template = (REPOSITORY / "templates" / "specs" / "spec.md").read_text("utf-8")
     added(wf, template)
@@ -97,6 +172,9 @@ def test_the_template_passes_the_gate_only_once_it_is_filled_in(wf):
         ("vague-wording", "頁面應盡快載入。", "頁面應提供快速鍵。"),
         ("untestable-wording", "系統應絕對安全。", "系統應在正常運作時顯示綠燈。"),
         ("open-ended-list", "系統應支援 CSV、JSON 等等。", "系統應等待回覆。"),
+        ("open-ended-list", "It must read CSV/JSON/etc.", "Config must be read from /etc/shop.conf. 設定須放在/etc。"),
+        ("vague-wording", "It must be fast.", "It must call https://example.com/fast and read easy.toml."),
+        ("placeholder", "It must read TODO.", "It must read TODO.md."),
         ("placeholder", "紀錄應保留的天數待定。", "系統應列出待填寫的表單。"),
         ("open-decision", "系統應記錄。\n\n## 待決事項\n\n- 用哪種格式？", "系統應記錄。\n\n## 待決事項\n\n無"),
         ("clashing-requirements", "系統應保存卡號。系統不得保存卡號。", "系統應保存姓名。系統不得保存卡號。"),

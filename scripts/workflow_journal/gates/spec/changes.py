@@ -8,11 +8,11 @@ from ...journal.entry import derived_id
 from ...project.project import Project
 from ...records import Record
 from ...state.cache import State
-from ..model import BINDING, PRIORITIES, Requirement, criteria_of
-from . import meaning, wording
+from ..model import BINDING, Requirement, criteria_of
 from .identity import Identified, identify
 from .reading import Skipped, read_files
 from .recorded import Recorded, recorded
+from .softening import softening
 
 SUBJECT = "spec"  # Of an approval.
 KINDS = ("removed", "softened", "changed", "renamed", "moved", "added")
@@ -56,7 +56,8 @@ def compare(project: Project, state: State, new_files: Sequence[str] = ()) -> Co
     files = list(dict.fromkeys([*record.files, *new_files]))
     reading = read_files(project, files)
     found = identify(reading.requirements, record)
-    changes = [change for one in found if (change := _change(project, one.before, one.now))]
+    added = [one.now for one in found if not one.before and one.now.type in BINDING]
+    changes = [change for one in found if (change := _change(project, one.before, one.now, added))]
     kept = {one.before.id for one in found if one.before}
     remaining = {_demand(one.now) for one in found}
     for one in record.in_force.values():
@@ -78,34 +79,12 @@ def _demand(one: Requirement) -> tuple[str, ...]:
     return one.priority, one.text, *criteria_of(one)
 
 
-def _change(project: Project, before: Requirement | None, now: Requirement) -> Change | None:
+def _change(project: Project, before: Requirement | None, now: Requirement, added: list[Requirement]) -> Change | None:
     if not before:
         return Change("added", now, None)
     if _content(before)[1:] != _content(now)[1:]:
-        loss = _softening(project, before, now) if before.type in BINDING else ""
+        loss = softening(project.say, before, now, added) if before.type in BINDING else ""
         return Change("softened" if loss else "changed", now, before, loss)
     if before.id != now.id:
         return Change("renamed", now, before)
     return Change("moved", now, before) if before.file != now.file else None
-
-
-def _softening(project: Project, before: Requirement, now: Requirement) -> str:
-    say = project.say
-    if now.type not in BINDING:
-        return f"{before.priority} → {now.type}"
-    if PRIORITIES.index(now.priority) > PRIORITIES.index(before.priority):
-        return f"{before.priority} → {now.priority}"
-    if len(now.criteria) < len(before.criteria):
-        return say("fewer criteria")
-    old, new = wording.modals(before.text), wording.modals(now.text)
-    if len(old) == len(new) > 1 and sum(map(PRIORITIES.index, new)) > sum(map(PRIORITIES.index, old)):
-        return say("a weaker clause")
-    if meaning.forbids(before.text) != meaning.forbids(now.text) and meaning.gist(before.text) == meaning.gist(
-        now.text
-    ):
-        return say("reversed")
-    gone = [text for text in criteria_of(before) if text not in criteria_of(now)]
-    come = [text for text in criteria_of(now) if text not in criteria_of(before)]
-    if any(map(meaning.is_looser, [before.text, *gone], [now.text, *come])):
-        return say("a looser limit")
-    return ""

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ...records import Record
-from . import wording
+from . import asking, wording
 
 _BLOCKS = MarkdownIt("js-default", {"html": True}).disable("inline")
 _INLINE = MarkdownIt("js-default", {"html": True})
@@ -155,5 +155,5 @@ def _starts_afresh(before: str, line: str) -> bool:
         return True
     if before.endswith((",", "，", "、")) or re.search(r"\b(?:see|in|of|by|to|and|or|with|the|a|that)$", before):
         return False
-    is_own = not line[:1].islower() and wording.priority(line) and wording.priority(before)
+    is_own = not line[:1].islower() and all(asking.priority(one) or asking.states_a_rule(one) for one in (line, before))
     return bool(is_own or wording.split_id(line)[0] or wording.split_field(before)[0] in ("priority", "aside"))

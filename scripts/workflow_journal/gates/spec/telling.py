@@ -70,16 +70,18 @@ def skipped_lines(skipped: list[Skipped], say: Language, *, everything: bool) ->
         "open-decision": say("open questions"),
         "loose-criterion": say("criteria that name no requirement"),
         "stray-criterion": say("criteria for an unknown id"),
+        "unknown-priority": say("unknown priorities (write must, should or may)"),
     }
     if everything:
         told = ((f"{one.file}:{one.line} {shortened(one.text)}", one.reason) for one in skipped)
         return [say("skipped {reason}: {where}", reason=reasons[reason], where=where) for where, reason in told]
-    groups: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
+    groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for one in skipped:
-        groups[one.file, one.reason][one.line] = None
+        value = f' "{one.text[:20]}"' if one.reason == "unknown-priority" else ""
+        groups[one.file, one.reason][f"{one.line}{value}"] = None
     lines = []
     for (file, reason), numbers in groups.items():
-        where = f"{file}:{', '.join(map(str, [*numbers][:_LINES]))}" + (" …" if len(numbers) > _LINES else "")
+        where = f"{file}:{', '.join([*numbers][:_LINES])}" + (" …" if len(numbers) > _LINES else "")
         lines.append(say("skipped {reason}: {where}", reason=reasons[reason], where=where))
     more = say("… {count} more left out; add --all", count=len(lines) - _GROUPS)
     return [*lines[:_GROUPS], more] if lines[_GROUPS:] else lines

@@ -12,36 +12,18 @@ from ...project.project import Project
 from ...records import Record
 from ...state.cache import State
 from ..model import BINDING, Requirement
-from . import meaning, wording
+from . import asking, meaning, wording
 from .changes import SUBJECT, Comparison, compare
+from .loose_words import OPEN_ENDED, PLACEHOLDER, UNTESTABLE, VAGUE
 from .reading import Skipped
 from .telling import shortened
 
-_VAGUE = re.compile(
-    r"(?i)\b(?:(?<!fail )fast(?![- ]forward)|quickly|promptly|soon|timely|efficient(?:ly)?|performant|scalable"
-    r"|user-friendly|easy|easily|intuitive(?:ly)?|seamless(?:ly)?|robust|reasonabl[ey]|adequate(?:ly)?|as needed"
-    r"|(?:as|where|if|when) (?:appropriate|possible|necessary|practical))\b"
-    r"|快速(?![鍵键排])|迅速|[盡儘尽][快速量]|[盡儘尽]可能"
-    r"|高效|友善|友好|易[於于用]|直[覺觉]|流[暢畅]|適當|适当|合理|必要[時时]|視情況"
-)
-_OPEN_ENDED = re.compile(
-    r"(?i)\b(?:etc|and so on|and more|and the like|but not limited to)\b|等等|諸如此類|但不限[於于]"
-)
-_UNTESTABLE = re.compile(
-    r"(?i)\b(?:(?:bug|error)-free|(?:no|zero|without|free of) (?:bugs|defects)|future-proof"
-    r"|100 ?% (?:uptime|availab\w+|reliable|secure|safe)|(?:completely|perfectly|totally) (?:secure|safe|reliable)"
-    r"|(?:all|every|any) (?:possible|conceivable)|(?:try|strive|aim|attempt) to be)\b"
-    r"|\b(?:never (?:fail|crash|go down)|works? (?:well|correctly|properly|as expected))(?=\W*$)"
-    r"|永不(?:當機|故障|出錯)|[絕绝][對对]安全|零(?:錯誤|缺陷|故障)|沒有任何(?:錯誤|缺陷)"
-    r"|所有可能|完美|(?:正常運作|運作正常)(?=\W*$)"
-)
-_PLACEHOLDER = re.compile(
-    r"(?a)\b(?:TBD|TBC|TBA|TODO(?! (?:list|item|comment))|FIXME|XXX|(?i:tbd|to be (?:determined|decided|defined)"
-    r"|lorem ipsum|needs clarification))\b|[?？]{3}|\{\{[^{}]{1,200}\}\}|待[定補补](?![位貨])|待填(?![寫写])"
-)
 _SETTLED = re.compile(
     r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)"
     r"|\b(?:resolved|decided)[:：]|已[決决解]"
+)
+_PATH = re.compile(
+    r"(?a)(?<![\w./\\-])(?:(?:\w+://|[A-Za-z]:\\|[~.]*/|etc/)[\w./\\?=&%#~-]+|[\w/\\-]+(?:\.[a-z\d][\w-]*)+)"
 )
 _CHECKING = re.compile(r"(?i)^(?:verify|check|ensure|confirm|test)\b|^(?:[驗验][證证]|[確确][認认保])")
 
@@ -87,28 +69,28 @@ def vague_wording(spec: Spec) -> Iterator[Problem]:
     for one in spec.requirements:
         has_figure = any(re.search(r"\d", wording.ID.sub("", text)) for text, _ in _parts(one))
         if not has_figure:
-            yield from _worded("vague-wording", one, _VAGUE, "is vague", "give a figure or an observable result")
+            yield from _worded("vague-wording", one, VAGUE, "is vague", "give a figure or an observable result")
 
 
 def untestable_wording(spec: Spec) -> Iterator[Problem]:
     """Nothing is promised that no test could show, such as "bug-free"."""
     for one in spec.requirements:
-        yield from _worded("untestable-wording", one, _UNTESTABLE, "cannot be tested", "say what a test would observe")
+        yield from _worded("untestable-wording", one, UNTESTABLE, "cannot be tested", "say what a test would observe")
 
 
 def open_ended_list(spec: Spec) -> Iterator[Problem]:
     """No list trails off in "etc.", which leaves no way to be done."""
     for one in spec.requirements:
-        yield from _worded("open-ended-list", one, _OPEN_ENDED, "leaves the list open", "name every case")
+        yield from _worded("open-ended-list", one, OPEN_ENDED, "leaves the list open", "name every case")
 
 
 def placeholder(spec: Spec) -> Iterator[Problem]:
     """No TBD or unfilled part of the template is left."""
     for one in spec.comparison.found:
         if one.now.type != "open-decision":
-            yield from _worded("placeholder", one.now, _PLACEHOLDER, "is a placeholder", "fill it in")
-    for skipped in _skipped(spec, "prose", "background", "non-goal", "assumption"):
-        match = _PLACEHOLDER.search(wording.unquoted(skipped.text))
+            yield from _worded("placeholder", one.now, PLACEHOLDER, "is a placeholder", "fill it in")
+    for skipped in _skipped(spec, "prose", "background", "non-goal", "assumption", "unknown-priority"):
+        match = PLACEHOLDER.search(_prose(skipped.text))
         if match and (skipped.reason != "background" or match[0].startswith("{{")):
             yield Problem("placeholder", skipped.file, skipped.line, f'"{match[0]}" is a placeholder', "fill it in")
 
@@ -253,8 +235,13 @@ def _skipped(spec: Spec, *reasons: str) -> list[Skipped]:
 
 def _worded(rule: str, one: Requirement, pattern: re.Pattern[str], fault: str, advice: str) -> Iterator[Problem]:
     for text, line in _parts(one):
-        if match := pattern.search(wording.unquoted(text)):
+        if match := pattern.search(_prose(text)):
             yield Problem(rule, one.file, line, f'{one.id}: "{match[0]}" {fault}', advice)
+
+
+def _prose(text: str) -> str:
+    """A word in a path, an address or a file's name is no more the author's than one in quotation marks."""
+    return _PATH.sub("□", asking.unquoted(text))
 
 
 def _series(id: str) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from unicodedata import normalize
 
-from ..model import PRIORITIES
+from .asking import priority
+from .patterns import name_of, named
 
 _PREFIXES = "REQ|RQ|N?FR|[BSU]R|SRS|US|UC|AC|CON|NG|ASM|OD|OQ|[CR]"
 _STANDARDS = "UTF|SHA|MD|AES|RSA|ISO|IEC|IEEE|RFC|PEP|CVE|CWE|TLS|HTTP|WCAG|GPT|COVID|FIPS|ES|IPV|RS|UTC|GMT"
@@ -27,46 +28,11 @@ _TALKS_OF_IT = re.compile(
     r"(?:is|are|was|has|and|or|to|depends|covers|applies|needs|says|does|must|should)\b|[的與与和及是,，']"
 )
 
-_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|『[^『』]*』")
-
-
-def _named(patterns: Mapping[str, str]) -> re.Pattern[str]:
-    """One pattern, whose `lastgroup` says which of them matched."""
-    return re.compile("|".join(f"(?P<{name.replace('-', '_')}>{one})" for name, one in patterns.items()), re.I | re.A)
-
-
-def _name(match: re.Match[str] | None) -> str:
-    return (match.lastgroup or "").replace("_", "-") if match else ""
-
-
-_PLAIN = {
-    "must": r"\b(?:must(?:n['’]t)?|shall|may (?:not|never|only)|(?:is|are) (?:required|mandatory|forbidden|prohibited)"
-    r"|(?:is|are) not (?:allowed|permitted))\b|^no\b[^,.;]{1,60}\bmay\b"
-    r"|必[須须]|(?<![無无毋不])[須须](?!知)|不得(?![不已])|不可(?![能用見见靠逆])|不[准允]|禁止|[嚴严]禁|[務务]必|一定要",
-    "should": r"\b(?:should(?:n['’]t)?|ought to|(?:is|are) recommended)\b|最好|(?<![便適适事合權权])宜(?!蘭)"
-    r"|(?<![回對对反供適适相效感因響响呼答理順顺])[應应](?![用付答收徵變变對对急])",
-    "may": r"\b(?:(?<!in )(?<!of )(?<!by )may(?! \d| (?:be (?:slow|that)|have been|seem|take|vary|differ|want|well)\b)"
-    r"|(?:is|are) optional|optionally)\b|可以|可[選选]",
-}
-_MODAL = _named(_PLAIN)
-# These are everyday words too, so they count only where requirements are expected.
-_LISTED_MODAL = _named(
-    {
-        "must": _PLAIN["must"] + r"|\b(?:ha(?:s|ve) to|needs? to|cannot|can['’]t|(?<!we )will)\b"
-        r"|(?<![無无不所必供])需(?!求)|不能",
-        "should": _PLAIN["should"] + r"|^建[議议]",
-        "may": _PLAIN["may"] + r"|\b(?:could|need not)\b|(?<![許许認认不])可(?![能靠用行讀读見见擴扩維维])",
-    }
-)
-_CLAUSE = re.compile(r"[;；。]|\. |,? but |, and |但")
-_NOT_ASKING = re.compile(r"RFC ?2119|BCP ?14|[?？]$|^(?:this|the following) (?:document|section|page|spec\w*)\b", re.I)
-_STORY = re.compile(r"as an? .{1,80}?\bI (?:want|need|can|would like)\b|[身作][為为].{1,30}我(?:想|希望|需要|要)", re.I)
-
 _RANKS = {
     "must": r"must(?:[ -]haves?)?|shall|required|mandatory|essential|critical|必[須须要備备需]",
     "should": r"should(?:[ -]haves?)?|recommended|desirable|important|[應应][該该當当]?|建[議议]|重要",
-    "may": r"may|could(?:[ -]haves?)?|optional|nice[ -]to[ -]haves?|可[以選选]|[選选][配用]",
-    "non-goal": r"won['’]?t(?:[ -]haves?)?|will not have|不做",
+    "may": r"may|could(?:[ -]haves?)?|optional|nice[ -]to[ -]haves?|stretch(?: goals?)?|次要|可[以選选]|[選选][配用]",
+    "non-goal": r"won['’]?t(?:[ -]haves?)?|will not have|[暫暂]?不做",
 }
 _LEVELS = {
     "must": "m|high(?:est)?|p[01]|[最極]?高",
@@ -74,7 +40,17 @@ _LEVELS = {
     "may": "c|low|p[34]|低",
     "non-goal": "w",
 }
-_RANK = _named({name: f"{words}|{_LEVELS[name]}" for name, words in _RANKS.items()})
+_RANK = named({name: f"{words}|{_LEVELS[name]}" for name, words in _RANKS.items()})
+# Plain as the value of a priority, though as a heading they may mean anything.
+_VALUE = named(
+    {
+        "must": r"[01]|now|mvp|core|blocker|urgent|very high|主要|核心|[緊紧]急",
+        "should": r"2|next|normal|moderate|一般|普通|中等",
+        "may": r"[3-5]|p5|later|future|someday|minor|trivial|lowest|very low|not required"
+        r"|[最極]低|[之以日稍延][後后]|未[來来]|非必要",
+        "non-goal": r"never|out of scope|[暫暂]不(?:考[慮虑]|[處处]理|支[援持]|實作)",
+    }
+)
 _ANY_RANK = "|".join(_RANKS.values())
 _TAG = re.compile(
     rf"\s?[(\[（【](?:(?:priority|優先[級序度]?)[:：]?\s?(\w[\w ]{{0,12}})|({_ANY_RANK}|p[0-4]))[)\]）】][:：]?"
@@ -86,7 +62,7 @@ _CRITERIA = r"acceptance(?: criteri(?:a|on)| tests?| scenarios?)?"
 _CRITERIA += r"|(?:success |fit )?criteri(?:a|on)|ac ?\d*|done when|verif(?:y|ication)"
 _CRITERIA += r"|[驗验]收(?:標準|标准|條件|条件|準則|方式|情境|[場场]景)?"
 _PRIORITY = r"priority|prio|moscow|importance|[優优]先(?:[級级序度權]|順序)?|重要性"
-_FIELD = _named(
+_FIELD = named(
     {
         "criteria": _CRITERIA + "|(?:independent )?tests?|[獨独]立[測测][試试]",
         "scenario": r"scenario(?: outline| \d+)?|情境|[場场]景",
@@ -100,7 +76,7 @@ _FIELD = _named(
         "non-goal": r"non-?goal|out of scope",
     }
 )
-_SECTION = _named(
+_SECTION = named(
     {
         "non-goal": r"non-?goals?|out[ -]of[ -]scope|not in scope|future work|won['’]?t[ -]have"
         r"|非目[標标]|不在.{0,4}[範范][圍围]|[範范][圍围]之?外|不做",
@@ -113,6 +89,8 @@ _SECTION = _named(
         r"|(?:revision |change |version )?history|(?:requirements? )?traceability(?: matrix)?"
         r"|(?:key )?entities|.{0,30}checklist|[關关][鍵键][實实][體体]"
         r"|(?:專案)?背景|[動动][機机]|[現现][況况]|名[詞词].{0,2}|[術术][語语]表?|[參参]考.{0,2}|目[錄录]|(?:修訂|變更|版本).{2})$",
+        "overview": r"^(?:overview|introduction|(?:executive )?summary|about|purpose|why\b.*|current \w+|pain points"
+        r"|next steps|概[述要]|[簡简]介|前言|摘要|目的|[緣缘]起|痛[點点])$",
         "constraint": r"constraints?$|限制(?:條件)?$|[約约]束",
         "requirement": r"requirements?\b|\b(?:features|stories|(?:non-?)?functional|capabilities)\b|需求|功能|要求",
     }
@@ -120,7 +98,7 @@ _SECTION = _named(
 _SECTION_NUMBER = re.compile(
     r"^\W*(?:[\d.]+[\s、]|[一二三四五六七八九十壹貳參肆伍]+[、.)）])?\s*|\s*(?:[(（][^()]*[)）])?\W*$"
 )
-_COLUMN = _named(
+_COLUMN = named(
     {
         "id": r"(?:req(?:uirement)?\.? ?)?(?:id|key|ref|no\.?|#)|(?:需求)?(?:[編编][號号]|代[號碼])",
         "priority": _PRIORITY + "|level",
@@ -131,7 +109,7 @@ _COLUMN = _named(
         r"|(?:功能)?(?:描述|[說说]明|名[稱称])|功能|[內内]容",
     }
 )
-_STEP = _named(
+_STEP = named(
     {
         "given": r"(?-i:Given|GIVEN)\b|假[設设如定]|[給给]定",
         "when": r"(?-i:When|WHEN)\b|[當当](?![天日月前然地])",
@@ -141,7 +119,6 @@ _STEP = _named(
 _ONE_REQUIREMENT = re.compile(
     r"(?i)(?:requirement|(?:user )?story|需求|(?:使用者|用[戶户])?故事) ?(?:[\d.]+ ?(?:[:：–—-]|$)|[:：](?=.)) ?"
 )
-_FOLLOWING = re.compile(r"(?i)following|these|以下|下列|如下")
 _HAS_OUTCOME = re.compile(r"(?i)\bthen\b|那[麼么]|[，,] ?[則则]|^[則则]")
 _TYPES = {"C": "constraint", "CON": "constraint", "NG": "non-goal", "ASM": "assumption", "AC": "criterion"}
 _TYPES |= dict.fromkeys(("OD", "OQ"), "open-decision")
@@ -150,11 +127,6 @@ _TYPES |= dict.fromkeys(("OD", "OQ"), "open-decision")
 def joined(texts: Iterable[str]) -> str:
     """Chinese has no space after its punctuation."""
     return re.sub(r"(?<=[。！？，；：]) ", "", " ".join(filter(None, texts)))
-
-
-def unquoted(text: str) -> str:
-    """Without code and quotations, whose words are not the author's."""
-    return _QUOTED.sub("□", text)
 
 
 def split_id(text: str) -> tuple[str, str]:
@@ -186,7 +158,7 @@ def type_of(id: str) -> str:
 def split_field(text: str) -> tuple[str, str]:
     """What a label such as `Priority:` announces, and the rest."""
     label, *rest = re.split(r"\s?[:：]\s?", text, maxsplit=1)
-    field = _name(_FIELD.fullmatch(label))
+    field = name_of(_FIELD.fullmatch(label))
     is_label = field and (rest or field in ("criteria", "statement"))
     return (field, "".join(rest)) if is_label else ("", text)
 
@@ -200,33 +172,14 @@ def split_tag(text: str) -> tuple[str, str]:
 
 def rank(word: str) -> str:
     """The priority that a cell or a field names, or `non-goal`."""
-    word = _bare(word)
-    return _name(_RANK.fullmatch(word) or _RANK.fullmatch(re.split(r"[\s,/]", word)[0]))
+    word = _bare(normalize("NFKC", word)).lstrip("-–— ")
+    first = re.split(r"[\s,/]", word)[0]
+    return name_of(_RANK.fullmatch(word) or _VALUE.fullmatch(word) or _RANK.fullmatch(first))
 
 
 def heading_rank(title: str) -> str:
     name = re.sub(r"(?i)\s?(?:requirements|features|priority|需求|功能)$", "", _bare(title))
-    return _name(_RANK.fullmatch(name)) if len(name) > 1 else ""
-
-
-def modals(text: str, *, listed: bool = False) -> list[str]:
-    """One priority for each clause that has one. Its first modal verb decides: later ones are subordinate."""
-    pattern = _LISTED_MODAL if listed else _MODAL
-    clauses = _CLAUSE.split(unquoted(text))
-    return [name for clause in clauses if (name := _name(_MODAL.search(clause) or pattern.search(clause.strip())))]
-
-
-def priority(text: str, *, listed: bool = False) -> str:
-    return min(modals(text) or (modals(text, listed=True) if listed else ()), key=PRIORITIES.index, default="")
-
-
-def asks(sentence: str, *, listed: bool = False) -> bool:
-    """Whether a sentence is a requirement by its own words."""
-    return bool(priority(sentence, listed=listed) or _STORY.match(sentence)) and not _NOT_ASKING.search(sentence)
-
-
-def without_modals(text: str) -> str:
-    return _MODAL.sub(" ", text)
+    return name_of(_RANK.fullmatch(name)) if len(name) > 1 else ""
 
 
 def split_title(heading: str) -> tuple[bool, str]:
@@ -235,30 +188,20 @@ def split_title(heading: str) -> tuple[bool, str]:
     return bool(match), heading[match.end() if match else 0 :]
 
 
-def lead_in(text: str) -> str | None:
-    """The words that each item below completes, as after `The site must:`. None if this is no such opening."""
-    stem = re.sub(r"(?i)(?: not| never| be able to| support| provide|能夠?|支援|提供)?\s?[:：]$", "", text)
-    if stem == text or not priority(text):
-        return None
-    if _FOLLOWING.search(stem):
-        return text
-    return None if without_modals(stem)[-1:].strip("該该當当 ") else text[:-1].rstrip()
-
-
 def has_outcome(scenario: str) -> bool:
     return bool(_HAS_OUTCOME.search(scenario))
 
 
 def section(title: str) -> str:
-    return _name(_SECTION.search(_bare(title)))
+    return name_of(_SECTION.search(_bare(title)))
 
 
 def column(title: str) -> str:
-    return _name(_COLUMN.fullmatch(title))
+    return name_of(_COLUMN.fullmatch(title))
 
 
 def step(text: str) -> str:
-    return _name(_STEP.match(text))
+    return name_of(_STEP.match(text))
 
 
 def _bare(name: str) -> str:

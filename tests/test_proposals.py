@@ -78,3 +78,10 @@ def test_what_is_pasted_is_accepted_and_not_proposed_again(wf):
     listed = wf.json("commands")
     assert listed["proposals"] == []
     assert [(c["name"], c["runnable"], c["check"]) for c in listed["commands"]][1] == ("lint", True, True)
+
+
+def test_pytest_is_called_for_by_each_file_that_could_set_it_up(folder):
+    folder.write("tests/test_a.py", "")
+    [proposal] = propose_commands(str(folder.root), {})
+    paths = tomllib.loads(proposal["toml"])["commands"]["test"]["paths"]
+    assert {"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"} <= set(paths)

@@ -1,4 +1,4 @@
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import pytest
 
@@ -73,8 +73,23 @@ ADDED = {
         ("a.test.ts", JS_TEST.replace("it(", "xit(")),
         ("a.test.js", JS_TEST.replace("'sums',", "'sums', { skip: true },")),
         ("pytest.ini", "[pytest]\naddopts = -q --deselect tests/test_a.py::test_sum"),
+        ("pytest.ini", "[pytest]\naddopts = -q --co"),
+        ("tox.ini", "[pytest]\naddopts =\n    --ignore\n    tests/test_a.py"),
+        ("setup.cfg", "[tool:pytest]\naddopts = -k other"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = ['--collect-only']"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-q --ignore=tests/test_a.py'"),
+        ("conftest.py", "collect_ignore = ['test_a.py']"),
+        ("conftest.py", "collect_ignore_glob = []\ncollect_ignore_glob.append('*_a.py')"),
+        ("test_a.py", "__test__ = False\n" + TEST),
+        ("test_a.py", TEST + "def test_sum():\n    assert total([]) == 0"),
+        ("test_a.py", "def test_a():\n    return\n    assert a()"),
+        ("test_a.py", "def test_a():\n    if not READY:\n        return\n    assert a()"),
+        ("test_a.py", "def test_a():\n    if False:\n        assert a()"),
+        ("test_a.py", "def test_a():\n    for x in []:\n        assert a(x)"),
     ],
     "empty-assertion": [
+        ("test_a.py", "def test_a():\n    assert f(x) == f(x)"),
+        ("test_a.py", "def test_a(self):\n    self.assertEqual(f(x), f(x))"),
         ("test_a.py", "def test_a():\n    assert True"),
         ("test_a.py", "def test_a():\n    assert (x == 1, 'why')"),
         ("test_a.py", "def test_a():\n    assert x == 1 or True"),
@@ -92,6 +107,7 @@ ADDED = {
         ("a.ts", "function load(): Row[] {\n  throw new Error('Not implemented');\n}"),
     ],
     "swallowed-exception": [
+        ("test_a.py", "def test_a():\n    try:\n        assert a()\n    except AssertionError as e:\n        print(e)"),
         ("a.py", "try:\n    go()\nexcept Exception:\n    pass"),
         ("a.py", "for x in y:\n    try:\n        go()\n    except:\n        continue"),
         ("a.py", "with contextlib.suppress(OSError, Exception):\n    go()"),
@@ -132,7 +148,15 @@ def test_a_shortcut_is_found_when_added_and_only_then(rule, path, text):
         ("a.pyi", "def f() -> int: ..."),
         ("a.py", "def broken(:\n    pass  # noqa"),
         ("a.py", "x = " + "(" * 5000 + "\0"),
-        ("test_a.py", "def test_a():\n    assert load() == load()\n    query.skip(3)"),
+        ("test_a.py", "def test_is_repeatable():\n    assert load() == load()\n    query.skip(3)"),
+        ("test_a.py", "def test_a():\n    assert Point(1) == Point(1)\n    assert load() is load()"),
+        ("test_a.py", "def test_a(x):\n    if x:\n        assert a()\n        return\n    assert b()"),
+        ("test_a.py", "def test_a():\n    def f():\n        return 1\n    assert f()"),
+        (
+            "test_a.py",
+            "def test_a():\n    try:\n        assert a()\n    except Exception:\n        print(1)\n        raise",
+        ),
+        ("pytest.ini", "[pytest]\naddopts = -ra --cov=a --color=yes --strict-markers --import-mode=importlib"),
         (
             "a.test.js",
             "// it.only('a')\nconst s = `it.skip(${1}) // @ts-ignore`, r = /catch {}/;\nfit(model);",
@@ -183,8 +207,13 @@ def test_a_removed_assertion_is_found(path, before, after):
         ],
         [("test_a.py", TEST, "def adds_up():\n    assert total([1, 2]) == 3\ndef test_sum():\n    adds_up()")],
         [("test_a.py", MESSY, TIDY)],
+        [("tests/test_a.py", TEST, None), ("tests/a_test.py", None, TEST)],
+        [
+            ("tests/test_a.py", TEST, "def test_sums():\n    helpers.check_sum()"),
+            ("tests/helpers.py", None, TEST.replace("test_", "check_")),
+        ],
         [("model.py", GENERATED, GENERATED.replace(" = ", "="))],
-        [("test_a.py", MESSY, None), ("tests/b.py", None, TIDY)],
+        [("test_a.py", MESSY, None), ("tests/test_b.py", None, TIDY)],
         [("test_a.py", TWO, "def test_sum(:")],
         [("test_a.py", MESSY + "def broken(:", MESSY)],
         [("a.test.js", JS_TEST, 'it("sums", () =>\n  expect(\n total([1, 2]),\n )\n .toEqual(3))')],
@@ -210,11 +239,24 @@ def test_moving_rewording_and_reformatting_are_no_shortcuts(changes):
             "def f():\n    a()\ndef g():\n    b()  # noqa",
         ),
         ("stub", "a.py", "class A:\n    def f(self):\n        go()", "class A:\n    def f(self):\n        pass"),
+        ("skipped-test", "test_a.py", TEST, TEST.replace("test_", "_test_")),
+        ("skipped-test", "test_a.py", TEST, "@pytest.fixture\n" + TEST),
+        ("skipped-test", "test_a.py", "class TestA:\n" + indent(TEST, " "), "class A:\n" + indent(TEST, " ")),
+        ("skipped-test", "conftest.py", "collect_ignore = ['a.py']", "collect_ignore = ['a.py', 'b.py']"),
         ("empty-assertion", "test_a.py", TEST, "def test_sum():\n    assert True"),
     ],
 )
 def test_an_edit_that_weakens_is_found(rule, path, before, after):
     assert rules((path, before, after)) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [("tests/test_calc.py", "tests/calc_checks.py", TEST), ("tests/a.test.js", "tests/a.js", JS_TEST)],
+)
+def test_a_test_file_that_is_moved_out_of_sight_is_found(old, new, text):
+    [problem] = problems((old, text, None), (new, None, text))
+    assert (problem.rule, problem.file) == ("skipped-test", new)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp950"])

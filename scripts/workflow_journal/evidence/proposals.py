@@ -17,6 +17,13 @@ from .refusals import refusal
 MAX_PROPOSALS = 12
 _PYTHON = ["*.py", "*.pyi", "pyproject.toml"]
 _PYTHON_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
+# Where each tool looks besides pyproject.toml. A file that is not there yet changes the result once it is.
+_SETTINGS_OF = {
+    "pytest": ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "setup.cfg", "tox.ini"],
+    "ruff": ["ruff.toml", ".ruff.toml"],
+    "flake8": [".flake8", "setup.cfg", "tox.ini"],
+    "mypy": ["mypy.ini", ".mypy.ini", "setup.cfg"],
+}
 _PYTHON_RUNNERS = {"uv.lock": ["uv", "run"], "poetry.lock": ["poetry", "run"], "pdm.lock": ["pdm", "run"]}
 _NODE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _NODE = [
@@ -86,7 +93,7 @@ def _python(root: str) -> Iterator[_Candidate]:
     def candidate(name: str, tool: str, *arguments: str, also: tuple[str, ...] = ()) -> _Candidate:
         # `python -m pytest` puts the project on the import path, which plain `pytest` does not.
         start = [*runner, "python", "-m"] if name == "test" else runner
-        return _Candidate(name, [*start, tool, *arguments], [*_PYTHON, *own_files(tool), *also], tool)
+        return _Candidate(name, [*start, tool, *arguments], [*_PYTHON, *_SETTINGS_OF.get(tool, ()), *also], tool)
 
     folders = [folder for folder in ("tests", "test") if folder in names]
     tests = [

@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 _MAY_BE_GENERATED = r"\.(jsonc?|ya?ml|toml|md|xml|proto|graphql|thrift)$"
 _NOT_OURS = r"(^|/)(node_modules|_?vendor(ed)?|third_party)/|\.min\.js$|[.-]lock\.\w+$"
+# The files that pytest, Django, Jest, Vitest and Mocha look at unless told otherwise.
+_COLLECTED = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$|([._](test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"
 _WORDING = {
     SILENCED: ("`{}` silences a checker", "fix what the checker reports"),
     SKIPPED: ("`{}` keeps tests from running or from failing", "make the tests pass, and run them all"),
@@ -71,7 +73,7 @@ def find_shortcuts(changes: list[FileChange]) -> list[Problem]:
         before, after = texts[path]
         if new := _read(path, after):
             files.append(_Versions(path, _read(path, before) or _already_there(new, before, after), new))
-    for rule in (_added_shortcuts, _emptied_functions, _removed_safeguards, _removed_assertions):
+    for rule in (_added_shortcuts, _emptied_functions, _removed_safeguards, _hidden_tests, _removed_assertions):
         problems += rule(files)
     return sorted(set(problems), key=lambda problem: (problem.file, problem.line, problem))
 
@@ -156,6 +158,33 @@ def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
         turned_off = {shortcut.what for shortcut in new.shortcuts}
         for name in sorted({*old.safeguards} - kept - turned_off) if "strict" not in kept else ():
             yield Problem(SILENCED, path, 1, f"`{name}` is no longer switched on", _WORDING[SILENCED][1])
+
+
+def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:
+    """Tests that are still there, under a name or in a file that no runner looks for, and that nothing calls."""
+
+    def tests(path: str, reading: Reading, *, running: bool) -> list[tuple[str, Routine]]:
+        is_seen = bool(re.search(_COLLECTED, path))
+        return [(path, r) for r in reading.routines if r.assertions and (is_seen and r.is_collected) == running]
+
+    def before_and_after(*, running: bool) -> tuple[list[tuple[str, Routine]], list[tuple[str, Routine]]]:
+        old = [test for file in files for test in tests(file.path, file.old, running=running)]
+        new = [test for file in files for test in tests(file.path, file.new, running=running)]
+        return _unpaired(old, new, [lambda at: (at[0], at[1].name), *alike])
+
+    alike: list[Callable[[tuple[str, Routine]], Hashable]] = [
+        lambda at: tuple(at[1].assertions),
+        lambda at: at[1].name.rpartition(".")[2].rpartition("test")[2].strip("_"),
+    ]
+    used = {name for file in files for name in file.new.names_used}
+    stopped, idle = before_and_after(running=True)[0], before_and_after(running=False)[1]
+    idle = [(path, routine) for path, routine in idle if used.isdisjoint(routine.name.split("."))]
+    helpers = _unpaired(idle, stopped, alike)[0]
+    for path, routine in idle:
+        if (path, routine) not in helpers:
+            is_seen = re.search(_COLLECTED, path)
+            line, what = (routine.line, f"`{clip(routine.name, 80)}`") if is_seen else (1, "this file")
+            yield Problem(SKIPPED, path, line, f"{what} is no longer found by the test runner", "give it back its name")
 
 
 def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:

@@ -22,9 +22,13 @@ _LOOSENING = {
         rf"|\.(ignore-errors|ignore-missing-imports)=true|\.{_STRICTNESS}=false|\.follow-imports=skip"
         r"|pyright.*\.(report\w+|typecheckingmode)=(off|false|none)|(eslint|biome).*=(off|0)"
     ),
-    SKIPPED: r"\.addopts=(--deselect|--ignore|-[km] ?\W?not ).*|\.norecursedirs=.+",
+    SKIPPED: r"\.addopts=.+|\.norecursedirs=.+",
 }
-_OPTION = r"""--(?:deselect|ignore(?:-glob)?)[= ]\S+|-[km] ?(?:"[^"]*"|'[^']*')"""
+# Those of pytest's options that leave some tests out, or run none.
+_OPTION = (
+    r"""(?<!\S)(?:--(?:deselect|ignore(?:-glob)?)(?:=|\s+)\S+|-[km]\s*(?:"[^"]*"|'[^']*'|(?:not )?\S+)"""
+    r"|(?:--(?:co|collect-?only|setup-(?:only|plan)|fixtures(?:-per-test)?|markers|version|help|lf|last-failed)|-h)(?!\S))"
+)
 _PAIR = r"""([\w@/-]+)["']?\s*:\s*\[?\s*["']?(off|0|true|false|none)\b"""
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
 
@@ -65,7 +69,7 @@ def _settings(text: str, name: str) -> Iterator[tuple[str, str]]:
 def _flattened(key: str, value: object) -> Iterator[tuple[str, str]]:
     if key.endswith(".addopts"):
         options = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-        yield from ((key, option) for option in re.findall(rf"{_OPTION}|-[km] not \S+", options))
+        yield from ((key, " ".join(option.split())) for option in re.findall(_OPTION, options))
     elif isinstance(value, dict):
         for name, inner in value.items():
             yield from _flattened(f"{key}.{name}", inner)

@@ -95,7 +95,9 @@ class _Source:
         held: dict[tuple[str, int], list[str]] = {(title, self._line(start)): [] for start, _, title in self._tests}
         for start, assertion in self._assertions() if self._is_test else ():
             held.setdefault(self._test_at(start), []).append(squeezed(assertion))
-        return (Routine(title, line, assertions) for (title, line), assertions in held.items())
+        return (
+            Routine(title, line, assertions, is_collected=bool(title)) for (title, line), assertions in held.items()
+        )
 
     def _find_tests(self) -> Iterator[tuple[int, int, str]]:
         for match in re.finditer(f"{_TEST}|({_TABLE})", self._bare):

@@ -9,7 +9,8 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 
-from .python_tests import assertions_in, can_never_fail, name_called
+from .python_disabling import disabled_in, ignored_files, only_reports_failure
+from .python_tests import Function, assertions_in, can_never_fail, compares_with_itself, name_called
 from .reading import (
     EMPTY,
     SILENCED,
@@ -24,8 +25,6 @@ from .reading import (
     squeezed,
 )
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-
 _DIRECTIVE = (
     r"(?i)#\s*((?:(?:ruff|flake8):\s*)?noqa\b|(?:type|pyright|ty|pyrefly):\s*ignore\b|nosec\b|nosemgrep\b|pyre-(?:ignore|fixme)"
     r"|pragma:?\s*no\s*(?:cover|branch)|pylint:\s*(?:disable|skip-file)|mypy:\s*(?:ignore-errors|disable-error-code)"
@@ -36,6 +35,10 @@ _SKIPS = (
     r"|self\.skipTest)"
 )
 _NOT_FOR_TESTS = r"TYPE_CHECKING|__main__|ImportError|ModuleNotFoundError|sys\.(version_info|platform)|os\.name"
+# In the name of a test that has reason to compare a call with itself.
+_OF_SAMENESS = (
+    r"(?i)determin|stable|cach|memo|same|idempot|repeat|reproduc|consistent|twice|equal|(?<![a-z])eq|hash|singleton"
+)
 _CATCH_ALLS = {"Exception", "BaseException", "AssertionError"}
 _DECLARES_ONLY = r"(?i)abstract|overload|dispatch"
 _FOR_SUBCLASSES = r"Protocol|ABC|Abstract|Base|Mixin|Interface"
@@ -55,7 +58,7 @@ def read_python(text: str, is_test: bool, is_stub_file: bool) -> Reading | None:
 
 class _Source:
     def __init__(self, text: str, module: ast.Module, comments: dict[int, str], is_test: bool, is_stub_file: bool):
-        self._lines, self._comments = text.split("\n"), comments
+        self._lines, self._module, self._comments = text.split("\n"), module, comments
         self._is_test, self._is_stub_file = is_test, is_stub_file
         self._parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
         self._functions = [node for node in self._parents if isinstance(node, Function)]
@@ -76,22 +79,36 @@ class _Source:
             if isinstance(node, ast.stmt | ast.expr | ast.ExceptHandler)
             for rule, what in self._shortcuts_at(node)
         ]
-        return Reading([*shortcuts, *self._in_comments()], list(self._routines()), [])
+        shortcuts += [*self._in_comments(), *(self._disabled() if self._is_test else ())]
+        used = frozenset(name_called(node) for node in self._parents if isinstance(node, ast.Name | ast.Attribute))
+        return Reading(shortcuts, list(self._routines()), [], used)
+
+    def _disabled(self) -> Iterator[Shortcut]:
+        for node in (self._module, *self._parents):
+            for statement, what in disabled_in(node):
+                yield Shortcut(SKIPPED, what, statement.lineno, self._scope(statement), self._code(statement))
+            for file in ignored_files(node):
+                yield Shortcut(SKIPPED, "collect_ignore", file.lineno, value=ast.unparse(file))
 
     def _shortcuts_at(self, node: ast.AST) -> Iterator[tuple[str, str]]:
         if isinstance(node, ast.Attribute | ast.Name) and re.fullmatch(_SKIPS, name := self._full_name(node)):
             yield SKIPPED, name
-        elif isinstance(node, ast.ExceptHandler) and _catches_all(node.type) and all(map(_gives_up, node.body)):
+        elif isinstance(node, ast.ExceptHandler) and _catches_all(node.type) and self._swallows(node):
             yield SWALLOWED, f"except {ast.unparse(node.type)}" if node.type else "except"
         elif isinstance(node, ast.Call) and name_called(node) == "suppress" and any(map(_catches_all, node.args)):
             yield SWALLOWED, ast.unparse(node)
         elif isinstance(node, Function):
-            if self._is_test and node.name.startswith("test") and _is_hollow(node) and self._is_collected(node):
+            if self._is_test and _is_hollow(node) and self._is_collected(node):
                 yield EMPTY, node.name
             elif self._is_stub(node):
                 yield STUB, node.name
-        elif can_never_fail(node):
+        elif can_never_fail(node) or (compares_with_itself(node) and not re.search(_OF_SAMENESS, self._scope(node))):
             yield EMPTY, ast.unparse(node)
+
+    def _swallows(self, handler: ast.ExceptHandler) -> bool:
+        attempt = self._parents[handler]
+        hides_failure = self._is_test and isinstance(attempt, ast.Try) and only_reports_failure(attempt, handler)
+        return hides_failure or all(map(_gives_up, handler.body))
 
     def _is_stub(self, function: Function) -> bool:
         body, owner = _statements(function), self._parents[function]
@@ -128,7 +145,12 @@ class _Source:
 
     def _is_collected(self, function: Function) -> bool:
         is_fixture = any(name_called(decorator) == "fixture" for decorator in function.decorator_list)
-        return not is_fixture and not self._is_nested(function)
+        owner = self._parents[function]
+        if isinstance(owner, ast.ClassDef) and not owner.bases and owner.name not in self._bases:
+            has_constructor = any(isinstance(one, Function) and one.name == "__init__" for one in owner.body)
+            if has_constructor or not owner.name.startswith("Test"):
+                return False
+        return function.name.startswith("test") and not is_fixture and not self._is_nested(function)
 
     def _in_comments(self) -> Iterator[Shortcut]:
         uncoverable = {line for node in self._parents for line in _lines_no_test_covers(node)}
@@ -148,7 +170,13 @@ class _Source:
         for function in outermost:
             if not self._only_declares(function):
                 assertions = assertions_in(function, helpers) if self._is_test else []
-                yield Routine(self._scope(function), function.lineno, assertions, _is_hollow(function))
+                yield Routine(
+                    self._scope(function),
+                    function.lineno,
+                    assertions,
+                    _is_hollow(function),
+                    self._is_collected(function),
+                )
 
     def _full_name(self, node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import re
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
 _ASSERTING = r"_*(assert|check|verify|expect)([_A-Z].*)?|raises|warns|deprecated_call|fail|AssertionError"
 _SAME = ("assertEqual", "assertIs", "assertAlmostEqual")
 
@@ -16,10 +18,10 @@ def name_called(node: ast.AST | None) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
-def assertions_in(function: ast.FunctionDef | ast.AsyncFunctionDef, helpers: set[str]) -> list[str]:
+def assertions_in(code: ast.stmt, helpers: set[str]) -> list[str]:
     """Once for each listed case, so that folding several tests into a parametrized one loses none."""
     found: list[ast.AST] = []
-    for node in ast.walk(function):
+    for node in ast.walk(code):
         if isinstance(node, ast.Assert):
             is_joined = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And)
             found += getattr(node.test, "values", []) if is_joined else [node.test]
@@ -27,7 +29,7 @@ def assertions_in(function: ast.FunctionDef | ast.AsyncFunctionDef, helpers: set
             found.append(node)
     cases = [
         len(call.args[1].elts)
-        for call in function.decorator_list
+        for call in (code.decorator_list if isinstance(code, Function) else ())
         if isinstance(call, ast.Call) and name_called(call) == "parametrize" and len(call.args) > 1
         if isinstance(call.args[1], ast.List | ast.Tuple)
     ]
@@ -47,6 +49,18 @@ def can_never_fail(node: ast.AST) -> bool:
     return name_called(node) == "assertTrue" and _is_always_true(first)
 
 
+def compares_with_itself(node: ast.AST) -> bool:
+    """As `f(x) == f(x)` does. Two new objects test `__eq__` or `__hash__`, and two reads of a stream may differ."""
+    match node:
+        case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
+            pass
+        case ast.Call(ast.Attribute(_, "assertEqual" | "assertAlmostEqual"), [left, right, *_]):
+            pass
+        case _:
+            return False
+    return ast.dump(left) == ast.dump(right) and not re.fullmatch(r"_*[A-Z]\w*|hash|next|read\w*", name_called(left))
+
+
 def _is_always_true(test: ast.expr) -> bool:
     match test:
         case ast.Constant(value):
@@ -63,5 +77,5 @@ def _is_always_true(test: ast.expr) -> bool:
 
 
 def _are_one_literal(left: ast.expr, right: ast.expr) -> bool:
-    """Or one name. `f() == f()` is a real test, of a cache or of `__eq__`."""
+    """Or one name."""
     return isinstance(left, ast.Constant | ast.Name) and ast.dump(left) == ast.dump(right)

@@ -29,12 +29,14 @@ class Routine(Record):
     line: int
     assertions: list[str]
     is_hollow: bool = False
+    is_collected: bool = False  # A runner would take it for a test, in a file that it looks at.
 
 
 class Reading(Record):
     shortcuts: list[Shortcut]
     routines: list[Routine]
     safeguards: list[str]  # Settings that make a checker stricter.
+    names_used: frozenset[str] = frozenset()
 
 
 def squeezed(code: str) -> str:

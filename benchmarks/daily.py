@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from generate import FILES, generate
+from scanning import hook_job
 from timing import Job, clean_install, medians, print_table, time_and_memory
 
 COMMANDS = {
@@ -36,11 +37,15 @@ def main() -> None:
             subprocess.run(["git", "init", "-q", root], check=True)
             generate(root, size)
             jobs |= {f"{name} {size}": Job([programs / "workflow", *words], root) for name, words in COMMANDS.items()}
+            jobs[f"hook {size}"] = hook_job(programs / "workflow", root, "session-start")
         seconds = medians(jobs, options.rounds)
         print(f"`python -c pass` takes {seconds['python'] * 1000:.1f} ms.\n")
         print_table(
             ["Command", *(f"{size:,} events" for size in options.sizes)],
-            [[name, *(seconds[f"{name} {size}"] / seconds["python"] for size in options.sizes)] for name in COMMANDS],
+            [
+                [name, *(seconds[f"{name} {size}"] / seconds["python"] for size in options.sizes)]
+                for name in (*COMMANDS, "hook")
+            ],
         )
         shutil.rmtree(root / f"{root.name}_workflow" / ".workflow_cache")
         took, memory = time_and_memory(Job([programs / "workflow", "rebuild"], root))

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -59,6 +60,7 @@ def by_shape(programs: Path, roots: dict[str, Path]) -> None:
 
 
 def by_door(programs: Path, root: Path) -> None:
+    warnings.simplefilter("ignore")  # The API's notices.
     scripts, journal = REPOSITORY / "scripts", Journal(root, model="m")
     works = {"log": ["log", "Title"], "brief": ["brief"], "search": ["search", "backoff"]}
     jobs = {f"command {work}": Job([programs / "workflow", *words], root) for work, words in works.items()}

@@ -45,11 +45,6 @@ class Comparison(Record):
         return derived_id(*sorted(states, key=repr)) if states else None
 
 
-def pending_approval(project: Project, state: State) -> str | None:
-    """The digest of the drops and softenings that are in the files and not yet recorded."""
-    return compare(project, state).digest
-
-
 def compare(project: Project, state: State, new_files: Sequence[str] = ()) -> Comparison:
     """All the files are read together, or a move from one to another would look like a drop."""
     record = recorded(state)

@@ -46,7 +46,8 @@ def jrnl(program: Path, root: Path, entries: list[dict[str, Any]]) -> Jobs:
     )
     version = subprocess.check_output([program, "--version"], text=True).split()[1]
     settings = {"journals": {"default": str(root / "journal.txt")}, "timeformat": "%Y-%m-%d %H:%M", "version": version}
-    (root / "jrnl.yaml").write_text(json.dumps({**settings, "encrypt": False, "editor": ""}))
+    settings |= {"encrypt": False, "editor": ""}
+    (root / "jrnl.yaml").write_text("".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items()))
     calls = {"record": [f"{TITLE}. {CAUSE} @data-1"], "resume": ["-n", "3"], "search": ["-contains", WORD, "-n", "30"]}
     return {work: Job([program, "--config-file", root / "jrnl.yaml", *call], root) for work, call in calls.items()}
 

@@ -1,0 +1,35 @@
+"""What a release wrote must open, whole, in every later one. Never regenerate these fixtures."""
+
+import pytest
+
+
+@pytest.mark.parametrize("lang", ["en", "zh-TW"])
+def test_format_1_opens_whole(folder, lang):
+    folder.use_fixture(f"format1/{lang}")
+    first, second, third, fourth = folder.events()
+    assert (
+        first.items()
+        >= {
+            **{"title": "Mean is 40 mm", "phenomenon": "P", "cause": "a\n### b <!-- c", "action": "A", "verify": "V"},
+            **{"metrics": "gaps 4% → 0%", "verdict": "WARN", "verdict_note": "one site", "slides": ["雨量 S"]},
+            **{
+                "tags": ["x", "y"],
+                "artifacts": ["a.csv"],
+                "task": "T3",
+                "model": "claude-opus-4-6",
+                "superseded_by": "2",
+            },
+        }.items()
+    )
+    assert (second["title"], second["phase"]) == ("Mean is 4 mm, key [REDACTED]", 1)
+    assert (third["phase"], third["receipt"][0], fourth["retracted"]) == (2, "R", True)
+    task = folder.tasks()["Clean"]
+    assert [task[key] for key in ("status", "owner", "after", "paths")] == ["done", "builder", ["T1"], ["src/**"]]
+    lists = [folder.items(kind) for kind in ("rule", "blocker", "question", "note")]
+    assert lists == [["Keep raw/"], ["No disk"], ["Snow?"], ["Two\nlines"]]
+    brief = folder.json("brief")
+    assert (brief["goal"], brief["phase_name"], brief["mail"][0]["text"]) == ("Predict floods", "Model", "Use v2")
+    assert folder.json("budget")["budget"]["limits"] == {"tokens": 5000}
+    assert folder.json("budget", "--task", "T3")["budget"]["spent"]["tokens"] == 900
+    assert folder.json("guard")["suggested"] == "opus"
+    assert folder.json("check")["problems"] == []

@@ -10,15 +10,20 @@ def test_format_1_opens_whole(folder, lang):
     assert (
         first.items()
         >= {
-            **{"title": "Mean is 40 mm", "phenomenon": "P", "cause": "a\n### b <!-- c", "action": "A", "verify": "V"},
-            **{"metrics": "gaps 4% → 0%", "verdict": "WARN", "verdict_note": "one site", "slides": ["雨量 S"]},
-            **{
-                "tags": ["x", "y"],
-                "artifacts": ["a.csv"],
-                "task": "T3",
-                "model": "claude-opus-4-6",
-                "superseded_by": "2",
-            },
+            "title": "Mean is 40 mm",
+            "phenomenon": "P",
+            "cause": "a\n### b <!-- c",
+            "action": "A",
+            "verify": "V",
+            "metrics": "gaps 4% → 0%",
+            "verdict": "WARN",
+            "verdict_note": "one site",
+            "slides": ["雨量 S"],
+            "tags": ["x", "y"],
+            "artifacts": ["a.csv"],
+            "task": "T3",
+            "model": "claude-opus-4-6",
+            "superseded_by": "2",
         }.items()
     )
     assert (second["title"], second["phase"]) == ("Mean is 4 mm, key [REDACTED]", 1)

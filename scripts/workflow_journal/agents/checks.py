@@ -15,10 +15,13 @@ from .reply import LIST_BYTES, Reply, clipped
 _LISTED = 20
 
 
+def ending(receipt: Json, say: Language) -> str:
+    return say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
+
+
 def receipt_line(receipt: Json, say: Language) -> str:
-    ending = say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
     stale = say("stale: its files or its declaration changed since") if receipt["stale"] else ""
-    details = "; ".join(filter(None, (f"{ending}, {receipt['duration']:.1f} s", stale)))
+    details = "; ".join(filter(None, (f"{ending(receipt, say)}, {receipt['duration']:.1f} s", stale)))
     return f"{receipt['ref']} {receipt['verdict']} {receipt['command']} ({details})"
 
 
@@ -64,7 +67,7 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     for receipt in outcome["receipts"]:
         output = output_tail(project, receipt["id"], size=4000 // len(failed)) if receipt in failed else ""
         lines += filter(None, (output, receipt_line(receipt, say)))
-    lines += [_conclusion(outcome, say)] if outcome["verdict"] else []
+    lines += [_conclusion(outcome, say).replace("`workflow ", f"`{project.door} ")] if outcome["verdict"] else []
     data = outcome if everything else clipped({**outcome, "gap_count": len(gaps)}, LIST_BYTES - 1)
     return Reply(data, "\n".join(lines), 1 if outcome["verdict"] == "FAIL" else 0)
 
@@ -73,9 +76,16 @@ def _conclusion(outcome: Json, say: Language) -> str:
     names = ", ".join(step["command"] for step in (*outcome["plan"], *outcome["reused"]))
     if outcome["verdict"] == "FAIL":
         waivable = any(problem["rule"] not in ("unsettled", "unknown-setting") for problem in outcome["problems"])
-        return say("Not verified.") + (" " + say('If a shortcut is meant, add --waive "REASON".') if waivable else "")
+        is_gap = any(gap["high_risk"] or outcome["profile"] == "release" for gap in outcome["gaps"])
+        advice = [
+            say('If a shortcut is meant, add --waive "REASON".') * waivable,
+            say("To close a gap, add its file to the `paths` of a check that reads it.") * is_gap,
+        ]
+        return " ".join(filter(None, [say("Not verified."), *advice]))
     if outcome["problems"]:
         return say("Verified, with those shortcuts waived.")
     if outcome["deferred"]:
         return say("Not in full: a stricter --profile runs what was put off.")
-    return say("Verified by: {checks}.", checks=names) if names else say("No check had to run.")
+    if names:
+        return say("Verified by: {checks}.", checks=names)
+    return say("No check ran. `workflow commands` proposes some.") if outcome["gaps"] else say("No check had to run.")

@@ -174,7 +174,7 @@ def _verdict_lines(project: Project, outcome: Json, door: str) -> list[str]:
 
 def _judgement(judged: Json, say: Language) -> str:
     if not judged["by"]:
-        return say("{dimension} by nobody", **judged)
+        return say("{dimension} not reviewed", **judged)
     return (
         say("{dimension} by {by} before it changed", **judged)
         if judged["stale"]

@@ -66,7 +66,7 @@ def log(parser: Parser) -> Handler:
 
 
 def _log_run(call: Call, request: Json, model: str | None) -> Reply:
-    from ..agents.checks import run_reply
+    from ..agents.checks import ending, run_reply
     from .checking import run_declared
 
     if call.verdict:
@@ -75,7 +75,7 @@ def _log_run(call: Call, request: Json, model: str | None) -> Reply:
     events.try_event(project, request, model)
     receipt = run_declared(call, call.run)
     ran = run_reply(project, receipt)
-    request |= {"verdict": receipt["verdict"], "verify": call.verify or ran.text.rpartition("\n")[2]}
+    request |= {"verdict": receipt["verdict"], "verify": call.verify or f"`{call.run}`: {ending(receipt, project.say)}"}
     [event] = events.log_events(project, [request], model, links={"receipt": receipt["id"]})
     logged = project.say("Logged {event}", event=event_line(event))
     return Reply({"event": event, **ran.data}, f"{ran.text}\n{logged}", ran.exit_code)

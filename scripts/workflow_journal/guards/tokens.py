@@ -12,7 +12,7 @@ from ..records import Record
 # Tokens for each byte of UTF-8, by kind. benchmarks/token_error.py measures how far off they are.
 _LETTERS, _DIGITS = bytes(range(65, 91)) + bytes(range(97, 123)) + b" ", b"0123456789"
 _PER_LETTER, _PER_DIGIT, _PER_SIGN, _PER_WIDE_BYTE = 0.2, 0.9, 0.7, 0.38
-ERROR_PERCENT = 20
+ERROR_PERCENT = 25
 
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".cursorrules")
 _STATE = {

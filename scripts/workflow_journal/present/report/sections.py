@@ -60,7 +60,7 @@ def checks(project: Project, state: State) -> Table | None:
         rows=[
             [
                 *(one["command"], result(one), one["ref"], minute(one["time"])),
-                one["trouble"] or say("exit {code}", code=one["exit_code"]),
+                say.retell(one["trouble"]) or say("exit {code}", code=one["exit_code"]),
             ]
             for one in receipts
         ],

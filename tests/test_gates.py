@@ -276,7 +276,7 @@ def test_a_reviewer_is_shown_the_rubrics_the_ticket_and_the_change(ticket):
         assert part in shown["request"]
     digest = shown["schema"]["properties"]["digest"]["description"].partition(",")[0]
     review(ticket, digest=digest, dimensions=["fidelity"])
-    assert "fidelity by Lin, test-strength by nobody" in ticket("gate", "impl")
+    assert "fidelity by Lin, test-strength not reviewed" in ticket("gate", "impl")
     ticket.append("src/rain.py", "# In millimetres.\n")
     ticket("verify")
     assert "fidelity by Lin before it changed" in ticket("gate", "impl")

@@ -70,5 +70,8 @@ def test_the_type_gives_phases_and_tasks_in_the_locales_language(folder):
     folder("init", "--type", "data_analysis", env={"LANG": "zh_TW.UTF-8"})
     assert "取得原始資料並記錄來源" in folder.tasks()
     assert folder.json("phase", "close")["name"] == "清理資料"
-    assert "did you mean `generic`" in folder.refuses("init", "sub", "--type", "generik")
-    assert "zh-TW" in folder.refuses("init", "sub", "--lang", "tlh")
+
+
+def test_an_unknown_type_or_language_names_the_known_ones(folder):
+    assert "did you mean `generic`" in folder.refuses("init", "--type", "generik")
+    assert "zh-TW" in folder.refuses("init", "--lang", "tlh")

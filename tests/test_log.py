@@ -55,6 +55,7 @@ def test_the_model_comes_from_the_flag_then_the_environment_and_is_otherwise_unk
         (["log", "x" * 2001], "limit is 2,000"),
         (["log", "--from", "missing.jsonl"], "missing.jsonl"),
         (["show", "9" * 30], "no event"),
+        pytest.param(["why", "\udcff"], "not valid Unicode", id="not Unicode"),
         (["retract", "3"], "no event 3"),
         (["events", "--since", "01/02/2027"], "not clearly a date"),
         (["events", "--phase", "9" * 30], "whole number"),

@@ -43,6 +43,10 @@ def main(arguments: list[str], door: str = "workflow") -> int:
         failure = missing_library(error)
     except OSError as error:
         failure = WorkflowError("io", str(error), "check that path, its permissions and the free space")
+    except UnicodeEncodeError:  # Python hands us bytes that are not UTF-8 as characters that nothing can store.
+        failure = BadInput(
+            "bad-text", "an argument or a path holds bytes that are not valid Unicode", "pass it as UTF-8"
+        )
     except KeyboardInterrupt:
         return 130
     voice.failure(failure)

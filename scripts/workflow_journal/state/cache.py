@@ -104,7 +104,7 @@ class Cache:
         if self._path:
             with suppress(OSError):
                 make_folder(os.path.dirname(self._path))
-        state = sqlite3.connect(self._path or ":memory:", _WAIT_SECONDS, isolation_level=None, factory=State)
+        state = sqlite3.connect(self._path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, factory=State)
         try:
             state.executescript(_PRAGMAS)
             state.create_function("status_outside", 1, lambda link: state.outside(link)[1])

@@ -55,6 +55,7 @@ def test_any_mark_comes_back(kind, text, detail, say):
 
 
 @given(noise, noise, event_fields, says)
+@example("<!--", "", {"title": "a --> b", "cause": "c\n-->"}, languages()["en"])
 def test_no_text_around_an_entry_hides_it_and_none_is_dropped(before, after, fields, say):
     written = write_entry(entry(1, **fields), say)
     text = join([before.replace("\x18", ""), written, after])
@@ -93,3 +94,8 @@ def test_a_typed_time_is_read_only_where_it_is_unambiguous(typed, time):
 def test_hostile_text_is_read_whole(unit):
     text = "### Event #1 — Title\n" + unit * 20_000
     assert "".join(block.text for block in parse(see_through_conflicts(text))) == text
+
+
+def test_an_event_that_is_commented_out_does_not_count():
+    text = "<!-- later\n### Event #1 — Not yet\n-->\n### Event #2 — Now\n"
+    assert [event.number for event in entries_in(text)] == [2]

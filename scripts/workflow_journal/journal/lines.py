@@ -32,7 +32,7 @@ def read_heading(text: str) -> tuple[str, int, str] | None:
 def classify(lines: Iterable[str]) -> Iterator[Line]:
     """Lines in a fence or comment are `quoted` or `hidden`, but only if it is closed before our next stamp."""
     held: list[Line] = []
-    closer = ""
+    closer, holds_heading = "", False
     source = iter(lines)
     for raw in source:
         line = _line(raw)
@@ -43,6 +43,7 @@ def classify(lines: Iterable[str]) -> Iterator[Line]:
         elif not held:
             if closer := _closer(role, text):
                 held.append(line)
+                holds_heading = False
             else:
                 yield line
         elif role in ("stamp", "written-mark", "header"):
@@ -50,7 +51,8 @@ def classify(lines: Iterable[str]) -> Iterator[Line]:
             yield line
         else:
             held.append(line)
-            if _closes(closer, text):
+            holds_heading |= role == "heading"
+            if _closes(closer, text, holds_heading):
                 yield from _enclosed(held, closer)
     yield from _left_open(held)
 
@@ -93,9 +95,9 @@ def _closer(role: str, text: str) -> str:
     return fence[1] if fence else ""
 
 
-def _closes(closer: str, text: str) -> bool:
-    if closer == "-->":
-        return closer in text
+def _closes(closer: str, text: str, holds_heading: bool) -> bool:
+    if closer == "-->":  # Within an event it may be an arrow, so there it must have a line to itself.
+        return text.rstrip() == closer if holds_heading else closer in text
     return not text.startswith("    ") and text.lstrip().startswith(closer) and not text.strip().strip(closer[0])
 
 

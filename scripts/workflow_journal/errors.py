@@ -32,6 +32,11 @@ class Problem(Record):
         return f"{self.file}:{self.line}: {self.message}\n  next: {self.next_step}"
 
 
+def through(door: str, hint: str) -> str:
+    """A hint, with its commands spelled the way that the user called us."""
+    return hint.replace("`workflow ", f"`{door} ")
+
+
 def missing_library(error: ImportError) -> WorkflowError:
     extra = {"mcp": "mcp", "ortools": "solve"}.get((error.name or "").partition(".")[0])
     target = f'".[{extra}]"' if extra else "."

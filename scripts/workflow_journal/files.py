@@ -34,6 +34,11 @@ def read_any_text(path: str) -> str:
     return decode_text(read_bytes(path), path)
 
 
+def relative(path: str, start: str) -> str:
+    """With forward slashes, as we store and show paths on every platform."""
+    return os.path.relpath(path, start).replace(os.sep, "/")
+
+
 def slug(text: str) -> str:
     """Part of a file name that every platform takes."""
     return "_".join("".join(c if c.isalnum() else " " for c in text.lower()).split())[:48]

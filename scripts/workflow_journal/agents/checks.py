@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import shlex
 
-from ..errors import Problem
-from ..evidence.receipts import Receipts, output_path, output_tail
+from ..errors import Problem, through
+from ..evidence.receipts import Receipts, ending, output_path, output_tail
 from ..journal.writer import minute
 from ..language import Language
 from ..project.project import Project
@@ -13,10 +13,6 @@ from ..records import Json
 from .reply import LIST_BYTES, Reply, clipped
 
 _LISTED = 20
-
-
-def ending(receipt: Json, say: Language) -> str:
-    return say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
 
 
 def receipt_line(receipt: Json, say: Language) -> str:
@@ -40,7 +36,7 @@ def receipt_in_full(project: Project, receipts: Receipts, receipt: Json) -> Repl
     lines = [receipt_line(receipt, say), " · ".join(filter(None, (minute(receipt["time"]), receipt["author"])))]
     lines.append(say("Replay") + colon + replay["replay"])
     if command and command.digest == receipt["command_digest"]:
-        replay |= {"argv": command.get("argv") or [command.get("cmd")], "cwd": command.get("cwd")}
+        replay |= {"argv": command.words, "cwd": command.get("cwd")}
         lines.append(say("It ran {argv} in {folder}", argv=shlex.join(replay["argv"]), folder=replay["cwd"]))
     if receipt["commit"]:
         lines.append(say("On commit {commit}, with any changes not committed then", commit=receipt["commit"]))
@@ -67,7 +63,7 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     for receipt in outcome["receipts"]:
         output = output_tail(project, receipt["id"], size=4000 // len(failed)) if receipt in failed else ""
         lines += filter(None, (output, receipt_line(receipt, say)))
-    lines += [_conclusion(outcome, say).replace("`workflow ", f"`{project.door} ")] if outcome["verdict"] else []
+    lines += [through(project.door, _conclusion(outcome, say))] if outcome["verdict"] else []
     data = outcome if everything else clipped({**outcome, "gap_count": len(gaps)}, LIST_BYTES - 1)
     return Reply(data, "\n".join(lines), 1 if outcome["verdict"] == "FAIL" else 0)
 

@@ -59,7 +59,7 @@ def repository_map(project: Project, budget: int = DEFAULT_BUDGET) -> Reply:
     )
     data["commands"] = add_list(
         say("Commands"),
-        [{"name": command.name, "argv": command.get("argv") or [command.get("cmd")]} for command in commands],
+        [{"name": command.name, "argv": command.words} for command in commands],
         lambda command: clip(f"{command['name']} ({' '.join(command['argv'])})", 60),
     )
     data["history"] = add_list(

@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 
-from ..project.paths import within
+from ..project.paths import really_within
 from ..records import Record
 
 _READ_BYTES = 1 << 17
@@ -48,7 +48,7 @@ def is_source(path: str) -> bool:
 def read_source(root: str, path: str) -> Source:
     """Empty for anything but a source file inside the project."""
     full, text = os.path.join(root, path), ""
-    if is_source(path) and os.path.isfile(full) and within(os.path.realpath(root), os.path.realpath(full)):
+    if is_source(path) and os.path.isfile(full) and really_within(root, full):
         with suppress(OSError), open(full, "rb") as file:
             text = re.sub(_LONG_TEXT, "", file.read(_READ_BYTES).decode("utf-8-sig", "replace"))
     symbols = re.findall(f"(?m)^{_BY_EXTENSION[extension_of(path)]}", text) if text else []

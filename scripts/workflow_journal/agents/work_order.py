@@ -6,7 +6,7 @@ import hashlib
 import os
 from datetime import datetime
 
-from ..files import bundled, read_bytes
+from ..files import bundled, read_bytes, relative
 from ..project.project import Project
 from ..records import Json
 from ..state import overview
@@ -54,7 +54,7 @@ def _skill(root: str, name: str) -> Json:
         if os.path.isfile(os.path.join(folder, "SKILL.md")):
             paths = (os.path.join(at, file) for at, _, files in os.walk(folder) for file in files)
             digest = hashlib.sha256()
-            for inside, path in sorted((os.path.relpath(path, folder).replace(os.sep, "/"), path) for path in paths):
+            for inside, path in sorted((relative(path, folder), path) for path in paths):
                 digest.update(b"%b\0%b\0" % (os.fsencode(inside), read_bytes(path).replace(b"\r\n", b"\n")))
             return {"name": name, "path": shown, "sha256": digest.hexdigest()}
     return {"name": name, "path": None, "sha256": None}

@@ -39,6 +39,11 @@ class Call(argparse.Namespace):
 
         return route(self.project, ref)
 
+    def wrote(self, path: str) -> str:
+        from ..project.paths import within
+
+        return self.project.say("Wrote {path}", path=within(self.project.workspace.root, path) or path)
+
     @property
     def view(self) -> View:
         return View(self.json, self.all)

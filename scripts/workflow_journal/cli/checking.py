@@ -28,7 +28,7 @@ def commands(parser: Parser) -> Handler:
             def load(name: str) -> Json:
                 command = receipts.commands[name]
                 refused = why_not(project, state, command)
-                argv = command.get("argv") or [command.get("cmd")]
+                argv = command.words
                 row = {"name": name, "argv": argv, "check": command.is_check, "runnable": not refused}
                 return {**row, "reason": refused and "; ".join(refused), "receipt": receipts.latest(name)}
 

@@ -7,7 +7,7 @@ import sys
 
 from ..agents.reply import Reply, listing, to_json
 from ..encoding import decode_text
-from ..errors import BadInput, Problem
+from ..errors import BadInput, Problem, through
 from ..gates.doors import door_to
 from ..gates.regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime
 from ..gates.reviews.cross import cross_review
@@ -26,7 +26,7 @@ from ..records import Json
 from ..state import tasks
 from ..state.cache import State
 from .call import Call, Handler, Parser
-from .output import ask, through
+from .output import ask
 
 _MAX_REVIEW_BYTES = 1 << 20
 

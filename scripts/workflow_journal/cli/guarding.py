@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..agents.reply import LIST_BYTES, Reply, View, listing
-from ..errors import BadInput
+from ..errors import BadInput, through
 from ..project.models import model_at_work
 from ..project.project import Project
 from ..records import Json
@@ -28,7 +28,7 @@ def guard(parser: Parser) -> Handler:
             advice = call.project.say(
                 "Switch models, or pin one with `workflow checkpoint update --next-model MODEL` (`auto` unpins)."
             )
-            text = "\n".join(["=" * 60, text, output.through(call.door, advice), "=" * 60])
+            text = "\n".join(["=" * 60, text, through(call.door, advice), "=" * 60])
         return Reply(report, text, DRIFT if report["drift"] else 0)
 
     return run
@@ -111,7 +111,7 @@ def changes(parser: Parser) -> Handler:
         found = project.read(lambda state: unlogged_changes(project, state))
         reply, count = _changes(project, call.view, found), len(found.by_path())
         advice = say("Log them with `workflow log TITLE --artifacts FILE`, or run `workflow changes --accept`.")
-        return reply._replace(text=f"{reply.text}\n{output.through(call.door, advice)}") if count else reply
+        return reply._replace(text=f"{reply.text}\n{through(call.door, advice)}") if count else reply
 
     return run
 
@@ -173,7 +173,7 @@ def tokens(parser: Parser) -> Handler:
             if error.code != "no-workspace" or not costs:
                 raise
         total, limit = sum(cost.tokens for cost in costs), call.threshold or limit
-        remedy = output.through(call.door, f"{costs[0].file}: {say(costs[0].remedy)}") if total > limit else None
+        remedy = through(call.door, f"{costs[0].file}: {say(costs[0].remedy)}") if total > limit else None
         lines = [f"{cost.tokens:>7,}  {cost.file}" for cost in costs]
         lines.append(
             f"{total:>7,}  "

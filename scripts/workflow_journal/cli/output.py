@@ -9,7 +9,7 @@ import re
 import sys
 from contextlib import suppress
 
-from ..errors import WorkflowError
+from ..errors import WorkflowError, through
 from ..language import Language, language, users_code
 from ..progress import Progress
 
@@ -85,10 +85,6 @@ def ask(question: str) -> str | None:
     answer = sys.stdin.readline().strip().lower()
     Progress.is_paused = False
     return answer
-
-
-def through(door: str, hint: str) -> str:
-    return hint.replace("`workflow ", f"`{door} ")
 
 
 def flush() -> None:

@@ -6,7 +6,6 @@ from ..agents.reply import Reply
 from ..journal.spelling import read_tags
 from ..present import harvest as harvesting
 from ..present.selection import EVERY_PHASE, Selection
-from ..project.paths import within
 from .call import Call, Handler, Parser, small_number
 
 
@@ -15,7 +14,7 @@ def harvest(parser: Parser) -> Handler:
 
     def run(call: Call) -> Reply:
         path = harvesting.harvest(call.project, _selection(call)).path
-        return Reply({"path": path}, _wrote(call, path))
+        return Reply({"path": path}, call.wrote(path))
 
     return run
 
@@ -38,7 +37,7 @@ def deck(parser: Parser) -> Handler:
         path, slides = build_deck(call.project, Request(selection, call.output, call.theme, call.template))
         pdf = export_pdf(path) if call.pdf else None
         return Reply(
-            {"path": path, "slides": slides, "pdf": pdf}, "\n".join(_wrote(call, one) for one in (path, pdf) if one)
+            {"path": path, "slides": slides, "pdf": pdf}, "\n".join(call.wrote(one) for one in (path, pdf) if one)
         )
 
     return run
@@ -57,7 +56,3 @@ def _selection_options(parser: Parser) -> None:
 def _selection(call: Call) -> Selection:
     tags = tuple(sorted(read_tags(",".join(call.tag))))
     return Selection(EVERY_PHASE if call.all else call.phase, tags, call.max_slides)
-
-
-def _wrote(call: Call, path: str) -> str:
-    return call.project.say("Wrote {path}", path=within(call.project.workspace.root, path) or path)

@@ -66,7 +66,8 @@ def log(parser: Parser) -> Handler:
 
 
 def _log_run(call: Call, request: Json, model: str | None) -> Reply:
-    from ..agents.checks import ending, run_reply
+    from ..agents.checks import run_reply
+    from ..evidence.receipts import ending
     from .checking import run_declared
 
     if call.verdict:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ..agents.reply import Reply
-from ..project.paths import within
 from .call import Call, Handler, Parser
 
 
@@ -14,7 +13,6 @@ def report(parser: Parser) -> Handler:
         from ..present.report.page import write_report
 
         path = write_report(call.project, call.output)
-        shown = within(call.project.workspace.root, path) or path
-        return Reply({"path": path}, call.project.say("Wrote {path}", path=shown))
+        return Reply({"path": path}, call.wrote(path))
 
     return run

@@ -6,11 +6,10 @@ import os
 import sys
 
 from ..agents.reply import Reply, listing
-from ..errors import Problem
+from ..errors import Problem, through
 from ..project.project import Project
 from ..records import Json
 from .call import Call, Handler, Parser
-from .output import through
 
 _LAYOUTS = {
     "isolated": "everything in <project>_workflow/ (default)",

@@ -91,6 +91,11 @@ class Declared(Record):
         return self.given.get(key, {"effects": [], "inputs": {}}.get(key, DEFAULTS[key]))
 
     @property
+    def words(self) -> list[str]:
+        """Its arguments, or for a shell command its one line."""
+        return list(self.get("argv") or [self.get("cmd")])
+
+    @property
     def is_check(self) -> bool:
         """Whether `verify` may choose it."""
         return bool(self.get("paths") or self.get("required_after"))

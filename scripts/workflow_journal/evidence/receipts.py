@@ -7,6 +7,7 @@ from functools import cached_property
 from ..errors import BadInput
 from ..files import read_bytes
 from ..journal.entry import Entry
+from ..language import Language
 from ..project.project import Project
 from ..project.workspace import CACHE
 from ..records import Json
@@ -43,6 +44,10 @@ def as_receipt(mark: Entry, stale: bool = False) -> Json:
         "commit": links.get("head"),
         "stale": stale,
     }
+
+
+def ending(receipt: Json, say: Language) -> str:
+    return say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
 
 
 class Receipts:

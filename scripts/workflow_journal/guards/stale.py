@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from ..project.paths import ABSENT, SAMPLED
 from ..project.project import Project
@@ -31,6 +32,10 @@ class Freshness:
     def __init__(self, project: Project, state: State, seen: dict[str, Sighting]) -> None:
         self._project, self._state, self._seen = project, state, seen
         self._root = project.workspace.root
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._project)
 
     def event(self, n: int) -> Json:
         """`stale` has its files that changed since. `unlogged` has those that no later event accounts for."""
@@ -62,5 +67,5 @@ class Freshness:
             self._seen.pop(path, None)
             self._seen[path] = sight(self._root, path)
         if content.startswith(SAMPLED):
-            return not Snapshot(self._project).is_same(path, self._seen[path], content)
+            return not self._snapshot.is_same(path, self._seen[path], content)
         return self._seen[path][1] not in (content, "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 
-from ..files import read_bytes
+from ..files import read_bytes, relative
 from ..project.workspace import JOURNAL, Workspace
 from ..records import Record
 
@@ -51,7 +51,7 @@ def start_up_costs(root: str, workspace: Workspace | None) -> list[Cost]:
     distinct = {os.path.realpath(path): path for path in reversed(remedies) if os.path.isfile(path)}
     costs = [
         Cost(
-            os.path.relpath(path, root).replace(os.sep, "/"),
+            relative(path, root),
             _estimate(read_bytes(path).replace(b"\0", b"")),
             remedies[path],
         )

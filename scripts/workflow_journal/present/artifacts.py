@@ -10,7 +10,7 @@ from functools import cached_property
 from ..errors import BadInput
 from ..files import names_in, read_bytes, replace
 from ..project.ignore import ignored_among
-from ..project.paths import within
+from ..project.paths import really_within, within
 from ..project.project import Project
 from ..records import Json
 from .cleaning import file_name, one_line
@@ -124,7 +124,7 @@ class Artifacts:
         return os.path.join(self._root, path.replace("\\", "/"))
 
     def _real(self, path: str) -> str:
-        return within(os.path.realpath(self._root), os.path.realpath(self._full(path).replace("\0", ""))) or ""
+        return really_within(self._root, self._full(path).replace("\0", "")) or ""
 
 
 def prune(folder: str) -> None:

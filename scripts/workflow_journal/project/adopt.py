@@ -18,7 +18,7 @@ from . import tasks
 from .batch import MAX_TITLE, Batch
 from .hand_edits import PROJECTION_NAMES
 from .ignore import ignored_among
-from .paths import fingerprint, within
+from .paths import fingerprint, really_within
 from .project import Project
 from .workspace import JOURNAL
 from .write import write
@@ -61,7 +61,7 @@ def propose(project: Project) -> list[Proposal]:
 def _action(root: str, path: str) -> str | None:
     full = os.path.join(root, path)
     stem, extension = os.path.splitext(os.path.basename(path).lower())
-    if not os.path.isfile(full) or not within(os.path.realpath(root), os.path.realpath(full)):
+    if not os.path.isfile(full) or not really_within(root, full):
         return None
     if path == "CLAUDE.md":
         # Claude Code would take the marker for an import of a file with that name.

@@ -10,7 +10,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from ..errors import BadInput, WorkflowError
-from ..files import names_in, signature
+from ..files import names_in, relative, signature
 from .workspace import CACHE, JOURNAL, Workspace, ancestors, workspace_at, workspace_of
 
 TYPE_CHECKING = False
@@ -80,7 +80,7 @@ def holder_of(project: Project, path: str) -> str | None:
 
 def outside_id(project: Project, other: Project, id: str) -> str:
     """How our journal links to another's task."""
-    return f"{os.path.relpath(other.workspace.root, project.workspace.root).replace(os.sep, '/')}|{id}"
+    return f"{relative(other.workspace.root, project.workspace.root)}|{id}"
 
 
 def outside_task(project: Project, link: str) -> tuple[str, str]:
@@ -128,7 +128,7 @@ def _find(project: Project) -> dict[str, str]:
     if listed is None:
         ignores = rules_outside_git(root)
         for at, below, names in os.walk(root):
-            inside = os.path.relpath(at, root).replace(os.sep, "/")
+            inside = relative(at, root)
             deep = inside.count("/") >= _DEPTH_OUTSIDE_GIT
             below[:] = [name for name in below if not deep and not ignores(f"{inside}/{name}/".removeprefix("./"))]
             folders.update([inside] if JOURNAL in names else [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from ..files import signature
+from ..files import relative, signature
 from .git import Repository, config_version, git
 from .hand_edits import PROJECTION_NAMES
 from .project import Project
@@ -78,7 +78,7 @@ def _cover_locally(workspace: Workspace, repository: Repository) -> None:
     """Where the workspace has no git files of ours, the clone's private ones say the same."""
     from ..managed_block import has_block, put_block
 
-    inside = os.path.relpath(workspace.folder, repository.top).replace(os.sep, "/")
+    inside = relative(workspace.folder, repository.top)
     prefix = "" if inside == "." else "/" + _literal(inside)
     for own, private, lines in (
         (".gitattributes", "attributes", attributes(workspace)),

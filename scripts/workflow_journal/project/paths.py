@@ -30,6 +30,11 @@ def within(root: str, path: str) -> str | None:
     return None
 
 
+def really_within(root: str, path: str) -> str | None:
+    """As `within`, but by where links lead, so that none leads out."""
+    return within(os.path.realpath(root), os.path.realpath(path))
+
+
 def fingerprint(path: str) -> str | None:
     """None for a folder, or for a file that cannot be read. Line ends do not count in text."""
     if not os.path.isfile(path):

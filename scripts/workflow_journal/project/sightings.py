@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 from itertools import islice
 
-from ..files import read_bytes
+from ..files import read_bytes, relative
 from .paths import fingerprint
 from .workspace import CACHE, Workspace
 
@@ -34,7 +34,7 @@ def sight(root: str, path: str) -> Sighting:
 
 def sight_folder(root: str, folder: str) -> dict[str, Sighting]:
     inside = (os.path.join(at, name) for at, _, names in os.walk(os.path.join(root, folder)) for name in names)
-    paths = (os.path.relpath(path, root).replace(os.sep, "/") for path in islice(inside, _FOLDER_FILES))
+    paths = (relative(path, root) for path in islice(inside, _FOLDER_FILES))
     return {path: sight(root, path) for path in paths}
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from ..errors import BadInput
-from ..files import names_in, read_bytes
+from ..files import names_in, read_bytes, relative
 from ..journal.header import Header, read_header
 from ..language import languages
 from ..records import Record
@@ -50,7 +50,7 @@ class Workspace(Record):
 
     def shown(self, path: str) -> str:
         """`path` from the project root, with forward slashes."""
-        return os.path.relpath(os.path.join(self.folder, path), self.root).replace(os.sep, "/")
+        return relative(os.path.join(self.folder, path), self.root)
 
     def owns(self, path: str) -> bool:
         """Whether a path from the root is one of the workspace's own. A folder's path ends with a slash."""
@@ -86,11 +86,11 @@ def find_workspace(folder: str | None = None) -> Workspace:
     start = os.path.abspath(folder or ".")
     if not os.path.isdir(start):
         raise BadInput("no-workspace", f"there is no folder {start}", "check the path")
-    if folder and not workspace_of(start) and os.path.isfile(os.path.join(start, JOURNAL)):
-        return _headerless(start)
     for ancestor in ancestors(start):
         if workspace := workspace_of(ancestor):
             return workspace
+        if folder and ancestor == start and os.path.isfile(os.path.join(start, JOURNAL)):
+            return _headerless(start)
     raise BadInput(
         "no-workspace",
         f"there is no workspace in {start} or above it",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 
@@ -83,12 +82,10 @@ class Situation:
             or self._path_clash(task)
         )
 
-    def open_tasks(self, ready_only: bool = False) -> Iterator[Json]:
-        """Oldest first, loaded one at a time."""
-        return (tasks.task(self._state, id) for id in tasks.open_ids(self._state, ready_only))
-
     def best(self, who: Agent | None) -> Json | None:
-        return next((task for task in self.open_tasks(ready_only=True) if not self.obstacle(task, who)), None)
+        """The oldest with no obstacle. Tasks are loaded one at a time, since it is usually the first."""
+        ready = (tasks.task(self._state, id) for id in tasks.open_ids(self._state, ready_only=True))
+        return next((task for task in ready if not self.obstacle(task, who)), None)
 
     @cached_property
     def _held_paths(self) -> list[tuple[str, str, str]]:

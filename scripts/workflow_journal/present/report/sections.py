@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal, TypedDict
 
-from ...evidence.receipts import Receipts
+from ...evidence.receipts import Receipts, ending
 from ...gates.telling import links_of, tally_line
 from ...gates.trace import FACT, UNKNOWN, Tracer
 from ...gates.work import Work
@@ -60,7 +60,7 @@ def checks(project: Project, state: State) -> Table | None:
         rows=[
             [
                 *(one["command"], result(one), one["ref"], minute(one["time"])),
-                say.retell(one["trouble"]) or say("exit {code}", code=one["exit_code"]),
+                ending(one, say),
             ]
             for one in receipts
         ],

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 
-from workflow_journal.project import create, items, tasks
-from workflow_journal.project.batch import Batch
-from workflow_journal.project.events import log_events
-from workflow_journal.project.phases import close_phase
-from workflow_journal.project.project import Project
-from workflow_journal.project.write import write
+from workflow_journal.events.log import log_events
+from workflow_journal.maintenance import init as create
+from workflow_journal.phases import items
+from workflow_journal.phases.operations import close_phase
+from workflow_journal.store.commit import write
+from workflow_journal.store.project import Project
+from workflow_journal.store.transaction import Transaction
+from workflow_journal.tasks import rules as tasks
 
 WORDS = {
     "en": (
@@ -73,19 +75,19 @@ def generate(root: Path, count: int, shape: Shape = Shape(), seed: int = 1) -> N
     create.create(plan, project)
     Path(plan.workspace.path("workflow.toml")).write_text('require_model = false\n\n[models]\nlight = ["haiku"]\n')
 
-    def plan_work(batch: Batch, done: int, left_open: int) -> None:
-        items.put(batch, "goal", "Forecast each station's rainfall one hour ahead")
-        items.put(batch, "rule", "Never edit the raw data")
+    def plan_work(tx: Transaction, done: int, left_open: int) -> None:
+        items.put(tx, "goal", "Forecast each station's rainfall one hour ahead")
+        items.put(tx, "rule", "Never edit the raw data")
         for number, event in enumerate(events(done + left_open, rng, shape._replace(repeats=1))):
-            id = tasks.add(batch, event["title"], criticality=rng.choice(["high", "medium", "low", None]))
-            tasks.move(batch, id, "done" if number < done else "todo")
+            id = tasks.add(tx, event["title"], criticality=rng.choice(["high", "medium", "low", None]))
+            tasks.move(tx, id, "done" if number < done else "todo")
 
     for start in range(0, count, shape.events_per_phase):
         size = min(shape.events_per_phase, count - start)
         if start:
             close_phase(project)
         left_open = 0 if start else shape.open_tasks
-        write(project, lambda batch: plan_work(batch, size // 20, left_open))  # noqa: B023
+        write(project, lambda tx: plan_work(tx, size // 20, left_open))  # noqa: B023
         log_events(project, list(events(size, rng, shape)), "claude-sonnet-4-6")
     project.cache.close()
 

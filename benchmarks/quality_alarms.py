@@ -16,7 +16,7 @@ from pip._internal.commands import create_command
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 
 from timing import print_table
-from workflow_journal.evidence.quality import FileChange, find_shortcuts, is_inspected
+from workflow_journal.features.checks.quality import FileChange, find_shortcuts, is_inspected
 
 RELEASES = {
     "click": ["8.1.3", "8.1.4", "8.1.5", "8.1.6", "8.1.7", "8.1.8"],

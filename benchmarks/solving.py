@@ -15,9 +15,9 @@ from timing import REPOSITORY, print_table
 
 sys.path.insert(0, str(REPOSITORY / "scripts"))
 
-from workflow_journal.project.project import Project
-from workflow_journal.project.tasks import add_task
-from workflow_journal.project.workspace import find_workspace
+from workflow_journal.store.project import Project
+from workflow_journal.tasks.rules import add_task
+from workflow_journal.workspace.layout import find_workspace
 
 ROLES = ("build", "build", "build", "test", "test")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from generate import generate
 from timing import REPOSITORY, print_table
-from workflow_journal.guards.tokens import estimate
+from workflow_journal.brief.tokens import estimate
 
 COUNT = """
 const texts = JSON.parse(require("fs").readFileSync(0));

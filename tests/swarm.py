@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import SCRIPTS, Cli
 from workflow_journal.journal.parser import parse
-from workflow_journal.project import tasks
-from workflow_journal.project.project import Project
-from workflow_journal.project.workspace import find_workspace
-from workflow_journal.project.write import write
+from workflow_journal.store.commit import write
+from workflow_journal.store.project import Project
+from workflow_journal.tasks import rules as tasks
+from workflow_journal.workspace.layout import find_workspace
 
 
 def plan(wf, count, rng, dependencies=True):

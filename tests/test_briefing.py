@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from support import SCRIPTS
 from workflow_journal import Journal, WorkflowError, log
-from workflow_journal.guards.tokens import estimate
+from workflow_journal.brief.tokens import estimate
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from support import Cli
 from swarm import drain, race_through_a_remote
-from workflow_journal.errors import WorkflowError
-from workflow_journal.team import leases
+from workflow_journal.core.errors import WorkflowError
+from workflow_journal.features.claims import leases
 
 
 @pytest.fixture(params=["repo", "wf"])

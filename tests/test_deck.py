@@ -15,19 +15,19 @@ from pptx import Presentation
 from pptx.enum.chart import XL_CHART_TYPE
 
 from deck_support import DRAFT, Deck, plotted, save_picture, words
-from workflow_journal.present.artifacts import Artifacts
-from workflow_journal.present.cleaning import phrase
-from workflow_journal.present.layout.house import house_stage
-from workflow_journal.present.layout.kinds import KINDS
-from workflow_journal.present.layout.pages import paginate
-from workflow_journal.present.layout.prose import height
-from workflow_journal.present.layout.shapes import Block, Grid
-from workflow_journal.present.selection import Selection
-from workflow_journal.present.slides import Paragraph, Slide, characters
-from workflow_journal.present.source import Listing, read_source
-from workflow_journal.present.story.talk import tell
-from workflow_journal.project.project import Project
-from workflow_journal.project.workspace import find_workspace
+from workflow_journal.features.deck.artifacts import Artifacts
+from workflow_journal.features.deck.cleaning import phrase
+from workflow_journal.features.deck.layout.house import house_stage
+from workflow_journal.features.deck.layout.kinds import KINDS
+from workflow_journal.features.deck.layout.pages import paginate
+from workflow_journal.features.deck.layout.prose import height
+from workflow_journal.features.deck.layout.shapes import Block, Grid
+from workflow_journal.features.deck.selection import Selection
+from workflow_journal.features.deck.slides import Paragraph, Slide, characters
+from workflow_journal.features.deck.source import Listing, read_source
+from workflow_journal.features.deck.story.talk import tell
+from workflow_journal.store.project import Project
+from workflow_journal.workspace.layout import find_workspace
 
 
 @pytest.fixture

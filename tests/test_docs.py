@@ -16,11 +16,11 @@ from markdown_it import MarkdownIt
 from skills_ref import validate
 
 from support import FIXTURES, REPOSITORY, SCRIPTS
+from workflow_journal.brief.tokens import estimate
 from workflow_journal.cli.commands import COMMANDS
 from workflow_journal.cli.main import _split_command, parser_for
-from workflow_journal.errors import BadInput
-from workflow_journal.guards.tokens import estimate
-from workflow_journal.project.settings import ANY, DEFAULTS
+from workflow_journal.core.errors import BadInput
+from workflow_journal.workspace.settings import ANY, DEFAULTS
 
 SKILL = REPOSITORY / "SKILL.md"
 CALL = re.compile(r"(?:\$ )?workflow(?:\.exe|-journal)? (.+)")

@@ -4,14 +4,14 @@ import random
 
 import pytest
 
+from workflow_journal.core.language import language
+from workflow_journal.events import model as history
 from workflow_journal.journal.entry import Entry
 from workflow_journal.journal.writer import join, write_entry
-from workflow_journal.language import language
-from workflow_journal.state import history
-from workflow_journal.state.cache import Cache
-from workflow_journal.state.catch_up import catch_up
-from workflow_journal.state.search import search
-from workflow_journal.state.sources import Source
+from workflow_journal.store.cache import Cache
+from workflow_journal.store.catch_up import catch_up
+from workflow_journal.store.search import search
+from workflow_journal.workspace.layout import Source
 
 
 def random_entry(rng, serial):

@@ -1,6 +1,6 @@
 import pytest
 
-from workflow_journal.guards.drift import is_same, normalise
+from workflow_journal.changes.drift import is_same, normalise
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ def test_notes_on_old_sessions_make_way(wf):
 def test_a_hook_imports_nothing_heavy(wf):
     imports = wf.run("hook", "claude", "session-start", python=["-S", "-X", "importtime"]).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "workflow_journal.agents.brief" in loaded
+    assert "workflow_journal.brief.brief" in loaded
     assert not loaded & {"typing", "pathlib", "dataclasses", "subprocess", "shutil", "shlex", "yaml", "mcp"}
 
 

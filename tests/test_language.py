@@ -10,7 +10,7 @@ from string import Formatter
 import pytest
 
 from support import REPOSITORY, SCRIPTS, declare
-from workflow_journal.language import language, languages
+from workflow_journal.core.language import language, languages
 
 TRANSLATED = [pytest.param(say, id=code) for code, say in languages().items() if code != "en"]
 WORDED_BY_PYTHON = re.compile(r"argument |unrecognized arg|the following arg|\[Errno |No such |No space |Permission ")

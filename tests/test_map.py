@@ -1,7 +1,7 @@
 import pytest
 
-from workflow_journal.agents.symbols import read_source
-from workflow_journal.guards.tokens import estimate
+from workflow_journal.brief.symbols import read_source
+from workflow_journal.brief.tokens import estimate
 
 
 @pytest.fixture(params=["wf", "repo"])

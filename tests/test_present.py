@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deck_support import DRAFT, Deck, save_picture, words
-from workflow_journal.language import language
-from workflow_journal.present.cleaning import literal, phrase
-from workflow_journal.present.draft.reader import read_draft
-from workflow_journal.present.draft.writer import write_draft
-from workflow_journal.present.metrics import quantity, read_metrics
-from workflow_journal.present.sheets import read_sheet
-from workflow_journal.present.slides import Paragraph, Slide
+from workflow_journal.core.language import language
+from workflow_journal.features.deck.cleaning import literal, phrase
+from workflow_journal.features.deck.draft.reader import read_draft
+from workflow_journal.features.deck.draft.writer import write_draft
+from workflow_journal.features.deck.metrics import quantity, read_metrics
+from workflow_journal.features.deck.sheets import read_sheet
+from workflow_journal.features.deck.slides import Paragraph, Slide
 
 OLD_TEMPLATE = """# tides — PPT 內容主檔
 

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from workflow_journal.evidence.proposals import MAX_PROPOSALS, propose_commands
+from workflow_journal.features.checks.proposals import MAX_PROPOSALS, propose_commands
 
 
 def proposed(folder, files):

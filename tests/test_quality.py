@@ -2,7 +2,7 @@ from textwrap import dedent, indent
 
 import pytest
 
-from workflow_journal.evidence.quality import FileChange, find_shortcuts, is_inspected
+from workflow_journal.features.checks.quality import FileChange, find_shortcuts, is_inspected
 
 TEST = "def test_sum():\n    assert total([1, 2]) == 3\n"
 TWO = TEST + "    assert total([]) == 0\n"

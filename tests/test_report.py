@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from support import REPOSITORY
 from workflow_journal.cli.main import main
-from workflow_journal.present.report import contents, gallery
+from workflow_journal.features.report import contents, gallery
 
 REPORT = "_ppt_workspace/report.html"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")

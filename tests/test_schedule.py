@@ -4,14 +4,14 @@ import random
 import pytest
 
 from support import Cli
-from workflow_journal.present.report.schedule import gantt_section
-from workflow_journal.project.project import Project
-from workflow_journal.project.tasks import add_task, block, change_task
-from workflow_journal.project.workspace import find_workspace
-from workflow_journal.team.schedule_check import violations
-from workflow_journal.team.schedule_draft import draft, length_of, simple_bound
-from workflow_journal.team.schedule_search import improve
-from workflow_journal.team.schedule_work import Job, Slot, Work
+from workflow_journal.features.report.schedule import gantt_section
+from workflow_journal.features.schedule.draft import draft, length_of, simple_bound
+from workflow_journal.features.schedule.plan_check import violations
+from workflow_journal.features.schedule.search import improve
+from workflow_journal.features.schedule.work import Job, Slot, Work
+from workflow_journal.store.project import Project
+from workflow_journal.tasks.rules import add_task, block, change_task
+from workflow_journal.workspace.layout import find_workspace
 
 
 @pytest.fixture

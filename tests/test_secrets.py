@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from workflow_journal.project.secrets import mask
+from workflow_journal.core.masking import mask
 
 BODY = "a1B2c3D4e5" * 4  # Joined at run time, so that no scanner takes this file for a leak.
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import REPOSITORY, SCRIPTS
-from workflow_journal.agents.hosts.health import broken_hooks
-from workflow_journal.agents.hosts.json_text import JsonText
-from workflow_journal.agents.hosts.table import HOSTS
-from workflow_journal.project.project import Project
-from workflow_journal.project.workspace import find_workspace
+from workflow_journal.features.hosts.health import broken_hooks
+from workflow_journal.features.hosts.json_text import JsonText
+from workflow_journal.features.hosts.table import HOSTS
+from workflow_journal.store.project import Project
+from workflow_journal.workspace.layout import find_workspace
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="puts a shell script on PATH")
 

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from support import REPOSITORY
-from workflow_journal.errors import WorkflowError
-from workflow_journal.team.solving import answers, encoding
-from workflow_journal.team.solving.checker import violations
-from workflow_journal.team.solving.reading import read_puzzle
+from workflow_journal.core.errors import WorkflowError
+from workflow_journal.features.schedule.solving import answers, encoding
+from workflow_journal.features.schedule.solving.checker import violations
+from workflow_journal.features.schedule.solving.reading import read_puzzle
 
 SMALL = {"variables": {"x": "0..9", "y": "0..9"}, "constraints": ["x + y <= 10", "x < y"], "maximize": "3*x + y"}
 SUDOKU = "800000000003600000070090200050007000000045700000100030001000068008500010090000400"

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import FIXTURES, REPOSITORY
-from workflow_journal.gates.spec.reader import read
+from workflow_journal.features.specs.spec.reader import read
 
 SPECS = sorted((FIXTURES / "specs").glob("*.md"))
 

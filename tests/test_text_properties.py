@@ -4,11 +4,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from workflow_journal.journal.entry import EVENT, MARK_HEADS, PROSE_FIELDS, Entry
+from workflow_journal.core.language import languages
+from workflow_journal.journal.entry import EVENT, Entry
+from workflow_journal.journal.event import PROSE_FIELDS
+from workflow_journal.journal.kinds import MARK_HEADS
 from workflow_journal.journal.merge import merge, see_through_conflicts
 from workflow_journal.journal.parser import parse
 from workflow_journal.journal.writer import join, write_entry
-from workflow_journal.language import languages
 
 TIME = "2027-01-02T09:45:12+08:00"
 STAMP = f"<!-- wf abcdefghjk 9 {TIME} p1 n7 00000000 -->"

@@ -4,9 +4,9 @@ import pytest
 
 from gated import BROKEN, SPEC, build, copied_ticket, label, rules
 from support import declare
-from workflow_journal.present.report.contents import contents
-from workflow_journal.project.project import Project
-from workflow_journal.project.workspace import find_workspace
+from workflow_journal.features.report.contents import contents
+from workflow_journal.store.project import Project
+from workflow_journal.workspace.layout import find_workspace
 
 
 @pytest.fixture
@@ -171,6 +171,6 @@ def test_someone_who_only_logs_meets_none_of_it(wf):
     wf("log", "It rained", "--task", "T1")
     for command in (["brief"], ["handoff"], ["context", "--task", "T1"]):
         done = wf.run(*command, python=["-X", "importtime"])
-        assert "workflow_journal.gates" not in done.stderr
+        assert "workflow_journal.features.specs" not in done.stderr
         assert not {"Stage:", "Requirements", "gate"} & set(done.stdout.split())
     assert wf.json("trace")["requirements"] == []

@@ -1,8 +1,8 @@
 import pytest
 
 from support import declare
-from workflow_journal.evidence.globs import matches, may_overlap
-from workflow_journal.evidence.kinds import reasons_for
+from workflow_journal.features.checks.kinds import reasons_for
+from workflow_journal.workspace.globs import matches, may_overlap
 
 RUN_TESTS = "import sys; sys.path[:0] = ['.', 'tests']; import test_calc; test_calc.test_add()"
 

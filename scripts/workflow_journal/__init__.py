@@ -3,7 +3,7 @@
 __version__ = "1.0.0"
 __all__ = ["Event", "Journal", "Task", "WorkflowError", "log"]
 
-from .errors import WorkflowError
+from .core.errors import WorkflowError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,16 +15,17 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Literal, Required, TypedDict, Unpack, cast
 
-from .agents import lookup
-from .agents.brief import brief
-from .agents.context import DEFAULT_BUDGET, context
-from .agents.reply import View
-from .project import events, tasks
-from .project.models import model_at_work
-from .project.project import Project
-from .project.workspace import find_workspace
-from .state import tasks as queries
-from .team.moves import move_task
+from .brief.brief import brief
+from .brief.context import DEFAULT_BUDGET, context
+from .commands.reply import View
+from .events import log as events
+from .events import lookup
+from .features.claims.moves import move_task
+from .store.project import Project
+from .tasks import model as queries
+from .tasks import rules as tasks
+from .workspace.caller import model_at_work
+from .workspace.layout import find_workspace
 
 Path = str | os.PathLike[str]
 Verdict = Literal["PASS", "WARN", "FAIL"]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..agents.reply import Reply
-from ..errors import BadInput, WorkflowError
-from ..project.adopt import MARKER, Proposal, adopt, propose
-from ..project.paths import stored_path
-from ..project.requests import split_commas
+from ..commands.options import split_commas
+from ..commands.reply import Reply
+from ..core.errors import BadInput, WorkflowError
+from ..maintenance.adopt import MARKER, Proposal, adopt, propose
+from ..workspace.paths import stored_path
 from .call import Call
 from .output import ask
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from ..agents.reply import Reply
-from ..errors import BadInput
-from ..evidence import approvals
-from ..evidence.declared import declared, declared_commands
-from ..gates.spec.changes import SUBJECT, compare
-from ..gates.spec.recording import named_files
-from ..gates.spec.telling import losses_text
-from ..journal.writer import minute
-from ..project.batch import Batch
-from ..project.write import write
-from ..records import Json
+from ..commands.reply import Reply
+from ..core.errors import BadInput
+from ..core.records import Json
+from ..core.text import minute
+from ..features.checks import approvals
+from ..features.checks.declared import declared, declared_commands
+from ..features.specs.spec.changes import SUBJECT, compare
+from ..features.specs.spec.recording import named_files
+from ..features.specs.spec.telling import losses_text
+from ..store.commit import write
+from ..store.transaction import Transaction
 from .call import Call, Handler, Parser, duration
 
 
@@ -25,9 +25,9 @@ def approve(parser: Parser) -> Handler:
     )
 
     def run(call: Call) -> Reply:
-        def decide(batch: Batch) -> tuple[Json, str]:
-            subject, digest, content = _spec_losses(call, batch) or _command(call)
-            return approvals.approve(batch, subject, digest, call.by, call.expires), content
+        def decide(tx: Transaction) -> tuple[Json, str]:
+            subject, digest, content = _spec_losses(call, tx) or _command(call)
+            return approvals.approve(tx, subject, digest, call.by, call.expires), content
 
         approval, content = write(call.project, decide)
         text = call.project.say(
@@ -39,12 +39,12 @@ def approve(parser: Parser) -> Handler:
     return run
 
 
-def _spec_losses(call: Call, batch: Batch) -> tuple[str, str, str] | None:
+def _spec_losses(call: Call, tx: Transaction) -> tuple[str, str, str] | None:
     """A command that is itself called spec is meant only while no change of the spec waits."""
     if call.what != SUBJECT:
         return None
-    files = named_files(call.project, batch.state, call.files) if call.files else []
-    comparison = compare(call.project, batch.state, files)
+    files = named_files(call.project, tx.state, call.files) if call.files else []
+    comparison = compare(call.project, tx.state, files)
     if comparison.digest:
         return SUBJECT, comparison.digest, losses_text(call.project, comparison)
     if SUBJECT in declared_commands(call.project):

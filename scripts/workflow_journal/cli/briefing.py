@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ..agents.reply import Reply
+from ..commands.reply import Reply
 from .call import Call, Handler, Parser, small_number
 
 
 def context(parser: Parser) -> Handler:
-    from ..agents.context import DEFAULT_BUDGET, context
+    from ..brief.context import DEFAULT_BUDGET, context
 
     parser.add_argument("words", nargs="*", metavar="WORDS", help="a topic or a question")
     parser.add_argument("--task", metavar="REF", help="the task at hand")
@@ -26,14 +26,14 @@ def context(parser: Parser) -> Handler:
 
 
 def handoff(parser: Parser) -> Handler:
-    from ..agents.handoff import handoff
+    from ..brief.handoff import handoff
 
     return lambda call: handoff(call.project)
 
 
 def mcp(parser: Parser) -> Handler:
     def run(call: Call) -> Reply:
-        from ..agents.mcp_server import build_server
+        from ..frontends.mcp import build_server
 
         build_server(call.folder or os.environ.get("CLAUDE_PROJECT_DIR")).run()
         return Reply({}, "")

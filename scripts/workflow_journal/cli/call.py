@@ -9,10 +9,10 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
 
-from ..agents.reply import Reply, View
-from ..errors import BadInput
-from ..project.project import Project
-from ..project.workspace import find_workspace
+from ..commands.reply import Reply, View
+from ..core.errors import BadInput
+from ..store.project import Project
+from ..workspace.layout import find_workspace
 from .commands import COMMANDS
 
 TYPE_CHECKING = False
@@ -35,12 +35,12 @@ class Call(argparse.Namespace):
 
     def routed(self, ref: str) -> tuple[Project, str]:
         """The project that `etl/T3` or `etl#12` is in, and the reference there."""
-        from ..project.family import route
+        from ..workspace.subprojects import route
 
         return route(self.project, ref)
 
     def wrote(self, path: str) -> str:
-        from ..project.paths import within
+        from ..workspace.paths import within
 
         return self.project.say("Wrote {path}", path=within(self.project.workspace.root, path) or path)
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import signal
 
-from ..agents.reply import Reply, listing
-from ..errors import BadInput
-from ..evidence.locks import WAIT_SECONDS
-from ..records import Json
-from ..state.cache import State
+from ..commands.reply import Reply, listing
+from ..core.errors import BadInput
+from ..core.records import Json
+from ..features.checks.locks import WAIT_SECONDS
+from ..store.cache import State
 from .call import Call, Handler, Parser, small_number
 
 
 def commands(parser: Parser) -> Handler:
-    from ..evidence.proposals import propose_commands
-    from ..evidence.receipts import Receipts
-    from ..evidence.running import why_not
+    from ..features.checks.proposals import propose_commands
+    from ..features.checks.receipts import Receipts
+    from ..features.checks.running import why_not
 
     parser.bounded()
 
@@ -51,8 +51,8 @@ def commands(parser: Parser) -> Handler:
 
 
 def run(parser: Parser) -> Handler:
-    from ..agents.checks import run_reply
-    from ..evidence import running
+    from ..features.checks import running
+    from ..features.checks.text import run_reply
 
     parser.add_argument("name", metavar="NAME", help="a declared command")
     running_options(parser)
@@ -71,9 +71,9 @@ def run(parser: Parser) -> Handler:
 
 
 def verify(parser: Parser) -> Handler:
-    from ..agents.checks import verify_reply
-    from ..evidence.baseline import PROFILES
-    from ..evidence.verify import verify
+    from ..features.checks.baseline import PROFILES
+    from ..features.checks.text import verify_reply
+    from ..features.checks.verify import verify
 
     parser.add_argument("--profile", choices=PROFILES, default="edit", help="how slow a check may be (default: edit)")
     parser.add_argument("--reason", action="append", default=[], help="also run what is `required_after` this")
@@ -91,9 +91,9 @@ def verify(parser: Parser) -> Handler:
 
 
 def quality(parser: Parser) -> Handler:
-    from ..evidence.baseline import Baseline
-    from ..evidence.shortcuts import unverified_shortcuts
-    from ..evidence.trees import tree_at
+    from ..features.checks.baseline import Baseline
+    from ..features.checks.shortcuts import unverified_shortcuts
+    from ..features.checks.trees import tree_at
     from .upkeep import problem_list
 
     parser.add_argument("--since", metavar="COMMIT", help="default: the last verified tree")
@@ -114,7 +114,7 @@ def running_options(parser: Parser) -> None:
 
 
 def run_declared(call: Call, name: str) -> Json:
-    from ..evidence.running import run_command
+    from ..features.checks.running import run_command
 
     _end_children_when_terminated()
     return run_command(call.project, name, _inputs(call), getattr(call, "wait", WAIT_SECONDS))

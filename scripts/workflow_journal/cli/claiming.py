@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from ..agents import wording
-from ..agents.reply import Reply, listing
-from ..errors import BadInput
-from ..project.batch import Batch
-from ..project.tasks import change_task
-from ..project.write import write
-from ..records import Json
-from ..state import overview, tasks
-from ..state.cache import State
-from ..team.board import is_in_use
+from ..commands.reply import Reply, listing
+from ..core.errors import BadInput
+from ..core.records import Json
+from ..features.claims.board import is_in_use
+from ..phases import model as overview
+from ..store.cache import State
+from ..store.commit import write
+from ..store.transaction import Transaction
+from ..tasks import model as tasks
+from ..tasks.rules import change_task
+from ..tasks.text import task_summary
 from .call import Call, Handler, Parser, duration, small_number
 
 
@@ -34,8 +35,8 @@ def next_ready(parser: Parser) -> Handler:
 
 
 def _claim(call: Call) -> Reply | None:
-    from ..agents.work_order import lease_reply, work_order
-    from ..team.claims import claim
+    from ..features.claims.claims import claim
+    from ..features.claims.work_order import lease_reply, work_order
 
     claimed = claim(call.project, _holder(call), call.lease and call.lease.total_seconds())
     return claimed and (work_order if call.json else lease_reply)(call.project, *claimed)
@@ -44,14 +45,14 @@ def _claim(call: Call) -> Reply | None:
 def _next(call: Call, state: State) -> Reply:
     project, say = call.project, call.project.say
     if not (call.why or call.name or is_in_use(project)) and (ready := tasks.ready(state, 1)):
-        return Reply({"task": ready[0]}, wording.task_summary(ready[0], say))
-    from ..team.agents import agent
-    from ..team.situation import look
+        return Reply({"task": ready[0]}, task_summary(ready[0], say))
+    from ..features.claims.agents import agent
+    from ..features.claims.situation import look
 
     situation, who = look(project, state), agent(project.settings, call.name) if call.name else None
     best = None if call.claim else situation.best(who)
     if best and not call.why:
-        return Reply({"task": best}, wording.task_summary(best, say))
+        return Reply({"task": best}, task_summary(best, say))
 
     def load(id: str) -> Json:
         task = tasks.task(state, id)
@@ -67,13 +68,13 @@ def _next(call: Call, state: State) -> Reply:
         load,
         lambda row: f"{row['ref']}{say(': ')}{say.retell(row['why_not'] or '') or say('ready')}",
     )
-    first = wording.task_summary(best, say) if best else say("No task is ready.")
+    first = task_summary(best, say) if best else say("No task is ready.")
     return Reply({"task": best, **listed.data}, f"{first}\n{listed.text}" if ids else first)
 
 
 def renew(parser: Parser) -> Handler:
-    from ..agents.work_order import lease_reply
-    from ..team.claims import renew
+    from ..features.claims.claims import renew
+    from ..features.claims.work_order import lease_reply
 
     parser.add_argument("ref", metavar="REF")
     parser.agent("its holder", lease=True)
@@ -89,8 +90,8 @@ def renew(parser: Parser) -> Handler:
 
 
 def cancel(parser: Parser) -> Handler:
-    from ..team.claims import end_claim
-    from ..team.leases import FREED
+    from ..features.claims.claims import end_claim
+    from ..features.claims.leases import FREED
 
     parser.add_argument("ref", metavar="REF")
     parser.add_argument("reason", nargs="?", default="", metavar="REASON", help="why it is given back")
@@ -98,17 +99,17 @@ def cancel(parser: Parser) -> Handler:
     parser.add_argument("--tokens", type=small_number, default=0, metavar="N", help="how many the attempt took")
 
     def run(call: Call) -> Reply:
-        def change(batch: Batch, id: str) -> None:
-            end_claim(batch, tasks.task(batch.state, id), FREED, call.name, call.lease_id, call.tokens, call.reason)
+        def change(tx: Transaction, id: str) -> None:
+            end_claim(tx, tasks.task(tx.state, id), FREED, call.name, call.lease_id, call.tokens, call.reason)
 
         task = change_task(*call.routed(call.ref), change)
-        return Reply({"task": task}, wording.task_summary(task, call.project.say))
+        return Reply({"task": task}, task_summary(task, call.project.say))
 
     return run
 
 
 def budget(parser: Parser) -> Handler:
-    from ..team import budgets
+    from ..features.claims import budgets
 
     parser.add_argument("--task", metavar="REF", help="default: the open phase")
     parser.add_argument("--tokens", type=small_number, metavar="N", help="as agents report them when they finish")
@@ -129,7 +130,7 @@ def budget(parser: Parser) -> Handler:
             return tasks.task_id(state, task) if task else None
 
         if limits:
-            write(project, lambda batch: budgets.set_budget(batch, scope(batch.state), limits))
+            write(project, lambda tx: budgets.set_budget(tx, scope(tx.state), limits))
         found = project.read(lambda state: budgets.budget(state, scope(state), overview.current_phase(state)))
         lines = [
             f"{say(name)}{say(': ')}{spent:,} / {found['limits'].get(name, '∞')}"
@@ -141,7 +142,7 @@ def budget(parser: Parser) -> Handler:
 
 
 def mail(parser: Parser) -> Handler:
-    from ..project import items
+    from ..phases import items
     from .planning import item_list
 
     parser.add_argument("text", nargs="?", metavar="TEXT", help="a note to send")
@@ -157,10 +158,10 @@ def mail(parser: Parser) -> Handler:
         if call.to:
             write(
                 call.project,
-                lambda batch: items.put(batch, box, f"{call.text} — {call.name}" if call.name else call.text),
+                lambda tx: items.put(tx, box, f"{call.text} — {call.name}" if call.name else call.text),
             )
         elif call.ack:
-            write(call.project, lambda batch: items.resolve(batch, box, call.ack, "cleared"))
+            write(call.project, lambda tx: items.resolve(tx, box, call.ack, "cleared"))
         return item_list(call.project, call.view, box)
 
     return run

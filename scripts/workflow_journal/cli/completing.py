@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..agents.reply import Reply
-from ..files import bundled, names_in, read_any_text
+from ..commands.reply import Reply
+from ..core.files import bundled, names_in, read_any_text
 from .call import Call, Handler, Parser
 from .commands import GROUPS
 from .main import parser_for

@@ -5,26 +5,26 @@ from __future__ import annotations
 import json
 import sys
 
-from ..agents.reply import Reply, listing, to_json
-from ..encoding import decode_text
-from ..errors import BadInput, Problem, through
-from ..gates.doors import door_to
-from ..gates.regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime
-from ..gates.reviews.cross import cross_review
-from ..gates.reviews.findings import DIMENSIONS, open_findings
-from ..gates.reviews.recording import close_finding, record_review
-from ..gates.reviews.request import request, schema
-from ..gates.rounds import MOST_ROUNDS
-from ..gates.runner import run_gate
-from ..gates.stats import WINDOW, gate_stats
-from ..gates.telling import finding_line
-from ..gates.work import Work, work_at
-from ..language import Language
-from ..project.project import Project
-from ..project.write import write
-from ..records import Json
-from ..state import tasks
-from ..state.cache import State
+from ..commands.reply import Reply, listing, to_json
+from ..core.encoding import decode_text
+from ..core.errors import BadInput, Problem, through
+from ..core.language import Language
+from ..core.records import Json
+from ..features.specs.doors import door_to
+from ..features.specs.regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime
+from ..features.specs.reviews.cross import cross_review
+from ..features.specs.reviews.findings import DIMENSIONS, open_findings
+from ..features.specs.reviews.recording import close_finding, record_review
+from ..features.specs.reviews.request import request, schema
+from ..features.specs.rounds import MOST_ROUNDS
+from ..features.specs.runner import run_gate
+from ..features.specs.stats import WINDOW, gate_stats
+from ..features.specs.telling import finding_line
+from ..features.specs.work import Work, work_at
+from ..store.cache import State
+from ..store.commit import write
+from ..store.project import Project
+from ..tasks import model as tasks
 from .call import Call, Handler, Parser
 from .output import ask
 
@@ -99,13 +99,13 @@ def _review(call: Call) -> Reply:
         return Reply({"request": text, "schema": form}, text)
     if ref := call.close or call.dismiss:
         status = "fixed" if call.close else "dismissed"
-        finding = write(project, lambda batch: close_finding(batch, ref, status, call.reason, call.name))
+        finding = write(project, lambda tx: close_finding(tx, ref, status, call.reason, call.name))
         return Reply({"finding": finding}, say("Finding closed") + say(": ") + finding_line(finding))
     if call.cross:
         recorded = cross_review(project, stage, task)
     elif call.file:
         answer, source = _read_answer(call.file)
-        recorded = write(project, lambda batch: record_review(batch, work(batch.state), call.name, answer, source))
+        recorded = write(project, lambda tx: record_review(tx, work(tx.state), call.name, answer, source))
     elif call.name or call.reason:
         raise BadInput("usage", "there is no review to record", "add --from FILE; --rubric prints its form")
     else:

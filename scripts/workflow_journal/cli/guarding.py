@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from ..agents.reply import LIST_BYTES, Reply, View, listing
-from ..errors import BadInput, through
-from ..project.models import model_at_work
-from ..project.project import Project
-from ..records import Json
+from ..commands.reply import LIST_BYTES, Reply, View, listing
+from ..core.errors import BadInput, through
+from ..core.records import Json
+from ..store.project import Project
+from ..workspace.caller import model_at_work
 from . import output
 from .call import Call, Handler, Parser, small_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..guards.changes import Changes
+    from ..changes.unlogged import Changes
 
 DRIFT, BLOAT = 10, 11
 
@@ -41,8 +41,8 @@ def status(parser: Parser) -> Handler:
 
 
 def update(parser: Parser) -> Handler:
-    from ..project.policy import record_models
-    from ..project.write import write
+    from ..changes.drift import record_models
+    from ..store.commit import write
 
     parser.model()
     parser.add_argument(
@@ -50,16 +50,15 @@ def update(parser: Parser) -> Handler:
     )
 
     def run(call: Call) -> Reply:
-        write(call.project, lambda batch: record_models(batch, call.model, call.next_model))
+        write(call.project, lambda tx: record_models(tx, call.model, call.next_model))
         return _status(call, strict=False)
 
     return run
 
 
 def _status(call: Call, strict: bool) -> Reply:
-    from ..agents.reply import clipped, to_json
-    from ..project.refresh import page
-    from ..views.projections import checkpoint_header
+    from ..commands.reply import clipped, to_json
+    from ..projections.pages import checkpoint_header, page
 
     header = call.project.read(lambda state: checkpoint_header(state, page(call.project, state)))
     header, (report, text) = clipped(header, LIST_BYTES // 2), _drift(call)
@@ -68,7 +67,7 @@ def _status(call: Call, strict: bool) -> Reply:
 
 
 def _drift(call: Call) -> tuple[Json, str]:
-    from ..guards import drift
+    from ..changes import drift
 
     project, say = call.project, call.project.say
     model = model_at_work(project, call.model)
@@ -90,9 +89,9 @@ def _drift(call: Call) -> tuple[Json, str]:
 
 
 def changes(parser: Parser) -> Handler:
-    from ..guards.changes import accept_changes, unlogged_changes
-    from ..project.paths import stored_path
-    from ..project.requests import split_commas
+    from ..changes.unlogged import accept_changes, unlogged_changes
+    from ..commands.options import split_commas
+    from ..workspace.paths import stored_path
 
     parser.add_argument(
         "--accept", nargs="*", metavar="PATH", help="stop reporting these changes, or all there are now"
@@ -118,7 +117,7 @@ def changes(parser: Parser) -> Handler:
 
 def watch(parser: Parser) -> Handler:
     def run(call: Call) -> Reply:
-        from ..guards.watch import watch
+        from ..changes.watch import watch
 
         call.project.keep_cache()
         shown: dict[str, str] = {}
@@ -154,9 +153,9 @@ def _changes(project: Project, view: View, found: Changes) -> Reply:
 
 
 def tokens(parser: Parser) -> Handler:
-    from ..guards.tokens import ERROR_PERCENT, start_up_costs
-    from ..language import language
-    from ..project.settings import DEFAULTS
+    from ..brief.tokens import ERROR_PERCENT, start_up_costs
+    from ..core.language import language
+    from ..workspace.settings import DEFAULTS
 
     parser.add_argument("--threshold", type=small_number, metavar="N", help="default: token_threshold, or 3000")
 

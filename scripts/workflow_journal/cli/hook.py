@@ -6,8 +6,8 @@ import json
 import os
 import sys
 
-from ..agents.hosts.answer import SWITCH, TRIAL, answer
-from ..agents.hosts.table import host_called
+from ..features.hosts.answer import SWITCH, TRIAL, answer
+from ..features.hosts.table import host_called
 
 
 def answer_host(arguments: list[str], door: str) -> int:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from ..agents.hosts.table import COMPACT, EDIT, END, HOSTS, START, host_called
-from ..agents.reply import Reply
-from ..errors import BadInput
-from ..project.settings import did_you_mean
+from ..commands.reply import Reply
+from ..core.errors import BadInput, did_you_mean
+from ..features.hosts.table import COMPACT, EDIT, END, HOSTS, START, host_called
 from .call import Call, Handler, Parser
 
 
 def setup(parser: Parser) -> Handler:
-    from ..agents.hosts import summary
+    from ..features.hosts import summary
 
     parser.add_argument("host", nargs="?", metavar="HOST", help=f"{', '.join(HOSTS)}; leave it out to see them all")
     parser.flag("--dry-run", "show what would change, and write nothing")

@@ -9,7 +9,7 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 
 from .. import __version__
-from ..errors import BadInput, WorkflowError, missing_library
+from ..core.errors import BadInput, WorkflowError, missing_library
 from . import output
 from .commands import COMMANDS, overview
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..agents.repo_map import DEFAULT_BUDGET, repository_map
+from ..brief.map import DEFAULT_BUDGET, repository_map
 from .call import Handler, Parser, small_number
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..progress import Progress
+from ..core.context import Progress
 
 _QUIET_SECONDS, _BAR = 1.0, 20
 

@@ -9,15 +9,15 @@ import re
 import sys
 from contextlib import suppress
 
-from ..errors import WorkflowError, through
-from ..language import Language, language, users_code
-from ..progress import Progress
+from ..core.context import Progress
+from ..core.errors import WorkflowError, through
+from ..core.language import Language, language, users_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
-    from ..agents.reply import Reply
+    from ..commands.reply import Reply
 
 _COLOURS = {
     r"(?m)^(?:#\d[\w-]*|\[\w+\] T\d[\w-]*)": "36",
@@ -69,7 +69,7 @@ class Voice:
 
 
 def _likely_language() -> Language:
-    from ..project.workspace import find_workspace
+    from ..workspace.layout import find_workspace
 
     with suppress(WorkflowError, OSError):
         return language(find_workspace().header.lang)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from ..agents.reply import Reply, View, listing
-from ..journal.escapes import clip
-from ..project import items, phases
-from ..project.batch import Batch
-from ..project.project import Project
-from ..project.write import write
-from ..records import Json
-from ..state import overview
-from ..views.lines import LINE_LENGTH, phase_line
+from ..commands.reply import Reply, View, listing
+from ..core.records import Json
+from ..core.text import LINE_LENGTH, clip
+from ..phases import items
+from ..phases import model as overview
+from ..phases import operations as phases
+from ..phases.model import phase_line
+from ..store.commit import write
+from ..store.project import Project
+from ..store.transaction import Transaction
 from .call import Call, Handler, Parser
 
 
@@ -21,9 +22,9 @@ def goal(parser: Parser) -> Handler:
 
     def run(call: Call) -> Reply:
         if call.clear:
-            write(call.project, lambda batch: items.resolve(batch, "goal", "all", "cleared"))
+            write(call.project, lambda tx: items.resolve(tx, "goal", "all", "cleared"))
         elif call.text is not None:
-            write(call.project, lambda batch: items.put(batch, "goal", call.text))
+            write(call.project, lambda tx: items.put(tx, "goal", call.text))
         text, say = call.project.read(overview.goal), call.project.say
         return Reply({"goal": text or None}, say("Goal") + say(": ") + (text or say("not set")))
 
@@ -42,11 +43,11 @@ def item(parser: Parser) -> Handler:
     def run(call: Call) -> Reply:
         change = next((change for change in ("cleared", "met") if getattr(call, change, None) is not None), None)
 
-        def decide(batch: Batch) -> None:
+        def decide(tx: Transaction) -> None:
             if change:
-                items.resolve(batch, kind, getattr(call, change), change)
+                items.resolve(tx, kind, getattr(call, change), change)
             else:
-                items.put(batch, kind, call.text)
+                items.put(tx, kind, call.text)
 
         if change or call.text is not None:
             write(call.project, decide)
@@ -66,7 +67,7 @@ def phase_name(parser: Parser) -> Handler:
     parser.add_argument("name", metavar="NAME")
 
     def run(call: Call) -> Reply:
-        write(call.project, lambda batch: phases.name_phase(batch, call.name))
+        write(call.project, lambda tx: phases.name_phase(tx, call.name))
         return _phase(call.project, View(call.json))
 
     return run

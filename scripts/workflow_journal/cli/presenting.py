@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..agents.reply import Reply
+from ..commands.reply import Reply
+from ..features.deck import harvest as harvesting
+from ..features.deck.selection import EVERY_PHASE, Selection
 from ..journal.spelling import read_tags
-from ..present import harvest as harvesting
-from ..present.selection import EVERY_PHASE, Selection
 from .call import Call, Handler, Parser, small_number
 
 
@@ -28,8 +28,8 @@ def deck(parser: Parser) -> Handler:
     parser.flag("--pdf", "also save a PDF beside it (needs LibreOffice)")
 
     def run(call: Call) -> Reply:
-        from ..present.build import Request, build_deck
-        from ..present.deck.pdf import export_pdf
+        from ..features.deck.build import Request, build_deck
+        from ..features.deck.pptx.pdf import export_pdf
 
         selection = _selection(call)
         if selection.phase is None and not selection.tags:

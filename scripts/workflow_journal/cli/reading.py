@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..agents.reply import LIST_BYTES, Reply, clipped, listing
+from ..commands.reply import LIST_BYTES, Reply, clipped, listing
 from .call import Call, Handler, Parser, small_number
 
 
 def brief(parser: Parser) -> Handler:
-    from ..agents.brief import brief
-    from ..project.models import model_at_work
+    from ..brief.brief import brief
+    from ..workspace.caller import model_at_work
 
     parser.model()
     parser.agent("show only this agent's mail")
@@ -24,7 +24,7 @@ def brief(parser: Parser) -> Handler:
 
 
 def events(parser: Parser) -> Handler:
-    from ..agents import lookup
+    from ..events import lookup
 
     parser.add_argument("--tag", "--tags", metavar="A,B", help="with all of these tags")
     parser.add_argument("--file", help="that list this file, or one in this folder")
@@ -37,7 +37,7 @@ def events(parser: Parser) -> Handler:
 
 
 def search(parser: Parser) -> Handler:
-    from ..agents import lookup
+    from ..events import lookup
 
     parser.add_argument("words", nargs="+", metavar="WORDS", help="a few words, or a question")
     parser.bounded()
@@ -45,7 +45,7 @@ def search(parser: Parser) -> Handler:
 
 
 def why(parser: Parser) -> Handler:
-    from ..agents import lookup
+    from ..events import lookup
 
     parser.add_argument("file", metavar="FILE", help="a path, a folder or just a file's name")
     parser.bounded()
@@ -53,15 +53,14 @@ def why(parser: Parser) -> Handler:
 
 
 def show(parser: Parser) -> Handler:
-    from ..agents import lookup
+    from ..events import lookup
 
     parser.add_argument("ref", metavar="REF", help="an event such as 12, or a task such as T7")
     return lambda call: lookup.show(call.project, call.ref)
 
 
 def projects(parser: Parser) -> Handler:
-    from ..project.rollup import rollup
-    from ..views.lines import subproject_line
+    from ..brief.subprojects import rollup, subproject_line
 
     parser.bounded()
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from ..agents.reply import Reply
-from ..errors import BadInput
-from ..project import events
-from ..project.models import model_at_work
-from ..project.requests import split_commas
-from ..records import Json
-from ..views.lines import event_line
+from ..commands.options import split_commas
+from ..commands.reply import Reply
+from ..core.errors import BadInput
+from ..core.records import Json
+from ..events import log as events
+from ..events.text import event_line
+from ..workspace.caller import model_at_work
 from .call import Call, Handler, Parser
 
 _FIELDS = {
@@ -55,7 +55,7 @@ def log(parser: Parser) -> Handler:
             return Reply({"event": event}, say("Logged {event}", event=event_line(event)))
         if call.run or any(request.values()):
             raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
-        from ..project.batch_file import read_batch
+        from ..events.batch_file import read_batch
 
         requests, places = read_batch(call.batch)
         logged = events.log_events(project, requests, model, places)
@@ -66,8 +66,8 @@ def log(parser: Parser) -> Handler:
 
 
 def _log_run(call: Call, request: Json, model: str | None) -> Reply:
-    from ..agents.checks import run_reply
-    from ..evidence.receipts import ending
+    from ..features.checks.receipts import ending
+    from ..features.checks.text import run_reply
     from .checking import run_declared
 
     if call.verdict:

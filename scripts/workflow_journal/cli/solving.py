@@ -5,18 +5,18 @@ from __future__ import annotations
 import argparse
 from contextlib import suppress
 
-from ..agents.reply import LIST_BYTES, Reply, clipped, listing, to_json
-from ..errors import BadInput, WorkflowError
-from ..journal.escapes import clip
-from ..language import Language, language
-from ..project.models import model_at_work
-from ..project.workspace import find_workspace
-from ..records import Json
-from ..team import schedule as planner
-from ..team.schedule_work import DEFAULT_MINUTES
-from ..team.solving import answers
-from ..team.solving.reading import read_puzzle
-from ..views.lines import event_line
+from ..commands.reply import LIST_BYTES, Reply, clipped, listing, to_json
+from ..core.errors import BadInput, WorkflowError
+from ..core.language import Language, language
+from ..core.records import Json
+from ..core.text import clip
+from ..events.text import event_line
+from ..features.schedule import plans as planner
+from ..features.schedule.solving import answers
+from ..features.schedule.solving.reading import read_puzzle
+from ..features.schedule.work import DEFAULT_MINUTES
+from ..workspace.caller import model_at_work
+from ..workspace.layout import find_workspace
 from .call import Call, Handler, Parser, duration, small_number
 
 DEFAULT_SECONDS = 10

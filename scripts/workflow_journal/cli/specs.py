@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..agents.reply import LIST_BYTES, Reply, listing, to_json
-from ..evidence.approvals import approver
-from ..gates.spec import planning, telling
-from ..gates.spec.changes import SUBJECT, Change, Comparison, compare
-from ..gates.spec.reading import Skipped
-from ..gates.spec.recording import named_files, record_spec
-from ..project.batch import Batch
-from ..project.write import write
-from ..records import Json
-from ..state.cache import State
+from ..commands.reply import LIST_BYTES, Reply, listing, to_json
+from ..core.records import Json
+from ..features.checks.approvals import approver
+from ..features.specs.spec import planning, telling
+from ..features.specs.spec.changes import SUBJECT, Change, Comparison, compare
+from ..features.specs.spec.reading import Skipped
+from ..features.specs.spec.recording import named_files, record_spec
+from ..store.cache import State
+from ..store.commit import write
+from ..store.transaction import Transaction
 from .call import Call, Handler, Parser
 
 _SKIPPED_BYTES = 2_500
@@ -24,9 +24,9 @@ def add(parser: Parser) -> Handler:
     parser.bounded()
 
     def run(call: Call) -> Reply:
-        def decide(batch: Batch) -> tuple[list[str], Comparison]:
-            files = named_files(call.project, batch.state, call.files)
-            return files, record_spec(batch, files)
+        def decide(tx: Transaction) -> tuple[list[str], Comparison]:
+            files = named_files(call.project, tx.state, call.files)
+            return files, record_spec(tx, files)
 
         files, comparison = write(call.project, decide)
         _notify_of_taken_ids(call, comparison)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from argparse import BooleanOptionalAction
 from functools import partial
 
-from ..agents import lookup, wording
-from ..agents.reply import Reply
-from ..project import tasks
-from ..project.requests import split_commas
-from ..records import Json
+from ..commands.options import split_commas
+from ..commands.reply import Reply
+from ..core.records import Json
+from ..events import lookup
+from ..tasks import rules as tasks
+from ..tasks.text import task_summary
 from .call import Call, Handler, Parser, duration, small_number
 
 _STATUS_AFTER = {"task start": "doing", "task done": "done", "task drop": "dropped", "task reopen": "todo"}
@@ -44,7 +45,7 @@ def edit(parser: Parser) -> Handler:
 
 
 def move(parser: Parser) -> Handler:
-    from ..team.moves import move_task
+    from ..features.claims.moves import move_task
 
     parser.add_argument("ref", metavar="REF")
     parser.agent("who is doing it", lease=True)
@@ -82,4 +83,4 @@ def _terms(call: Call) -> Json:
 
 
 def _reply(call: Call, task: Json) -> Reply:
-    return Reply({"task": task}, wording.task_summary(task, call.project.say))
+    return Reply({"task": task}, task_summary(task, call.project.say))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..agents.reply import Reply, listing
-from ..gates.telling import chain_in_full, chain_summary, tally_line
-from ..gates.trace import LABELS, Tracer, assume, named, tally
-from ..gates.work import Work
-from ..project.write import write
-from ..state.cache import State
+from ..commands.reply import Reply, listing
+from ..features.specs.telling import chain_in_full, chain_summary, tally_line
+from ..features.specs.trace import LABELS, Tracer, assume, named, tally
+from ..features.specs.work import Work
+from ..store.cache import State
+from ..store.commit import write
 from .call import Call, Handler, Parser
 
 
@@ -21,7 +21,7 @@ def trace(parser: Parser) -> Handler:
         if call.assume is not None:
             if not call.id:
                 parser.error("--assume needs a requirement")
-            write(call.project, lambda batch: assume(batch, call.id, call.assume))
+            write(call.project, lambda tx: assume(tx, call.id, call.assume))
         return call.project.read(lambda state: _one(call, state) if call.id else _every(call, state))
 
     return run

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from ..agents.reply import Reply, listing
-from ..errors import Problem, through
-from ..project.project import Project
-from ..records import Json
+from ..commands.reply import Reply, listing
+from ..core.errors import Problem, through
+from ..core.records import Json
+from ..store.project import Project
 from .call import Call, Handler, Parser
 
 _LAYOUTS = {
@@ -19,8 +19,8 @@ _LAYOUTS = {
 
 
 def init(parser: Parser) -> Handler:
-    from ..guards.changes import take_baseline
-    from ..project import create
+    from ..changes.unlogged import take_baseline
+    from ..maintenance import init as create
     from .adopting import Adoption
 
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="the project's folder")
@@ -64,10 +64,10 @@ def init(parser: Parser) -> Handler:
 
 
 def check(parser: Parser) -> Handler:
-    from ..agents.hosts.health import broken_hooks
-    from ..evidence.declared import declaration_problems
-    from ..project.upkeep import check
-    from ..project.upkeep.vanished import forget_vanished
+    from ..features.checks.declared import declaration_problems
+    from ..features.hosts.health import broken_hooks
+    from ..maintenance import check
+    from ..store.vanished import forget_vanished
 
     parser.flag("--fix", "mend conflicts, cut writes and encodings, after a backup")
     vanished = parser.add_mutually_exclusive_group()
@@ -101,7 +101,7 @@ def problem_list(call: Call, problems: list[Problem]) -> Reply:
 
 
 def redact(parser: Parser) -> Handler:
-    from ..project.upkeep.redact import redact
+    from ..maintenance.redact import redact
 
     parser.add_argument("text", metavar="TEXT", help="the text to remove; - reads it from stdin, out of shell history")
 
@@ -121,7 +121,7 @@ def redact(parser: Parser) -> Handler:
 
 
 def rebuild(parser: Parser) -> Handler:
-    from ..project.upkeep.rebuild import rebuild
+    from ..maintenance.rebuild import rebuild
 
     def run(call: Call) -> Reply:
         count = rebuild(call.project)
@@ -131,7 +131,7 @@ def rebuild(parser: Parser) -> Handler:
 
 
 def merge_driver(parser: Parser) -> Handler:
-    from ..project.upkeep.driver import merge_files
+    from ..maintenance.merge_driver import merge_files
 
     for name in ("base", "ours", "theirs", "path"):
         parser.add_argument(name, metavar=name.upper())

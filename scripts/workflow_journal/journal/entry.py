@@ -4,77 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from datetime import datetime
 
-from ..records import Json, Record
+from ..core.records import Json, Record
 
 EVENT = "event"
-
-# Field -> label, in the order of writing.
-FIELD_LABELS = {
-    "model": "Model",
-    "task": "Task",
-    "supersedes": "Supersedes",
-    "phenomenon": "Phenomenon",
-    "cause": "Cause",
-    "action": "Action",
-    "verify": "Verify",
-    "metrics": "Metrics",
-    "verdict": "Verdict",
-    "slides": "Slide",
-    "artifacts": "Files",
-    "tags": "Tags",
-}
-PROSE_FIELDS = ("phenomenon", "cause", "action", "verify", "metrics")
-VERDICTS = ("PASS", "WARN", "FAIL")
-
-# Kind -> what the mark says before its colon. Stored journals are read by these words, so they are format.
-MARK_HEADS = {
-    "task.added": "Task {ref} added",
-    "task.edited": "Task {ref} edited",
-    "task.started": "Task {ref} started",
-    "task.done": "Task {ref} done",
-    "task.dropped": "Task {ref} dropped",
-    "task.reopened": "Task {ref} reopened",
-    "task.blocked": "Task {ref} blocked",
-    "phase.opened": "Phase {ref} opened",
-    "phase.named": "Phase {ref} named",
-    "phase.closed": "Phase {ref} closed",
-    "event.retracted": "Event {ref} retracted",
-    "goal.set": "Goal",
-    "goal.cleared": "Goal cleared",
-    "rule.set": "Rule",
-    "rule.cleared": "Rule lifted",
-    "blocker.set": "Blocker",
-    "blocker.cleared": "Blocker cleared",
-    "question.set": "Question",
-    "question.cleared": "Question closed",
-    "note.set": "Note",
-    "note.cleared": "Note cleared",
-    "criterion.set": "Criterion",
-    "criterion.met": "Criterion met",
-    "criterion.cleared": "Criterion dropped",
-    "model.used": "Model in use",
-    "model.pinned": "Next model",
-    "text.redacted": "Text redacted",
-    "run.passed": "Run passed",
-    "run.failed": "Run failed",
-    "tree.verified": "Verified",
-    "approval.given": "Approved",
-    "spec.recorded": "Spec",
-    "requirement.set": "Requirement",
-    "requirement.dropped": "Requirement dropped",
-    "assumption.set": "Assumption",
-    "regime.set": "Regime",
-    "gate.passed": "Gate passed",
-    "gate.failed": "Gate failed",
-    "review.recorded": "Review",
-    "review.skipped": "Review skipped",
-    "finding.closed": "Finding closed",
-    "mail.set": "Mail",
-    "mail.cleared": "Mail read",
-    "budget.set": "Budget",
-    "file.adopted": "File adopted",
-}
 
 REDACTED = "[REDACTED]"
 _OWN_LINKS = (
@@ -92,6 +26,17 @@ _OWN_LINKS = (
     "until",
 )
 _ID_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
+
+
+def read_ref(text: str) -> str:
+    """`#12` gives `12`, and `t7-K3F9` gives `T7-k3f9`."""
+    ref = text.strip().lstrip("#＃").lower()
+    return "T" + ref[1:] if ref.startswith("t") else ref
+
+
+def sort_key(counter: int, time: str, id: str) -> str:
+    """The counter comes first, so that no clock can put an effect before its cause."""
+    return f"{counter:010d}{int(datetime.fromisoformat(time).timestamp()):011d}{id}"
 
 
 class Entry(Record):

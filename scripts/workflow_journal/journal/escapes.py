@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ..core.text import one_line
+
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f]|<(?=!--)|&(?=#[0-9]+;)")
 
 # Four spaces past the enclosing block: from there on, no Markdown reader sees a heading or a fence.
@@ -26,16 +28,6 @@ def indent(text: str, margin: str) -> str:
     return "\n".join([first, *(line and margin + line for line in rest)])
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def shown(text: str) -> str:
     """A user's text within one line of generated Markdown."""
     return escape(one_line(text))
-
-
-def clip(text: str, length: int) -> str:
-    """One line of at most `length` characters."""
-    line = one_line(text)
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

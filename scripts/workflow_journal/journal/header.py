@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-from ..errors import BadInput
-from ..records import Record
+from ..core.errors import BadInput
+from ..core.records import Record
 
 FORMAT = 1
 OPENING = "<!-- workflow-journal "

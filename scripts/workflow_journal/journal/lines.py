@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..language import spellings
+from ..core.language import spellings
 from . import header, stamp
 from .spelling import narrowed
 

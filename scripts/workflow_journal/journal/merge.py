@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..records import Record
+from ..core.records import Record
 from .entry import REDACTED, Entry
 from .parser import ANCHOR, parse
 from .writer import join

@@ -6,8 +6,9 @@ import re
 from datetime import datetime
 from functools import cache
 
-from ..language import spellings
-from .entry import FIELD_LABELS, MARK_HEADS, VERDICTS
+from ..core.language import spellings
+from .event import FIELD_LABELS, VERDICTS
+from .kinds import MARK_HEADS
 
 _EXACT_TIME_LENGTH = len("2027-01-02 09:45")
 _DATE = r"(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})|(\d{4})(\d\d)(\d\d)"
@@ -89,9 +90,3 @@ def read_tags(text: str) -> list[str]:
         text = text.replace(separator, " ")
     tags = (word.lstrip("#＃").lower() for word in text.split() if word not in ("-", "*"))
     return list(dict.fromkeys(filter(None, tags)))
-
-
-def read_ref(text: str) -> str:
-    """`#12` gives `12`, and `t7-K3F9` gives `T7-k3f9`."""
-    ref = text.strip().lstrip("#＃").lower()
-    return "T" + ref[1:] if ref.startswith("t") else ref

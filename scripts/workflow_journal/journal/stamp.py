@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from datetime import datetime
 from zlib import crc32
 
-from ..records import Json, Record
-from .entry import Entry
+from ..core.records import Json, Record
+from .entry import Entry, sort_key
 
 OPENING = "<!-- wf "
 _STAMP = re.compile(r"<!-- wf (\w+) (\d{1,10}) (\S+) p(\d{1,5}) n(\d{1,9}) (\w+) (?:(\{.*\}) )?-->\s*$")
@@ -58,8 +57,3 @@ def read_stamp(text: str) -> Stamp | None:
         return Stamp(id, int(counter), time, int(phase), int(number), written, json.loads(links or "{}"), key)
     except (ValueError, OverflowError, OSError, RecursionError):
         return None
-
-
-def sort_key(counter: int, time: str, id: str) -> str:
-    """The counter comes first, so that no clock can put an effect before its cause."""
-    return f"{counter:010d}{int(datetime.fromisoformat(time).timestamp()):011d}{id}"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ..language import Language
-from ..records import Json
-from .entry import EVENT, FIELD_LABELS, MARK_HEADS, PROSE_FIELDS, Entry
+from ..core.language import Language
+from ..core.records import Json
+from ..core.text import minute
+from .entry import EVENT, Entry
 from .escapes import FIELD_INDENT, ITEM_INDENT, escape, indent
+from .event import FIELD_LABELS, PROSE_FIELDS
+from .kinds import MARK_HEADS
 from .stamp import write_stamp
 
 
@@ -30,10 +33,6 @@ def spacing(before: str, after: str) -> str:
 
 def join(pieces: list[str]) -> str:
     return "".join(spacing(before, after) + after for before, after in zip(["", *pieces], pieces, strict=False))
-
-
-def minute(time: str | None) -> str:
-    return (time or "")[:16].replace("T", " ")
 
 
 def _event(entry: Entry, say: Language) -> str:

@@ -1,1 +1,0 @@
-"""What agents read, and how their hosts call us."""

@@ -1,0 +1,1 @@
+"""What agents read to take up the work."""

@@ -1,0 +1,121 @@
+"""What the journal knows about a topic, a task or a file, within a budget of tokens."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..commands.reply import Reply
+from ..core.records import Json
+from ..core.text import clip
+from ..events import model as history
+from ..events.stale import freshness
+from ..events.text import headline, hit
+from ..phases import model as overview
+from ..store.cache import State
+from ..store.project import Project
+from ..store.search import loosely, notes, search
+from ..tasks import model as tasks
+from ..tasks.text import task_summary
+from ..workspace.paths import stored_path
+from .map import outline
+from .playbooks import fitting_playbook, fitting_skill
+from .tokens import estimate
+
+DEFAULT_BUDGET = 1000
+_CANDIDATES, _SEEDS = 60, 3
+# What each kind of evidence is worth for its best event. The nth best gets 3 / (n + 2) of that.
+_LINKED, _NAMED, _WORDED, _NEARBY, _RECENT = 1.2, 1.0, 1.0, 0.2, 0.1
+
+
+def context(
+    project: Project, words: str = "", task: str | None = None, file: str | None = None, budget: int = DEFAULT_BUDGET
+) -> Reply:
+    """The same journal and question always give the same answer."""
+
+    def query(state: State) -> Reply:
+        ticket = tasks.task(state, tasks.task_id(state, task)) if task else None
+        room, extracts = budget - 1, []
+        for ref, *wordings in _extracts(project, state, words, ticket, file):
+            text = next((text for text in wordings if estimate(text + "\n") <= room), None)
+            if text:
+                room -= estimate(text + "\n")
+                extracts.append({"ref": ref, "text": text})
+        text = "\n".join(extract["text"] for extract in extracts)
+        return Reply({"extracts": extracts, "tokens": estimate(text), "budget": budget}, text)
+
+    return project.read(query)
+
+
+def _extracts(
+    project: Project, state: State, words: str, task: Json | None, file: str | None
+) -> Iterator[tuple[str, ...]]:
+    """A reference, then its wordings from the fullest to the shortest. The most useful come first."""
+    say = project.say
+    if task:
+        yield task["ref"], task_summary(task, say)
+        if task["covers"] or task["paths"] or task["checks"]:
+            from ..features.specs.telling import ticket_extracts
+
+            yield from ticket_extracts(project, state, task)
+    event_rows, mark_rows = search(state, words) if words.strip() else ([], [])
+    with freshness(project, state) as fresh:
+        events = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]
+    told = [(event["ref"], hit(event, say), headline(event, say)) for event in events]
+    yield from told[:_SEEDS]
+    yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in overview.texts(state, "rule", 5))
+    yield from _pointers(project, state, f"{task['title'] if task else ''} {words}", bool(task), file, events[:_SEEDS])
+    for note in notes(state, mark_rows, _SEEDS):
+        ref = note["ref"] or note["kind"]
+        if ref != "rule" and not (task and ref == task["ref"]):
+            yield ref, f"{ref}: {note['text']}"
+    yield from told[_SEEDS:]
+
+
+def _pointers(
+    project: Project, state: State, topic: str, is_task: bool, file: str | None, events: list[Json]
+) -> Iterator[tuple[str, ...]]:
+    """Where to look next: in the file at hand, or else one that the best events list, and in a skill or playbook."""
+    root, say = project.workspace.root, project.say
+    if file:
+        paths = [path := stored_path(root, file), *history.files_called(state, path)[:_SEEDS]]
+    else:
+        paths = [path for event in events for path in event["artifacts"][:_SEEDS]]
+    if wordings := next(filter(None, (outline(root, path, topic) for path in paths)), None):
+        yield "file", *wordings
+    if skill := fitting_skill(root, topic):
+        yield "skill", say("Skill: {file}", file=skill)
+    if playbook := fitting_playbook(topic, is_task):
+        yield "playbook", say("Playbook: {file}", file=playbook)
+
+
+def _ranked(
+    project: Project, state: State, found: list[int], words: str, task: Json | None, file: str | None
+) -> list[int]:
+    scores: defaultdict[int, float] = defaultdict(float)
+
+    def vote(rows: list[int], worth: float) -> None:
+        for rank, n in enumerate(rows[:_CANDIDATES]):
+            if standing := history.current_row(state, n):
+                scores[standing] += worth * 3 / (rank + 3)
+
+    def best(count: int) -> list[int]:
+        return sorted(scores, key=lambda n: -scores[n])[:count]
+
+    vote(found, _WORDED)
+    if file:
+        paths = history.files_called(state, stored_path(project.workspace.root, file))
+        vote(history.matching(state, files=paths)[::-1], _NAMED)
+    if task:
+        vote(history.mentioning(state, "task", task["id"], _CANDIDATES), _LINKED)
+        vote([n for n, is_event in loosely(state, task["title"]) if is_event], _WORDED / 2)
+        for ref in task["after"]:
+            vote(history.mentioning(state, "task", tasks.task_id(state, ref), _SEEDS), _LINKED / 2)
+    for seed in best(_SEEDS):
+        fields = state.entry(seed).fields
+        topics = [("file", path) for path in fields.get("artifacts", ())] + [("tag", t) for t in fields.get("tags", ())]
+        nearby = (n for topic in topics[:6] for n in history.mentioning(state, *topic, _SEEDS) if n not in scores)
+        vote(list(dict.fromkeys(nearby)), _NEARBY * min(1, scores[seed]) / 2)
+    if not (words.strip() or task or file):
+        vote(history.latest_in_force(state, _CANDIDATES)[::-1], _RECENT)
+    return best(_CANDIDATES)

@@ -1,0 +1,1 @@
+"""What may have changed unnoticed: files, and the model at work."""

@@ -1,0 +1,120 @@
+"""Which model the work in hand calls for, and whether that one is at work."""
+
+from __future__ import annotations
+
+import re
+
+from ..core.errors import BadInput
+from ..core.records import Json, Record
+from ..phases import model as overview
+from ..store.cache import State
+from ..store.project import Project
+from ..store.transaction import Transaction
+from ..tasks import model as tasks
+from ..workspace.settings import TIERS, Settings
+
+_NO_FIXED_MODEL = ("", "human", "unknown", "default", "auto", "best", "opusplan")
+# Context size, cloud region and vendor, release date, Bedrock version, and Cursor's effort.
+_PACKAGING = (
+    r"\[\w+\]$|^.*/|^([a-z-]+\.)?anthropic\.|claude[- ]|-v\d+(:\w+)*$|[-@]\d{8}|-\d{4}-\d\d-\d\d|-latest$"
+    r"|(-(thinking|xhigh|high|medium|low|fast))+(-max)?$"
+)
+
+
+class Suggestion(Record):
+    model: str
+    tier: str | None = None  # Any model of this tier will do. None where one model is pinned.
+    task: str | None = None
+
+
+def suggestion(settings: Settings, state: State) -> Suggestion | None:
+    if pinned := overview.fact(state, "model.pinned"):
+        return Suggestion(pinned)
+    task = tasks.in_hand(state)
+    if not task or not task["criticality"]:
+        return None
+    tier = tier_for(settings, state, task["criticality"])
+    models = settings.value("models", tier)
+    return Suggestion(models[0], tier, task["ref"]) if models else None
+
+
+def record_models(tx: Transaction, in_use: str | None, next_model: str | None) -> None:
+    if in_use and in_use != overview.model_in_use(tx.state):
+        tx.mark("model.used", in_use)
+    pin = "" if next_model == "auto" else next_model
+    if pin is not None and pin != overview.fact(tx.state, "model.pinned"):
+        tx.mark("model.pinned", pin)
+
+
+def tier_for(settings: Settings, state: State, criticality: str) -> str:
+    """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
+    phase = overview.phase(state)
+    rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
+    names = (phase["name"].casefold(), str(phase["number"]), "default")
+    chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
+    tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
+    if tier not in TIERS:
+        raise BadInput("bad-settings", f"workflow.toml: [policy] names no tier `{tier}`", f"use {', '.join(TIERS)}")
+    return tier
+
+
+def normalise(model: str | None) -> str | None:
+    """One spelling for each model, or None where the id names no fixed model."""
+    name = (model or "").strip().lower()
+    if name in _NO_FIXED_MODEL or "application-inference-profile" in name:
+        return None
+    while (shorter := re.sub(_PACKAGING, "", name)) != name:
+        name = shorter
+    name = re.sub(r"[\s._]+", "-", name)
+    name = re.sub(r"^([\d-]+)-([a-z]+)$", r"\2-\1", name)  # Older ids and Cursor's put the version first.
+    return name.removesuffix("-0") or None
+
+
+def is_same(model: str, other: str) -> bool:
+    """Both normalised. A family alias such as `opus` is any of its versions; no other prefix counts."""
+    alias, full = sorted((model, other), key=len)
+    return alias == full or (alias.isalpha() and bool(re.fullmatch(rf"{alias}[\d-]+", full)))
+
+
+def tier_of(settings: Settings, model: str | None) -> str | None:
+    """A model listed by its full id outranks its family's place."""
+    name = normalise(model)
+    listed = [(known, tier) for tier in TIERS for known in map(normalise, settings.value("models", tier)) if known]
+    matches = [(known != name, tier) for known, tier in listed if name and is_same(name, known)]
+    return min(matches, key=lambda match: match[0])[1] if matches else None
+
+
+def compare(project: Project, state: State, model: str | None) -> Json:
+    """`model` is the one at work, if known. Otherwise the last one recorded stands in."""
+    model = model or overview.model_in_use(state)
+    wanted = suggestion(project.settings, state)
+    report: Json = {"drift": False, "direction": None, "model": model, "suggested": None, "task": None, "judged": False}
+    if not wanted:
+        return report
+    report |= {"suggested": wanted.model, "task": wanted.task}
+    name, wanted_name = normalise(model), normalise(wanted.model)
+    if not name or not wanted_name:
+        return report
+    tier, wanted_tier = (
+        tier_of(project.settings, model),
+        wanted.tier or tier_of(project.settings, wanted.model),
+    )
+    # A model that no tier lists cannot be judged against a tier, only against a pin.
+    report["judged"] = bool(tier or not wanted.tier)
+    if (tier in (None, wanted.tier)) if wanted.tier else is_same(name, wanted_name):
+        return report
+    gap = TIERS.index(tier) - TIERS.index(wanted_tier) if tier and wanted_tier else 0
+    return report | {
+        "drift": True,
+        "direction": "weaker" if gap > 0 else "dearer" if gap < 0 else "different",
+    }
+
+
+def describe(project: Project, report: Json) -> str:
+    say = project.say
+    phrases = {
+        "weaker": say("{model} is weaker than the work needs: {suggested}"),
+        "dearer": say("{model} is dearer than the work needs: {suggested}"),
+        "different": say("{model} is not the model that was pinned: {suggested}"),
+    }
+    return phrases[report["direction"]].format(**report) + (f" ({report['task']})" if report["task"] else "")

@@ -1,0 +1,1 @@
+"""What every other package needs: records, errors, wording, files, and the list of what the product offers."""

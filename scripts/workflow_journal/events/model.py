@@ -1,0 +1,156 @@
+"""Questions about events. A query gives row numbers, so that only the events shown are ever loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..core.errors import BadInput
+from ..core.records import Json
+from ..journal.entry import Entry, read_ref
+from ..journal.event import PROSE_FIELDS
+from ..store import marks
+from ..store.cache import State, load_entry
+
+
+def event_row(state: State, ref: str) -> int:
+    number, _, suffix = read_ref(ref).partition("-")
+    wanted = int(number) if number.isdecimal() and len(number) < 10 else -1
+    rows = state.rows("SELECT n, id, ref, title FROM events WHERE number = ? ORDER BY key", wanted)
+    rows = [row for row in rows if row[1].startswith(suffix)]
+    if not rows:
+        raise BadInput("unknown-ref", f"there is no event {ref}", "run `workflow events` to see them")
+    if len(rows) > 1:
+        twins = " and ".join(f"{twin} ({title})" for _, _, twin, title in rows)
+        raise BadInput("ambiguous-ref", f"two branches both made event {ref}: {twins}", "name one of them in full")
+    return int(rows[0][0])
+
+
+def row_of(state: State, id: str) -> int:
+    return int(state.value("SELECT n FROM copies WHERE id = ? AND live", id))
+
+
+def event(state: State, n: int) -> Json:
+    [(stored, ref, retracted, superseded_by)] = state.rows(
+        "SELECT entry, ref, retracted, superseded_by FROM copies LEFT JOIN events USING (n) WHERE n = ?", n
+    )
+    entry = load_entry(stored)
+    fields, links = entry.fields, entry.links
+    task = "task" in links and state.value("SELECT ref FROM tasks WHERE id = ?", links["task"])
+    answered = "answers" in links and state.value(
+        "SELECT ref FROM copies JOIN events USING (n) WHERE copies.id = ?", links["answers"]
+    )
+    return {
+        "ref": ref or fields["at"],
+        "number": entry.number if ref else None,
+        "id": entry.id,
+        "time": entry.time,
+        "phase": entry.phase,
+        "author": entry.author,
+        **{name: fields.get(name, "") for name in ("title", *PROSE_FIELDS, "body")},
+        "verdict": fields.get("verdict"),
+        "verdict_note": fields.get("verdict_note", ""),
+        **{name: fields.get(name, []) for name in ("slides", "artifacts", "tags")},
+        "model": fields.get("model", "unknown"),
+        "task": (task or fields["task"]) if "task" in fields else None,
+        "supersedes": (answered or fields["supersedes"]) if "supersedes" in fields else None,
+        "superseded_by": superseded_by,
+        "retracted": bool(retracted),
+        "receipt": _receipt_behind(state, entry),
+        "stale": [],  # These two depend on the files as they are now: see guards/stale.py.
+        "unlogged": [],
+    }
+
+
+def _receipt_behind(state: State, event: Entry) -> str | None:
+    """The run that gave this event its verdict. Without one, the verdict is a claim."""
+    runs = marks.with_id(state, "run", event.links.get("receipt", ""))
+    agrees = runs and (runs[0].kind == "run.passed") == (event.fields.get("verdict") == "PASS")
+    return marks.receipt_ref(runs[0].id) if agrees else None
+
+
+def retraction_reason(state: State, event: Json) -> str:
+    answers = state.column("SELECT n FROM answers WHERE target IN (?, ?)", event["id"], event["ref"])
+    return "; ".join(filter(None, (state.entry(n).fields.get("text") for n in answers)))
+
+
+def latest_in_force(state: State, limit: int) -> list[int]:
+    """Oldest first."""
+    return state.column("SELECT n FROM events WHERE in_force ORDER BY key DESC LIMIT ?", limit)[::-1]
+
+
+def matching(
+    state: State,
+    *,
+    tags: list[str] | None = None,
+    files: list[str] | None = None,
+    phase: int | None = None,
+    verdict: str | None = None,
+    since: str | None = None,
+) -> list[int]:
+    """Oldest first. An event must have every tag, and any of the files."""
+    mentions = "n IN (SELECT n FROM mentions WHERE kind = ? AND name IN ({}))"
+    conditions: list[tuple[str, list[object]]] = [(mentions.format("?"), ["tag", tag]) for tag in tags or ()]
+    if files is not None:
+        conditions.append((mentions.format(", ".join("?" * len(files))), ["file", *files]))
+    given = {"phase = ?": phase, "verdict = ?": verdict, "time >= ?": since}
+    conditions += [(condition, [value]) for condition, value in given.items() if value is not None]
+    where = " AND ".join(condition for condition, _ in conditions) or "1"
+    return state.column(
+        f"SELECT n FROM events WHERE {where} ORDER BY key",
+        *(value for _, values in conditions for value in values),
+    )
+
+
+def files_called(state: State, path: str) -> list[str]:
+    """The logged paths that `path` means: itself, or else a folder of them or the end of them, in any case."""
+    if state.value("SELECT 1 FROM topics WHERE kind = 'file' AND name = ?", path):
+        return [path]
+    return state.column(
+        "SELECT name FROM topics WHERE kind = 'file' AND instr(lower('/' || name || '/'), lower(?)) LIMIT 5000",
+        f"/{path.strip('/')}/",
+    )
+
+
+def mentioning(state: State, kind: str, name: str, limit: int) -> list[int]:
+    """The newest events with this tag, file or task, newest first."""
+    return state.column(
+        "SELECT n FROM mentions WHERE kind = ? AND name = ? ORDER BY key DESC LIMIT ?", kind, name, limit
+    )
+
+
+def unresolved(state: State) -> list[int]:
+    """Failures and warnings that no later event has answered, newest first."""
+    return state.column("SELECT n FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') ORDER BY key DESC")
+
+
+def current_row(state: State, n: int) -> int | None:
+    """The event that now stands for this one: itself, its last correction, or none if it was retracted."""
+    seen = set()
+    while n not in seen:
+        seen.add(n)
+        [(retracted, by)] = state.rows("SELECT retracted, superseded_by FROM events WHERE n = ?", n) or [(False, None)]
+        if not by:
+            return None if retracted else n
+        n = event_row(state, by)
+    return None  # Typed corrections can go round in a circle.
+
+
+def logged_content(state: State, path: str) -> str | None:
+    """The file's fingerprint in the latest event that lists it."""
+    if not path.isprintable():  # A name that is not valid Unicode cannot have been logged.
+        return None
+    content: str | None = state.value("SELECT content FROM topics WHERE kind = 'file' AND name = ?", path)
+    return content
+
+
+def latest_results(state: State, newest: int, also: Iterable[str]) -> list[tuple[str, str, str]]:
+    """Path, fingerprint and event, for the files logged last and for `also`. Newest first."""
+    results = "SELECT latest, name, content, result FROM topics WHERE kind = 'file'"
+    rows = set(state.rows(f"{results} ORDER BY latest DESC LIMIT ?", newest))
+    rows.update(row for path in also if path.isprintable() for row in state.rows(f"{results} AND name = ?", path))
+    return [row[1:] for row in sorted(rows, key=lambda row: row[:2], reverse=True) if row[2] and row[3]]
+
+
+def latest_phase_with_events(state: State) -> int | None:
+    number: int | None = state.value("SELECT phase FROM events WHERE in_force ORDER BY phase DESC LIMIT 1")
+    return number

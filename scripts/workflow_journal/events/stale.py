@@ -1,0 +1,70 @@
+"""Results that may no longer hold, because a file that they rest on has changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from ..core.records import Json
+from ..store.cache import State
+from ..store.project import Project
+from ..workspace.paths import ABSENT, SAMPLED, FileState, file_state, version
+from ..workspace.snapshot import Snapshot
+from . import model as history
+
+RECENT_FILES = 200  # The brief looks at this many, and at whichever have unlogged changes.
+_REMEMBERED = 1000
+
+
+@contextmanager
+def freshness(project: Project, state: State) -> Iterator[Freshness]:
+    seen: dict[str, FileState] = project.memo.get("fingerprints", "", dict)
+    before = dict(seen)
+    yield Freshness(project, state, seen)
+    if seen != before:
+        project.memo.put("fingerprints", "", dict(list(seen.items())[-_REMEMBERED:]))
+
+
+class Freshness:
+    def __init__(self, project: Project, state: State, seen: dict[str, FileState]) -> None:
+        self._project, self._state, self._seen = project, state, seen
+        self._root = project.workspace.root
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._project)
+
+    def event(self, n: int) -> Json:
+        """`stale` has its files that changed since. `unlogged` has those that no later event accounts for."""
+        event = history.event(self._state, n)
+        logged = self._state.entry(n).links.get("files", {}) if event["artifacts"] else {}
+        event["stale"] = [path for path in event["artifacts"] if self.differs(path, logged.get(path))]
+        latest = {path: history.logged_content(self._state, path) for path in event["stale"]}
+        event["unlogged"] = [path for path, content in latest.items() if self.differs(path, content)]
+        if sampled := [path for path, content in logged.items() if content.startswith(SAMPLED)]:
+            event["sampled"] = sampled
+        return event
+
+    def results(self, also: Iterable[str] = ()) -> dict[str, list[str]]:
+        """For each event that is the latest word on a file that has changed since: those files. Newest first."""
+        stale: dict[str, list[str]] = {}
+        for path, content, ref in history.latest_results(self._state, RECENT_FILES, also):
+            if self.differs(path, content):
+                stale.setdefault(ref, []).append(path)
+        return stale
+
+    def differs(self, path: str, content: str | None) -> bool:
+        """A typed event has no fingerprints, and a journal has no say over files outside the project."""
+        if not content or os.path.isabs(path) or ".." in path.split("/") or self._project.workspace.owns(path):
+            return False
+        now = version(os.path.join(self._root, path))
+        if not now:
+            return content != ABSENT
+        if self._seen.get(path, ("",))[0] != now or os.path.islink(os.path.join(self._root, path)):
+            self._seen.pop(path, None)
+            self._seen[path] = file_state(self._root, path)
+        if content.startswith(SAMPLED):
+            return not self._snapshot.is_same(path, self._seen[path], content)
+        return self._seen[path][1] not in (content, "")

@@ -1,0 +1,88 @@
+"""The last verified tree, and what has changed since."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+
+from ...changes.tree import blob_contents, repository_of
+from ...core.files import names_in, read_bytes, replace
+from ...core.records import Record
+from ...store import marks
+from ...store.cache import State
+from ...store.project import Project
+from ...workspace.git import git_text
+from ...workspace.layout import CACHE, JOURNAL
+from ...workspace.settings import settings_path
+from .trees import Files, Tree, digest_of, tree_at
+
+PROFILES = ("edit", "commit", "release")  # Each is stricter than the one before.
+OWED = "owed"  # In place of the digest of a check that was called for, and did not run.
+MAX_SOURCE_BYTES = 1 << 20
+_MAX_COPIES, _COMMITS_TRIED = 5000, 20
+
+
+class Baseline(Record):
+    files: Files
+    commands: dict[str, str] | None = None  # Their digests then. None if nothing was ever verified.
+
+
+def baseline(project: Project, state: State, profile: str) -> Baseline:
+    """This checkout's own record is exact. Another clone starts from a commit with just the verified files."""
+    with suppress(ValueError, TypeError):
+        return Baseline(*json.loads(read_bytes(_path(project, f"{profile}.json"))))
+    if not repository_of(project):
+        return Baseline({})
+    verified = {mark.links["tree"]: mark.links["digests"] for mark in marks.about(state, "tree", profile, limit=50)}
+    recent = git_text(project.workspace.root, "rev-list", f"-{_COMMITS_TRIED}", "HEAD").split() if verified else []
+    for files in filter(None, (tree_at(project, commit) for commit in recent)):
+        if digest_of(files) in verified:
+            return Baseline(files, verified[digest_of(files)])
+    workspace = project.workspace
+    began = git_text(
+        workspace.root,
+        "log",
+        "-1",
+        "--format=%H",
+        "--diff-filter=A",
+        "--",
+        workspace.path(JOURNAL),
+        settings_path(workspace),
+    )
+    return Baseline(tree_at(project, began or "HEAD") or {})
+
+
+def keep_baseline(project: Project, tree: Tree, verified: Baseline, profiles: tuple[str, ...]) -> None:
+    """With a copy of each source file that git has none of, so that later changes to its lines can be told."""
+    from .quality import is_inspected
+
+    for profile in profiles:
+        replace(_path(project, f"{profile}.json"), json.dumps(verified).encode(), durable=False)
+    for path in [path for path in tree.uncommitted if path in verified.files and is_inspected(path)][:_MAX_COPIES]:
+        copy = _path(project, f"{verified.files[path]}.txt")
+        if not os.path.exists(copy) and (content := source_bytes(project, path)) is not None:
+            replace(copy, content, durable=False)
+    records = b"".join(read_bytes(_path(project, f"{profile}.json")) for profile in PROFILES)
+    for name in names_in(_path(project, "")):
+        if name.endswith(".txt") and name[:-4].encode() not in records:
+            os.remove(_path(project, name))
+
+
+def earlier_contents(project: Project, files: Files) -> dict[str, bytes]:
+    """Those that can still be had."""
+    copies = {path: _path(project, f"{content}.txt") for path, content in files.items()}
+    contents = {path: read_bytes(copy) for path, copy in copies.items() if os.path.exists(copy)}
+    in_git = [path for path in files if path not in contents and len(files[path]) >= 40]
+    blobs = blob_contents(project.workspace.root, [files[path] for path in in_git]) if in_git else iter(())
+    return contents | {path: content for path, content in zip(in_git, blobs, strict=False) if content is not None}
+
+
+def source_bytes(project: Project, path: str) -> bytes | None:
+    full = os.path.join(project.workspace.root, path)
+    is_source = os.path.isfile(full) and not os.path.islink(full) and os.path.getsize(full) <= MAX_SOURCE_BYTES
+    return read_bytes(full) if is_source else None
+
+
+def _path(project: Project, name: str) -> str:
+    return project.workspace.path(f"{CACHE}/verified/{name}")

@@ -1,0 +1,241 @@
+"""The commands that a project declares: in workflow.toml, in commands.d/ beside it, or in mustflow's files."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ... import __version__
+from ...core.errors import BadInput, Problem, did_you_mean
+from ...core.files import names_in, signature
+from ...core.records import Json, Record
+from ...journal.entry import derived_id
+from ...store.project import Project
+from ...workspace.layout import FRAGMENTS
+from ...workspace.settings import ANY, line_of, read_toml, settings_path, validate
+from .kinds import ALL_BUT_DOCS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MUSTFLOW = ".mustflow/config"
+_INPUT = {
+    "type": "string",
+    "required": False,
+    "secret": False,
+    "description": "",
+    "value": "",
+    "min": 0,
+    "max": 0,
+    "allowed_roots": [],
+    "allowed_extensions": [],
+    "allowed_values": [],
+}
+_EFFECT = {"type": "", "mode": "", "path": "", "paths": [], "lock": "", "concurrency": "", "scope": "worktree"}
+DEFAULTS: Json = {
+    "argv": [],
+    "mode": "argv",
+    "cmd": "",
+    "allow_shell": False,
+    "cwd": ".",
+    "description": "",
+    "status": "configured",
+    "lifecycle": "oneshot",
+    "run_policy": "agent_allowed",
+    "reason": "",
+    "agent_action": "",
+    "timeout_seconds": 600,
+    "kill_after_seconds": 5,
+    "stdin": "closed",
+    "max_output_bytes": 1 << 20,
+    "success_exit_codes": [0],
+    "env_policy": "minimal",
+    "env_allowlist": [],
+    "paths": [],
+    "required_after": [],
+    "writes": [],
+    "effects": [_EFFECT],
+    "inputs": {ANY: _INPUT},
+    "network": False,
+    "destructive": False,
+    "approval_actions": [],
+    "allow_long_running_command_patterns": False,
+    "cost": {"expected_seconds": 0},
+}
+# mustflow fills none of these in: an intent that leaves one out does not run.
+_MUSTFLOW_UNSET = {
+    "status": "unknown",
+    "lifecycle": "unset",
+    "run_policy": "unset",
+    "timeout_seconds": 0,
+    "stdin": "unset",
+}
+_SHARED_DEFAULTS = {"default_cwd": "cwd"} | {
+    key: key for key in ("kill_after_seconds", "max_output_bytes", "env_policy")
+}
+_CHECK_NAME = r"(?i)(.*[-_:])?(tests?|pytest|lint|check|typecheck|types|mypy|ruff|unit)([-_:].*)?"
+
+
+class Declared(Record):
+    name: str
+    given: Json
+    file: str
+    line: int
+    digest: str  # Of everything that bears on what it does.
+
+    def get(self, key: str) -> Any:
+        return self.given.get(key, {"effects": [], "inputs": {}}.get(key, DEFAULTS[key]))
+
+    @property
+    def words(self) -> list[str]:
+        """Its arguments, or for a shell command its one line."""
+        return list(self.get("argv") or [self.get("cmd")])
+
+    @property
+    def is_check(self) -> bool:
+        """Whether `verify` may choose it."""
+        return bool(self.get("paths") or self.get("required_after"))
+
+    def from_root(self, patterns: list[str]) -> list[str]:
+        """`writes` and `effects` start at the command's folder."""
+        return ["/" + posixpath.normpath(posixpath.join(self.get("cwd"), p.replace("\\", "/"))) for p in patterns]
+
+    @property
+    def writes(self) -> list[str]:
+        written = (path for effect in self.get("effects") if not is_read(effect) for path in paths_of(effect))
+        return self.from_root([*self.get("writes"), *written])
+
+
+def is_read(effect: Json) -> bool:
+    return bool((effect.get("mode") or effect.get("type")) == "read")
+
+
+def paths_of(effect: Json) -> list[str]:
+    return [*filter(None, [effect.get("path")]), *effect.get("paths", ())]
+
+
+def declared_commands(project: Project) -> dict[str, Declared]:
+    commands, problems = _load(project)
+    for problem in problems:
+        project.notify(str(problem))
+    return commands
+
+
+def declaration_problems(project: Project) -> list[Problem]:
+    return _load(project)[1]
+
+
+def declared(project: Project, name: str) -> Declared:
+    commands = declared_commands(project)
+    if name not in commands:
+        advice = did_you_mean(name, list(commands)) if commands else "run `workflow commands` for entries to paste"
+        raise BadInput("unknown-command", f"no command `{name}` is declared", advice)
+    return commands[name]
+
+
+def _load(project: Project) -> tuple[dict[str, Declared], list[Problem]]:
+    """Parsed once for each version of the files, the included ones too."""
+    settings, mustflow = settings_path(project.workspace), os.path.join(project.workspace.root, _MUSTFLOW)
+    folders = [os.path.join(os.path.dirname(settings), FRAGMENTS), os.path.join(mustflow, FRAGMENTS)]
+    own, theirs = ([os.path.join(at, n) for n in names_in(at) if n.endswith(".toml")] for at in folders)
+    own, theirs = [settings, *own], [os.path.join(mustflow, "commands.toml"), *theirs]
+
+    def read() -> Json:
+        reader = _Reader(project)
+        reader.read(own, is_mustflow=False)
+        reader.read(theirs, is_mustflow=True)
+        return {"commands": list(reader.commands.values()), "problems": reader.problems, "files": reader.signatures}
+
+    key = f"{__version__} {[*map(signature, own + theirs)]}"
+    kept = project.memo.get("commands", key, read)
+    if any(signature(os.path.join(project.workspace.root, name)) != known for name, known in kept["files"].items()):
+        project.memo.put("commands", key, kept := read())
+    return {row[0]: Declared(*row) for row in kept["commands"]}, [Problem(*row) for row in kept["problems"]]
+
+
+class _Reader:
+    def __init__(self, project: Project) -> None:
+        self._workspace = project.workspace
+        self.commands: dict[str, Declared] = {}
+        self.problems: list[Problem] = []
+        self.signatures: dict[str, str] = {}
+
+    def read(self, paths: list[str], is_mustflow: bool) -> None:
+        """Where we and mustflow both declare a name, ours counts."""
+        files, taken = list(self._files(paths)), set(self.commands)
+        defaults = {key: value for _, data, _ in files for key, value in _table(data, "defaults").items()}
+        resources = {name: value for _, data, _ in files for name, value in _table(data, "resources").items()}
+        for file, data, text in files:
+            for table in ("commands", "intents"):
+                for name, given in _table(data, table).items():
+                    if name in self.commands and name not in taken:
+                        earlier = self.commands[name].file
+                        raise BadInput("bad-settings", f"`{name}` is declared in {earlier} and in {file}", "rename one")
+                    if name not in taken:
+                        line = line_of(text, f"{table}.{name}")
+                        given = self._checked(given, is_mustflow, file, text, f"{table}.{name}")
+                        self._add(name, _completed(name, given, defaults, resources, is_mustflow), file, line)
+
+    def _files(self, paths: list[str]) -> Iterator[tuple[str, Json, str]]:
+        from glob import glob
+
+        pending = list(paths)
+        while pending:
+            path = pending.pop(0)
+            name = self._workspace.shown(path)
+            if name not in self.signatures and not name.startswith("../"):
+                self.signatures[name] = signature(path)
+                data, text = read_toml(path)
+                for included in _table(data, "include").get("files", ()):
+                    folder = os.path.dirname(path)
+                    pending += [os.path.join(folder, found) for found in sorted(glob(str(included), root_dir=folder))]
+                yield name, data, text
+
+    def _checked(self, given: object, is_mustflow: bool, file: str, text: str, key: str) -> Json:
+        if not isinstance(given, dict) or isinstance(given.get("argv"), str):
+            raise BadInput(
+                "bad-settings",
+                f"{file}:{line_of(text, key)}: `{key}` must be a table whose `argv` is a list",
+                f'write [{key}] and under it argv = ["pytest", "-q"]',
+            )
+        for spec in _table(given, "inputs").values():
+            if isinstance(spec, dict) and "value" in spec:
+                spec["value"] = (
+                    json.dumps(spec["value"], default=str) if type(spec["value"]) is not str else spec["value"]
+                )
+        problems = list(validate(given, DEFAULTS, file, text, f"{key}."))
+        for effect in given.get("effects", ()):
+            problems += validate(effect, _EFFECT, file, text, f"{key}.effects.")
+        if not is_mustflow:  # It has many more keys, which are its own affair.
+            self.problems += problems
+            if problems:  # A misspelt `destructive` must not leave a command free to run.
+                given |= {"status": "unknown", "reason": problems[0].message}
+        return given
+
+    def _add(self, name: str, given: Json, file: str, line: int) -> None:
+        bearing = {key: value for key, value in given.items() if key not in ("description", "cost")}
+        self.commands[name] = Declared(name, given, file, line, derived_id(json.dumps(bearing, sort_keys=True)))
+
+
+def _completed(name: str, given: Json, defaults: Json, resources: Json, is_mustflow: bool) -> Json:
+    shared = {
+        key: defaults[as_] for as_, key in _SHARED_DEFAULTS.items() if type(defaults.get(as_)) is type(DEFAULTS[key])
+    }
+    given = {**(_MUSTFLOW_UNSET if is_mustflow else {}), **shared, **given}
+    if isinstance(defaults.get("env_allowlist"), list):
+        given["env_allowlist"] = [*map(str, defaults["env_allowlist"]), *given.get("env_allowlist", ())]
+    for effect in given.get("effects", ()):
+        resource = _table(resources, effect.get("lock", ""))
+        effect.update({key: resource[key] for key in ("paths", "scope") if key in resource and key not in effect})
+    if not is_mustflow and not given.keys() & {"paths", "required_after"} and re.fullmatch(_CHECK_NAME, name):
+        given["required_after"] = ALL_BUT_DOCS
+    return given
+
+
+def _table(data: Json, key: str) -> Json:
+    value = data.get(key)
+    return value if isinstance(value, dict) else {}

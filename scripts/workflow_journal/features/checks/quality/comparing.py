@@ -1,0 +1,227 @@
+"""What the new versions of some files hold that the old ones did not, and the other way round."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from posixpath import basename
+from typing import TypeVar
+
+from ....core.errors import Problem
+from ....core.records import Record
+from ....core.text import clip
+from ..kinds import is_code, reasons_for
+from . import configuration
+from .generated import is_generated, was_regenerated
+from .javascript import read_javascript
+from .python import read_python
+from .reading import EMPTY, GENERATED, REMOVED, SILENCED, SKIPPED, STUB, SWALLOWED, Reading, Routine, Shortcut, squeezed
+
+T = TypeVar("T")
+
+_MAY_BE_GENERATED = r"\.(jsonc?|ya?ml|toml|md|xml|proto|graphql|thrift)$"
+_NOT_OURS = r"(^|/)(node_modules|_?vendor(ed)?|third_party)/|\.min\.js$|[.-]lock\.\w+$"
+# The files that pytest, Django, Jest, Vitest and Mocha look at unless told otherwise.
+_COLLECTED = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$|([._](test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"
+_WORDING = {
+    SILENCED: ("`{}` silences a checker", "fix what the checker reports"),
+    SKIPPED: ("`{}` keeps tests from running or from failing", "make the tests pass, and run them all"),
+    EMPTY: ("`{}` checks nothing", "assert on what the code returns or does"),
+    REMOVED: ("{}", "restore what was checked, or check it another way"),
+    STUB: ("`{}` leaves the work undone", "write it, or mark it abstract"),
+    SWALLOWED: ("`{}` hides every error", "catch only the error that you expect, or report it"),
+    GENERATED: ("this file is generated, and changed without its source", "change the source, and generate it again"),
+}
+_NOTHING = Reading([], [], [])
+
+
+class FileChange(Record):
+    path: str
+    before: bytes | None  # None if there was no such file.
+    after: bytes | None
+
+
+class _Versions(Record):
+    path: str
+    old: Reading
+    new: Reading
+
+
+class _Assertion(Record):
+    path: str
+    test: str
+    line: int
+    code: str
+
+
+def is_inspected(path: str) -> bool:
+    is_known = is_code(path) or re.search(_MAY_BE_GENERATED, path) or re.fullmatch(configuration.FILES, basename(path))
+    return bool(is_known) and not re.search(_NOT_OURS, path)
+
+
+def find_shortcuts(changes: list[FileChange]) -> list[Problem]:
+    problems, files = [], []
+    texts = {path: (_text(before), _text(after)) for path, before, after in changes if is_inspected(path)}
+    texts = {path: pair for path, pair in texts.items() if pair[0] != pair[1]}
+    by_hand = [path for path, pair in texts.items() if not any(map(is_generated, pair))]
+    for path, (before, after) in texts.items():
+        is_edited = is_generated(before) and after and squeezed(before) != squeezed(after)
+        if is_edited and not was_regenerated(path, before, after, by_hand):
+            problems.append(_problem(GENERATED, path, _first_difference(before, after)))
+    for path in by_hand:
+        before, after = texts[path]
+        if new := _read(path, after):
+            files.append(_Versions(path, _read(path, before) or _already_there(new, before, after), new))
+    for rule in (_added_shortcuts, _emptied_functions, _removed_safeguards, _hidden_tests, _removed_assertions):
+        problems += rule(files)
+    return sorted(set(problems), key=lambda problem: (problem.file, problem.line, problem))
+
+
+def _text(content: bytes | None) -> str:
+    """The rules look for ASCII, so a legacy encoding need not be known. In Big5 a letter may end in a backslash."""
+    content = content or b""
+    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    return re.sub(r"\r\n?", "\n", content.decode(encoding, "replace").replace("\ufffd\\", "\ufffd"))
+
+
+def _read(path: str, text: str) -> Reading | None:
+    name, is_test = basename(path).lower(), reasons_for(path) == ["test_change"] or basename(path) == "tests.py"
+    if not text:
+        return _NOTHING
+    if re.fullmatch(configuration.FILES, name):
+        return configuration.read_configuration(text, name)
+    if re.search(r"\.py[iw]?$", name):
+        return read_python(text, is_test, is_stub_file=name.endswith("i"))
+    if re.search(r"\.[cm]?[jt]sx?$", name):
+        return read_javascript(text, is_test, has_markup=not name.endswith("ts"))
+    return _NOTHING
+
+
+def _already_there(new: Reading, before: str, after: str) -> Reading:
+    """Stands in for an old version that does not parse."""
+    old_lines, lines = set(before.split("\n")), after.split("\n")
+    return Reading([shortcut for shortcut in new.shortcuts if lines[shortcut.line - 1] in old_lines], [], [])
+
+
+def _first_difference(before: str, after: str) -> int:
+    pairs = zip(before.split("\n"), after.split("\n"), strict=False)
+    return next((line for line, (old, new) in enumerate(pairs, 1) if old != new), 1)
+
+
+def _unpaired(ones: list[T], others: list[T], keys: Sequence[Callable[[T], Hashable]]) -> tuple[list[T], list[T]]:
+    """What is left of each, once pairs are made by each key in turn."""
+
+    def without(items: list[T], partners: list[T], key: Callable[[T], Hashable]) -> list[T]:
+        free, left = Counter(map(key, partners)), []
+        for item in items:
+            free[key(item)] -= 1
+            left += [item] if free[key(item)] < 0 else []
+        return left
+
+    for key in keys:
+        ones, others = without(ones, others, key), without(others, ones, key)
+    return ones, others
+
+
+def _added_shortcuts(files: list[_Versions]) -> Iterator[Problem]:
+    old = [(file.path, shortcut) for file in files for shortcut in file.old.shortcuts]
+    new = [(file.path, shortcut) for file in files for shortcut in file.new.shortcuts]
+    keys: list[Callable[[tuple[str, Shortcut]], Hashable]] = [
+        lambda at: (at[0], at[1]._replace(line=0)),  # Untouched.
+        lambda at: at[1]._replace(line=0, scope=""),  # Moved.
+        lambda at: (at[0], at[1]._replace(line=0, code="")),  # On a line that was edited.
+        lambda at: at[1]._replace(line=0, code=""),  # Both.
+    ]
+    settings = defaultdict(list)
+    for path, shortcut in _unpaired(new, old, keys)[0]:
+        if shortcut.value:
+            settings[path, shortcut.rule, shortcut.what].append(shortcut)
+        else:
+            yield _problem(shortcut.rule, path, shortcut.line, shortcut.what)
+    for (path, rule, name), added in settings.items():
+        yield _problem(rule, path, added[0].line, f"{name} = {', '.join(shortcut.value for shortcut in added)}")
+
+
+def _emptied_functions(files: list[_Versions]) -> Iterator[Problem]:
+    for path, old, new in files:
+        real = {r.name for r in old.routines} - {r.name for r in old.routines if r.is_hollow}
+        told = {shortcut.line for shortcut in new.shortcuts if shortcut.rule in (STUB, EMPTY)}
+        for routine in new.routines:
+            if routine.is_hollow and routine.name in real and routine.line not in told:
+                yield _problem(STUB, path, routine.line, routine.name)
+
+
+def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
+    kept = {name for file in files for name in file.new.safeguards}
+    for path, old, new in files:
+        turned_off = {shortcut.what for shortcut in new.shortcuts}
+        for name in sorted({*old.safeguards} - kept - turned_off) if "strict" not in kept else ():
+            yield Problem(SILENCED, path, 1, f"`{name}` is no longer switched on", _WORDING[SILENCED][1])
+
+
+def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:
+    """Tests that are still there, under a name or in a file that no runner looks for, and that nothing calls."""
+
+    def tests(path: str, reading: Reading, *, running: bool) -> list[tuple[str, Routine]]:
+        is_seen = bool(re.search(_COLLECTED, path))
+        return [(path, r) for r in reading.routines if r.assertions and (is_seen and r.is_collected) == running]
+
+    def before_and_after(*, running: bool) -> tuple[list[tuple[str, Routine]], list[tuple[str, Routine]]]:
+        old = [test for file in files for test in tests(file.path, file.old, running=running)]
+        new = [test for file in files for test in tests(file.path, file.new, running=running)]
+        return _unpaired(old, new, [lambda at: (at[0], at[1].name), *alike])
+
+    alike: list[Callable[[tuple[str, Routine]], Hashable]] = [
+        lambda at: tuple(at[1].assertions),
+        lambda at: at[1].name.rpartition(".")[2].rpartition("test")[2].strip("_"),
+    ]
+    used = {name for file in files for name in file.new.names_used}
+    stopped, idle = before_and_after(running=True)[0], before_and_after(running=False)[1]
+    idle = [(path, routine) for path, routine in idle if used.isdisjoint(routine.name.split("."))]
+    helpers = _unpaired(idle, stopped, alike)[0]
+    for path, routine in idle:
+        if (path, routine) not in helpers:
+            is_seen = re.search(_COLLECTED, path)
+            line, what = (routine.line, f"`{clip(routine.name, 80)}`") if is_seen else (1, "this file")
+            yield Problem(SKIPPED, path, line, f"{what} is no longer found by the test runner", "give it back its name")
+
+
+def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:
+    def assertions(path: str, routines: list[Routine]) -> list[_Assertion]:
+        return [_Assertion(path, r.name, r.line, code) for r in routines for code in r.assertions]
+
+    old = [assertion for file in files for assertion in assertions(file.path, file.old.routines)]
+    new = [assertion for file in files for assertion in assertions(file.path, file.new.routines)]
+    remaining = {(file.path, routine.name): routine for file in files for routine in file.new.routines}
+    earlier = {(assertion.path, assertion.test) for assertion in old}
+    keys: list[Callable[[_Assertion], Hashable]] = [
+        lambda one: (one.path, one.test, one.code),  # Untouched.
+        lambda one: (one.test, one.code),  # Moved with its test.
+        lambda one: (one.path, one.test),  # Reworded.
+        lambda one: one.code,  # Moved.
+        lambda one: one.test.rpartition(".")[2],  # Reworded, in a test that moved.
+    ]
+    lost, gained = _unpaired(old, new, keys)
+    # New tests may be the rewrite of those that left the same file. They do not make up for one that was gutted.
+    gutted = [one for one in lost if one[:2] in remaining and not remaining[one.path, one.test].assertions]
+    successors = [one for one in gained if one[:2] not in earlier]
+    lost = (
+        gutted + _unpaired(sorted((Counter(lost) - Counter(gutted)).elements()), successors, [lambda one: one.path])[0]
+    )
+    still_tested = {path for path, _ in remaining}
+    for path, test, line in {one[:3] for one in lost}:
+        name = f"`{clip(test, 80)}`" if test else "this file"
+        if now := remaining.get((path, test)):
+            yield _problem(
+                REMOVED, path, now.line, f"{name} checks {'less than it did' if now.assertions else 'nothing now'}"
+            )
+        elif path in still_tested:
+            yield _problem(REMOVED, path, line, f"{name} was deleted" if test else "an assertion was deleted")
+        else:
+            yield _problem(REMOVED, path, 1, "this file's tests were deleted")
+
+
+def _problem(rule: str, path: str, line: int, what: str = "") -> Problem:
+    message, next_step = _WORDING[rule]
+    return Problem(rule, path, line, message.format(clip(what, 140)), next_step)

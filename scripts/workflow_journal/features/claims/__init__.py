@@ -1,0 +1,1 @@
+"""Several agents on one project: claims, mail and budgets."""

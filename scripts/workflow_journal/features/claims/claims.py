@@ -1,0 +1,123 @@
+"""Handing out tasks under leases. The board decides who holds what, and the journal records how it ended."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from ...core.errors import BadInput
+from ...core.records import Json
+from ...journal.entry import derived_id, random_id
+from ...store.commit import write
+from ...store.project import Project
+from ...store.transaction import MAX_TITLE, Transaction
+from ...tasks import model as tasks
+from ...tasks import rules as changes
+from . import leases
+from .agents import agent
+from .board import SharedBoard
+from .leases import DONE, FREED, HELD, Board, Lease
+from .moves import note_start
+from .situation import Situation
+
+
+def claim(project: Project, name: str, length: float | None = None) -> tuple[Json, Lease] | None:
+    """The best ready task that suits this agent, now theirs."""
+    shared, token, who = SharedBoard(project), random_id(), agent(project.settings, name)
+    length = length or project.settings.value("team", "lease_seconds")
+
+    def decide(tx: Transaction) -> tuple[Json, Lease] | None:
+        holder = tx.admit("the name", name, MAX_TITLE)
+
+        def choose(board: Board) -> tuple[Json, Lease] | None:
+            situation = Situation(project, tx.state, board, shared.skew)
+            _record_endings(tx, situation, board)
+            # A push can succeed and yet report failure, and a write can start again. Neither makes a second claim.
+            if id := next((id for id, lease in board.items() if lease.token == token), None):
+                return tasks.task(tx.state, id), board[id]
+            if not (task := situation.best(who)):
+                return None
+            now, round = situation.now, situation.round(task["id"])
+            new = Lease(holder, token, now, now + length, length, 1, round, task["paths"], HELD, _home(project))
+            board[task["id"]] = leases.granted(situation.lease(task), new)
+            return task, board[task["id"]]
+
+        if not (chosen := shared.change(choose)):
+            return None
+        task, lease = chosen
+        links = {"lease": token, "length": lease.length, "attempt": lease.attempt, "spent": {"attempts": 1}}
+        changes.move(tx, task["id"], "doing", holder, links)
+        return tasks.task(tx.state, task["id"]), lease
+
+    if claimed := write(project, decide):
+        note_start(project, claimed[0])
+    return claimed
+
+
+def renew(project: Project, ref: str, name: str, token: str | None, length: float | None) -> tuple[Json, Lease]:
+    """Only the board changes."""
+    shared = SharedBoard(project)
+
+    def decide(tx: Transaction) -> tuple[Json, Lease]:
+        task = tasks.task(tx.state, tasks.task_id(tx.state, ref))
+
+        def extend(board: Board) -> Lease:
+            situation = Situation(project, tx.state, board, shared.skew)
+            held = situation.lease(task) if task["status"] in tasks.OPEN else None
+            board[task["id"]] = leases.renewed(held, name, token, situation.now, length)._replace(paths=task["paths"])
+            return board[task["id"]]
+
+        return task, shared.change(extend)
+
+    return write(project, decide)
+
+
+def end_claim(
+    tx: Transaction, task: Json, status: str, name: str | None, token: str | None, tokens: int, reason: str = ""
+) -> None:
+    """DONE takes the holder. FREED is the holder giving it back or, with no name, a person cancelling it."""
+    project, shared = tx.project, SharedBoard(tx.project)
+
+    def end(board: Board) -> tuple[Situation, Lease]:
+        situation = Situation(project, tx.state, board, shared.skew)
+        lease = situation.lease(task)
+        if name or status == DONE:
+            board[task["id"]] = leases.finished(lease, name or "", token, situation.now, status)
+        elif lease and lease.status == HELD:
+            board[task["id"]] = lease._replace(status=FREED, until=min(lease.until, situation.now))
+        else:
+            raise BadInput("no-claim", f"nobody holds {task['ref']}", "run `workflow task next --why`")
+        return situation, board[task["id"]]
+
+    situation, lease = shared.change(end)
+    _record_ending(tx, situation, task["id"], lease, reason or project.say("cancelled"), tokens)
+
+
+def _record_endings(tx: Transaction, situation: Situation, board: Board) -> None:
+    """Leases that lapsed, and results that reached the board just before their writer died."""
+    home = _home(tx.project)
+    for id in tasks.open_ids(tx.state, among=board.keys()):
+        lease = situation.lease(tasks.task(tx.state, id))
+        if lease and (situation.has_lapsed(lease) or (lease.status != HELD and lease.home == home)):
+            _record_ending(tx, situation, id, lease, tx.project.say("lease expired"))
+
+
+def _record_ending(tx: Transaction, situation: Situation, id: str, lease: Lease, reason: str, tokens: int = 0) -> None:
+    """Its id follows from the lease, so an ending that is told twice, or by two clones, counts once."""
+    ending, task = derived_id("ending", lease.token), tasks.task(tx.state, id)
+    if tx.state.value("SELECT 1 FROM subjects WHERE family = 'task' AND subject = ? AND id = ?", id, ending):
+        return
+    spent = {"seconds": round(lease.until - lease.since), **({"tokens": tokens} if tokens else {})}
+    links, tx.next_id = {"task": id, "lease": lease.token, "spent": spent}, ending
+    if lease.status == DONE:
+        tx.mark("task.done", task["title"], task["ref"], lease.holder, {**links, "as": lease.holder})
+        return
+    tx.mark("task.reopened", task["title"], task["ref"], f"{lease.holder}, {reason}", links)
+    if why := task["blocked"] or situation.needs_a_person(task, lease):
+        changes.block(tx, id, why)
+
+
+def _home(project: Project) -> str:
+    from socket import gethostname
+
+    place = f"{gethostname()} {project.workspace.folder} {project.repository and project.repository.branch()}"
+    return f"{crc32(place.encode(errors='replace')):08x}"

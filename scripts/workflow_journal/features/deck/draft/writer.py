@@ -1,0 +1,81 @@
+"""Slides as Markdown that a person can edit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ....core.language import Language
+from ..slides import Paragraph, Row, Slide, Span, Text
+
+# Only what could be taken for markup is escaped, so that the draft stays pleasant to edit.
+_MARKUP = re.compile(
+    r"""
+      [\\`*\[\]|~]
+    | (?<![^\W_])_ | _(?![^\W_])    # an underscore that is not inside a word
+    | <(?!\s) | &(?=\#?\w+;)        # a tag, a comment or an entity
+    | ^[>+=:-] | ^\#(?!\w)          # the start of a block
+    | \#(?=\#*$)                    # the closing marks of a heading
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?!\S)", re.MULTILINE)
+
+
+def write_draft(slides: list[Slide], say: Language) -> str:
+    blocks = [
+        f"# {inline(slides[0].title)}",
+        say(
+            "Edit freely: your changes are never overwritten. `##` starts a slide, `###` is a big number, `#####` is"
+            " the line above the title, `######` is the footer, and `>` is the notes. A chart is drawn from its table."
+        ),
+    ]
+    for number, slide in enumerate(slides, 1):
+        blocks.extend(_blocks(slide, number))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _blocks(slide: Slide, number: int) -> Iterator[str]:
+    yield f"## Slide {number} — {inline(slide.title)}\n<!-- kind: {slide.kind} -->"
+    if slide.kicker:
+        yield f"##### {inline(slide.kicker)}"
+    for header, *rows in slide.tables:
+        yield "\n".join([_row(header), "|" + " --- |" * len(header), *map(_row, rows)])
+    for picture in slide.pictures:
+        yield f"![{escaped(picture.description)}]({picture.path})"
+    yield from map(_paragraph, slide.body)
+    if slide.footer:
+        yield f"###### {inline(slide.footer)}"
+    if slide.notes:
+        lines = "\n\n".join(map(inline, slide.notes)).split("\n")
+        yield "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def _row(row: Row) -> str:
+    cells = (re.sub(r"(?<!\\)\|", r"\\|", inline(cell)) for cell in row)  # A bar ends a cell even inside code.
+    return f"| {' | '.join(cells)} |"
+
+
+def _paragraph(paragraph: Paragraph) -> str:
+    text = inline(paragraph.text)
+    if paragraph.figure:
+        return f"### {escaped(paragraph.figure)}" + (f" — {text}" if text else "")
+    if paragraph.number:
+        return f"{paragraph.number}. " + text.replace("\n", "\n    ")
+    if paragraph.level:
+        return "- " + text.replace("\n", "\n  ")
+    return f"**{escaped(paragraph.label)}**: {text}" if paragraph.label else text
+
+
+def inline(text: Text) -> str:
+    return "".join(map(_span, text))
+
+
+def _span(span: Span) -> str:
+    if span.code:
+        return f"`{span.text}`"
+    return f"**{escaped(span.text)}**" if span.bold else escaped(span.text)
+
+
+def escaped(words: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", words))

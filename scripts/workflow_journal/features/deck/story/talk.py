@@ -1,0 +1,168 @@
+"""The order of a talk, and which events get its limited slides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import ceil
+
+from ....core.records import Json, Record
+from ..artifacts import Artifacts
+from ..layout.house import house_stage
+from ..layout.pages import page_count
+from ..slides import Slide
+from ..source import Source
+from . import charts, closing, overviews
+from .findings import Told, tell_event
+
+_DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
+_MOST_STATEMENTS = 3  # A sentence alone on a slide stands out only while that is rare.
+_EXPENDABLE = ("trend", "timeline", "goal", "next", "summary", "open")  # In a short talk, in this order.
+
+
+class Talk(Record):
+    slides: list[Slide]
+    shown: int  # Events on a slide,
+    indexed: int  # only in the appendix,
+    left_out: int  # and nowhere.
+
+
+def tell(source: Source, artifacts: Artifacts, most: int) -> Talk:
+    """`most` counts every page, the cover and the appendix too."""
+    events = source.events
+    ranked = sorted(events, key=lambda event: _weight(event, artifacts))[::-1]
+    cover, listings = overviews.cover(source), list(map(closing.listing, source.listings))
+    index_pages = min(ceil(len(events) / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7) if len(events) > 2 else 0
+    frame = _frame(source, ranked)
+    if "timeline" in frame and len(frame["timeline"].tables[0]) > len(events):
+        index_pages = 0  # The timeline names every event already.
+    room = most - index_pages - _pages(cover, *listings, *frame.values())
+    for name in _EXPENDABLE:
+        if room < min(len(events), most / 3) and name in frame:
+            room += _pages(frame.pop(name))
+
+    setbacks = _setbacks(events)
+    told, room = _feature(ranked, setbacks, max(room, 1), artifacts, source)
+    digest, in_digest = _digest(ranked, told, room, source)
+    findings, fixes = _sections(events, told, setbacks, room - _pages(*digest))
+
+    shown = told.keys() | in_digest
+    unseen = [event for event in ranked if event["id"] not in shown]
+    index, listed = _index(unseen + [event for event in ranked if event["id"] in shown], index_pages, source)
+
+    def framing(*names: str) -> list[Slide]:
+        return [frame[name] for name in names if name in frame]
+
+    opening = [cover, *framing("goal", "summary", "timeline")]
+    ending = [*listings, *framing("open", "next"), *index]
+    slides = [*opening, *findings, *framing("trend"), *digest, *fixes, *ending]
+    return Talk(slides, len(shown), len(listed - shown), len(events) - len(listed | shown))
+
+
+def _weight(event: Json, artifacts: Artifacts) -> int:
+    """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""
+    takeaway = "".join(event["slides"][:1])
+    signs = (takeaway, any(map(str.isdigit, takeaway)), artifacts.pictures(event), event["metrics"], event["verdict"])
+    return sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
+
+
+def _frame(source: Source, ranked: list[Json]) -> dict[str, Slide]:
+    slides = {
+        "goal": overviews.goal(source),
+        "summary": overviews.summary(source, ranked),
+        "timeline": overviews.timeline(source, ranked),
+        "trend": charts.trend(source.events, source.say),
+        "open": closing.attention(closing.open_items(source), source.say),
+        "next": closing.next_steps(source),
+    }
+    return {name: slide for name, slide in slides.items() if slide}
+
+
+def _setbacks(events: list[Json]) -> set[str]:
+    """Failures, corrections that say what was done, and the first success on a task that had failed."""
+    found, failing = set(), set()
+    for event in events:
+        if event["verdict"] == "FAIL":
+            found.add(event["id"])
+            failing.add(event["task"])
+        elif event["action"] and (event["supersedes"] or (event["task"] and event["task"] in failing)):
+            found.add(event["id"])
+            failing.discard(event["task"])
+    return found
+
+
+def _feature(
+    ranked: list[Json], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
+) -> tuple[dict[str, Told], int]:
+    """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
+    told: dict[str, Told] = {}
+    waiting = sum(len(event["slides"]) for event in ranked)
+    most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be told anyway.
+    for event in ranked[: room * 3]:
+        kept = min(ceil((waiting - len(event["slides"])) / _DIGEST_ROWS), most_kept)
+        if room <= kept:
+            continue
+        slides = tell_event(event, event["id"] in setbacks, artifacts, source.say)
+        statements = sum(one.lead.kind == "statement" for one in told.values())
+        if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
+            waiting += not event["slides"]
+        elif _pages(slides.lead) <= room - kept or not told:
+            told[event["id"]] = slides
+            room -= _pages(slides.lead)
+            waiting -= len(event["slides"])
+    return told, room
+
+
+def _digest(ranked: list[Json], told: dict[str, Told], room: int, source: Source) -> tuple[list[Slide], set[str]]:
+    others = [event for event in ranked if event["id"] not in told][: max(room, 0) * _INDEX_ROWS]
+    if not others:
+        return [], set()
+    say = source.say
+    title = say("What else was done and found") if told else say("What was done and found")
+    slide, shown = _first_of(others, lambda events: closing.digest(events, title, say), room, source)
+    return ([slide], shown) if _pages(slide) <= room or not told else ([], set())
+
+
+def _index(ranked: list[Json], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
+    if not pages:
+        return [], set()
+    count, say = len(source.events), source.say
+    slide, listed = _first_of(
+        ranked[: pages * _INDEX_ROWS], lambda one: closing.appendix(one, count, say), pages, source
+    )
+    return [slide], listed
+
+
+def _first_of(
+    ranked: list[Json], make: Callable[[list[Json]], Slide], pages: int, source: Source
+) -> tuple[Slide, set[str]]:
+    """A slide of as many of the events as fit so many pages, in the journal's order; and their ids."""
+    order = {event["id"]: place for place, event in enumerate(source.events)}
+
+    def showing(count: int) -> Slide:
+        return make(sorted(ranked[:count], key=lambda event: order[event["id"]]))
+
+    slide, count = closing.within_pages(showing, len(ranked), pages)
+    return slide, {event["id"] for event in ranked[:count]}
+
+
+def _sections(
+    events: list[Json], told: dict[str, Told], setbacks: set[str], room: int
+) -> tuple[list[Slide], list[Slide]]:
+    """The findings, and what failed. Second slides take the room that first ones have left."""
+    findings: list[Slide] = []
+    fixes: list[Slide] = []
+    seen = [slides.lead.tables + slides.lead.pictures for slides in told.values()]
+    for event in (event for event in events if event["id"] in told):
+        lead, fix, extras = told[event["id"]]
+        section = fixes if event["id"] in setbacks and not fix else findings
+        section.append(lead)
+        for slide in filter(None, (fix, *extras)):
+            if _pages(slide) <= room and (slide is fix or slide.tables + slide.pictures not in seen):
+                (fixes if slide is fix else section).append(slide)
+                seen.append(slide.tables + slide.pictures)
+                room -= _pages(slide)
+    return findings, fixes
+
+
+def _pages(*slides: Slide) -> int:
+    return sum(page_count(slide, house_stage()) for slide in slides)

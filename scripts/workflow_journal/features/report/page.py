@@ -1,0 +1,73 @@
+"""Putting the page together, and saving it where it harms nothing."""
+
+from __future__ import annotations
+
+import os
+import time
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from ...core.errors import BadInput, WorkflowError
+from ...core.files import bundled, replace
+from ...core.language import Language
+from ...core.records import Json
+from ...store.project import Project
+from .contents import contents
+
+_MARK = "<!-- Made by `workflow report`, which replaces this file. -->"
+_SCRIPTS = ("base", "route", "events", "timeline", "detail", "overview", "board", "trends", "sections", "main")
+
+
+def write_report(project: Project, output: str | None = None) -> str:
+    """Returns the report's absolute path."""
+    path = project.workspace.path("_ppt_workspace/report.html") if output is None else output
+    if not path.lower().endswith((".html", ".htm")) or os.path.isdir(path):
+        raise BadInput("bad-output", f"`{path}` does not name an .html file", "give one, as in -o report.html")
+    if os.path.lexists(path) and not _is_report(path):
+        cause = f"{path} is not a report of ours, so it stays as it is"
+        raise BadInput("not-a-report", cause, "name another file with -o, or move this one away")
+    page = _render(contents(project), project.say)
+    try:
+        replace(path, page.encode(errors="replace"))
+    except OSError as error:
+        cause = f"{path}: {error.strerror}; the report was not saved"
+        raise WorkflowError("report-not-saved", cause, "name another file with -o") from error
+    return os.path.abspath(path)
+
+
+def _is_report(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return _MARK.encode() in file.read(len(_MARK) + 40)  # After the doctype, with any BOM and line end.
+
+
+def _render(report: Json, say: Language) -> str:
+    style, script = _template("report.css"), "\n".join(_template(f"{name}.js") for name in _SCRIPTS)
+    policy = (
+        f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; img-src data:;"
+        " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+    )
+    jinja = Environment(autoescape=True, undefined=StrictUndefined)
+    jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return jinja.from_string(_template("page.html")).render(
+        report=report,
+        say=say,
+        style=style,
+        script=script,
+        policy=policy,
+        mark=_MARK,
+        made=time.strftime("%Y-%m-%d %H:%M"),
+    )
+
+
+def _template(name: str) -> str:
+    """With LF line ends even in a Windows checkout, since that is what a browser hashes."""
+    return Path(bundled("templates", "report", name)).read_text(encoding="utf-8")
+
+
+def _allowing(inline: str) -> str:
+    return f"'sha256-{b64encode(sha256(inline.encode()).digest()).decode()}'"

@@ -1,0 +1,1 @@
+"""Planning the open tasks, and solving finite-domain problems."""

@@ -1,0 +1,54 @@
+"""Does an answer hold? Python's exact integers say, with no solver and none of the encoding's code."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ....core.records import Json
+from .problem import AllDifferent, Clause, Comparison, Constraint, NoOverlap, Puzzle, Sum, Table
+
+
+def violations(puzzle: Puzzle, values: Json, objective: object = None) -> list[str]:
+    """`objective` is the figure that the answer claims, if it claims one."""
+    found = [f"`{name[:80]}` is not among the variables" for name in values if name not in puzzle.variables]
+    found += [f"`{name}` has no whole number" for name in puzzle.variables if type(values.get(name)) is not int]
+    if found:
+        return found
+    for name, domain in puzzle.variables.items():
+        if not any(low <= values[name] <= high for low, high in domain):
+            found.append(f"variables.{name}: {values[name]} is outside its domain")
+    for index, constraint in enumerate(puzzle.constraints):
+        if not _holds(constraint, values):
+            found.append(f"constraints[{index}]: {puzzle.wordings[index]} does not hold")
+    actual = objective_of(puzzle, values)
+    if objective is not None and (type(objective) is not int or objective != actual):
+        found.append(f"objective: the values give {'none' if actual is None else actual}, not {objective!r:.80}")
+    return found
+
+
+def objective_of(puzzle: Puzzle, values: dict[str, int]) -> int | None:
+    return _total(puzzle.objective, values) if puzzle.objective else None
+
+
+def _holds(constraint: Constraint, values: dict[str, int]) -> bool:
+    match constraint:
+        case Clause():
+            return any(_is_true(option, values) for option in constraint.options)
+        case AllDifferent():
+            return len({_total(member, values) for member in constraint.members}) == len(constraint.members)
+        case Table():
+            return ([values[name] for name in constraint.columns] in constraint.rows) == constraint.allowed
+        case NoOverlap():
+            present = (one for one in constraint.intervals if not one.condition or _is_true(one.condition, values))
+            spans = sorted((_total(one.start, values), _total(one.length, values)) for one in present)
+            return all(start + length <= later for (start, length), (later, _) in pairwise(spans))
+
+
+def _is_true(comparison: Comparison, values: dict[str, int]) -> bool:
+    difference = _total(comparison.difference, values)
+    fitting = ("<", "<=", "!=") if difference < 0 else (">", ">=", "!=") if difference > 0 else ("==", "<=", ">=")
+    return comparison.sign in fitting
+
+
+def _total(total: Sum, values: dict[str, int]) -> int:
+    return total.constant + sum(factor * values[name] for name, factor in total.terms.items())

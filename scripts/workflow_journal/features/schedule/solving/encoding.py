@@ -1,0 +1,85 @@
+"""A problem in CP-SAT's terms."""
+
+from __future__ import annotations
+
+from ortools.sat.python import cp_model
+
+from ....core.records import Json
+from .engine import run
+from .notation import MAX_VALUE
+from .problem import AllDifferent, Clause, Comparison, Constraint, Interval, NoOverlap, Puzzle, Sum, Table
+
+_LOW, _HIGH = cp_model.INT_MIN, cp_model.INT_MAX
+_DIFFERENCES = {
+    "==": [[0, 0]],
+    "!=": [[_LOW, -1], [1, _HIGH]],
+    "<=": [[_LOW, 0]],
+    "<": [[_LOW, -1]],
+    ">=": [[0, _HIGH]],
+    ">": [[1, _HIGH]],
+}
+
+
+def search(puzzle: Puzzle, seconds: float) -> Json:
+    """What the solver says, as yet unchecked."""
+    encoding = _Encoding(puzzle)
+    status, solver = run(encoding.model, seconds)
+    answer: Json = {"status": status, "values": None, "objective": None, "bound": None}
+    if status in ("optimal", "feasible"):
+        answer["values"] = {name: solver.value(variable) for name, variable in encoding.variables.items()}
+        if puzzle.objective:
+            answer["objective"] = solver.value(encoding.expression(puzzle.objective))
+            answer["bound"] = round(solver.best_objective_bound)
+    return answer
+
+
+class _Encoding:
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.model = cp_model.CpModel()
+        self.variables = {
+            name: self.model.new_int_var_from_domain(cp_model.Domain.from_intervals(list(map(list, domain))), name)
+            for name, domain in puzzle.variables.items()
+        }
+        for constraint in puzzle.constraints:
+            self._add(constraint)
+        if puzzle.objective:
+            (self.model.maximize if puzzle.maximize else self.model.minimize)(self.expression(puzzle.objective))
+
+    def expression(self, total: Sum) -> cp_model.LinearExpr:
+        variables = [self.variables[name] for name in total.terms]
+        return cp_model.LinearExpr.weighted_sum(variables, list(total.terms.values())) + total.constant
+
+    def _add(self, constraint: Constraint) -> None:
+        match constraint:
+            case Clause() if len(constraint.options) == 1:
+                self._require(constraint.options[0])
+            case Clause():
+                self.model.add_bool_or([self._truth(option) for option in constraint.options])
+            case AllDifferent():
+                self.model.add_all_different([self.expression(member) for member in constraint.members])
+            case Table():
+                add = self.model.add_allowed_assignments if constraint.allowed else self.model.add_forbidden_assignments
+                add([self.variables[name] for name in constraint.columns], constraint.rows)
+            case NoOverlap():
+                self.model.add_no_overlap([self._interval(interval) for interval in constraint.intervals])
+
+    def _require(self, comparison: Comparison, holds: bool = True) -> cp_model.Constraint:
+        domain = cp_model.Domain.from_intervals(_DIFFERENCES[comparison.sign])
+        difference = self.expression(comparison.difference)
+        return self.model.add_linear_expression_in_domain(difference, domain if holds else domain.complement())
+
+    def _truth(self, comparison: Comparison) -> cp_model.IntVar:
+        truth = self.model.new_bool_var("")
+        self._require(comparison).only_enforce_if(truth)
+        self._require(comparison, holds=False).only_enforce_if(~truth)
+        return truth
+
+    def _interval(self, interval: Interval) -> cp_model.IntervalVar:
+        start, length = self.expression(interval.start), self.expression(interval.length)
+        if interval.length.terms:
+            end: cp_model.LinearExpr = self.model.new_int_var(-MAX_VALUE, 2 * MAX_VALUE, "")
+            self.model.add(end == start + length)
+        else:
+            end = start + interval.length.constant
+        present = self._truth(interval.condition) if interval.condition else True
+        return self.model.new_optional_interval_var(start, length, end, present, "")

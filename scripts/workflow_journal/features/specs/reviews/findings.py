@@ -1,0 +1,66 @@
+"""What the journal says of reviews, and which of their findings still stand."""
+
+from __future__ import annotations
+
+from ....core.errors import BadInput
+from ....core.records import Json
+from ....journal.entry import Entry
+from ....store import marks
+from ....store.cache import State
+from ..work import Work
+
+DIMENSIONS = {"spec": ("fit", "completeness"), "plan": ("soundness",), "impl": ("fidelity", "test-strength")}
+SEVERITIES = ("blocker", "major", "minor")
+
+
+def dimensions_of(work: Work) -> tuple[str, ...]:
+    return DIMENSIONS["impl" if work.stage == "fix" else work.stage]
+
+
+def reviews(state: State, subject: str | None = None) -> list[Entry]:
+    """Oldest first."""
+    found = marks.about(state, "review", subject)[::-1] if subject else marks.of_family(state, "review")
+    return [mark for mark in found if mark.kind == "review.recorded"]
+
+
+def findings(state: State, subject: str | None = None) -> list[Json]:
+    return [finding for review in reviews(state, subject) for finding in findings_of(state, review)]
+
+
+def findings_of(state: State, review: Entry) -> list[Json]:
+    """A reference comes from the review's id, so that two branches never make the same one."""
+    shared = {"by": review.links["as"], "digest": review.links["digest"], "subject": review.links["about"]}
+    found = []
+    for number, finding in enumerate(review.links["findings"], 1):
+        ref = f"F{review.id[:5]}-{number}"
+        closed = marks.about(state, "finding", ref, limit=1)
+        found.append({"ref": ref, **finding, **shared, "status": closed[0].links["status"] if closed else "open"})
+    return found
+
+
+def open_findings(state: State, subject: str | None = None) -> list[Json]:
+    """A later review does not close them, and nor does a change."""
+    return [finding for finding in findings(state, subject) if finding["status"] == "open"]
+
+
+def blocking_findings(work: Work) -> list[Json]:
+    standing = open_findings(work.state, work.subject)
+    return [one for one in standing if one["severity"] in SEVERITIES[: 2 if work.regime.is_strict else 1]]
+
+
+def finding_called(state: State, ref: str) -> Json:
+    for finding in findings(state):
+        if finding["ref"].lower() == ref.strip().lower():
+            return finding
+    raise BadInput("unknown-ref", f"there is no finding {ref}", "run `workflow review` to see the open ones")
+
+
+def judged(work: Work) -> list[Json]:
+    """Each dimension's latest review, and whether that was of the work as it is now."""
+    last = {name: review for review in reviews(work.state, work.subject) for name in review.links["dimensions"]}
+    return [
+        {"dimension": name, "by": review.links["as"], "stale": review.links["digest"] != work.digest}
+        if (review := last.get(name))
+        else {"dimension": name, "by": None, "stale": False}
+        for name in dimensions_of(work)
+    ]

@@ -1,0 +1,95 @@
+"""Recording a review, and closing its findings."""
+
+from __future__ import annotations
+
+import os
+from unicodedata import normalize
+
+from ....core.errors import BadInput
+from ....core.records import Json
+from ....core.text import clip, one_line
+from ....store import marks
+from ....store.cache import State
+from ....store.transaction import MAX_TITLE, Transaction
+from ....workspace.paths import stored_path, within
+from ..examining import examine
+from ..work import Change, Work
+from .findings import dimensions_of, finding_called, findings_of
+from .request import schema
+
+_ABOUT_FINDINGS = ("open-finding", "unfixed-finding")  # These only repeat what a reviewer said.
+
+
+def record_review(tx: Transaction, work: Work, reviewer: str, answer: Json, source: str) -> Json:
+    """`source` names where `answer` came from, for an error to cite."""
+    reviewer = _independent(tx, work.subject, reviewer)
+    if isinstance(work, Change):
+        _leave_out(tx, work, source)
+    _check_form(work, answer, source)
+    named = {(one.file, one.line) for one in examine(work).problems if one.rule not in _ABOUT_FINDINGS}
+    found = [_located(work, finding, source) for finding in answer["findings"]]
+    dimensions = {*answer.get("dimensions", dimensions_of(work)), *(finding["dimension"] for finding in found)}
+    links = {"about": work.subject, "as": reviewer, "digest": work.digest, "dimensions": sorted(dimensions)}
+    links["findings"] = [{**finding, "known": (finding["file"], finding["line"]) in named} for finding in found]
+    told = "; ".join(f"{one['file']}:{one['line']} {clip(one['message'], 120)}" for one in found)
+    detail = f"{work.ref if isinstance(work, Change) else work.stage}, {reviewer}"
+    mark = tx.mark("review.recorded", told or tx.project.say("no findings"), "", detail, links)
+    return {"by": reviewer, "dimensions": links["dimensions"], "findings": findings_of(tx.state, mark)}
+
+
+def close_finding(tx: Transaction, ref: str, status: str, reason: str, person: str) -> Json:
+    """Anyone may say that it is fixed, and the fix gate looks for a change. Dismissing it takes someone else."""
+    finding = finding_called(tx.state, ref)
+    if not reason.strip():
+        raise BadInput("usage", "closing a finding takes a reason", 'add --reason "WHY"')
+    person = _independent(tx, finding["subject"], person) if status == "dismissed" else person
+    words = {"fixed": tx.project.say("fixed"), "dismissed": tx.project.say("dismissed")}
+    detail = ", ".join(filter(None, (finding["ref"], words[status], person)))
+    tx.mark("finding.closed", reason, "", detail, {"about": finding["ref"], "status": status})
+    return {**finding, "status": status}
+
+
+def _leave_out(tx: Transaction, change: Change, source: str) -> None:
+    """A review that was saved among the project's files is no part of what it reviewed."""
+    if (path := within(tx.project.workspace.root, source)) in change.changed:
+        change.changed.remove(path)
+        tx.notices.add(tx.project.say("delete {file}, or a gate takes it for part of the change", file=path))
+
+
+def _independent(tx: Transaction, subject: str, person: str) -> str:
+    if not (person := tx.admit("the name", person, MAX_TITLE)):
+        raise BadInput("usage", "this takes the name of the reviewer", "add --as NAME")
+    if _plain(person) in map(_plain, _implementers(tx.state, subject)):
+        raise BadInput("own-review", f"{person} worked on this task, and so cannot judge it", "ask someone else")
+    return person
+
+
+def _implementers(state: State, subject: str) -> list[str]:
+    """Whoever started or finished the task: under the name that they gave, or else under git's."""
+    moves = [mark for mark in marks.about(state, "task", subject) if mark.kind in ("task.started", "task.done")]
+    return [mark.links.get("as") or mark.author or "" for mark in moves]
+
+
+def _plain(name: str) -> str:
+    return one_line(normalize("NFKC", name)).casefold()
+
+
+def _check_form(work: Work, answer: Json, source: str) -> None:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    if error := best_match(Draft202012Validator(schema(work)).iter_errors(answer)):
+        fault = error.message if len(error.message) < 200 else f"this breaks `{error.validator}`"
+        raise BadInput("bad-review", f"{source}: {error.json_path}: {fault}", "`workflow review --rubric` has the form")
+    if answer.get("digest", work.digest) != work.digest:
+        raise BadInput("stale-review", f"{source}: the work has changed since it was reviewed", "review it again")
+
+
+def _located(work: Work, finding: Json, source: str) -> Json:
+    root = work.project.workspace.root
+    path = stored_path(root, finding["file"])
+    exists = within(root, os.path.join(root, path)) and os.path.isfile(os.path.join(root, path))
+    if not exists and not (isinstance(work, Change) and path in work.changed):
+        cause = f"{source}: the project has no file `{clip(finding['file'], 100)}`"
+        raise BadInput("bad-review", cause, "for something missing, name the nearest line that exists")
+    return {**finding, "file": path, "line": int(finding["line"])}

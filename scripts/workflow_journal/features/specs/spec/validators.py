@@ -1,0 +1,255 @@
+"""The mechanical checks of `gate spec`. Each blocks the gate, so each would rather miss a fault than imagine one."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from ....core.errors import Problem
+from ....core.records import Record
+from ....store.cache import State
+from ....store.project import Project
+from ...checks.approvals import approver
+from ..model import BINDING, Requirement
+from . import asking, meaning, wording
+from .changes import SUBJECT, Comparison, compare
+from .loose_words import OPEN_ENDED, PLACEHOLDER, UNTESTABLE, VAGUE
+from .reading import Skipped
+from .telling import shortened
+
+_SETTLED = re.compile(
+    r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)"
+    r"|\b(?:resolved|decided)[:：]|已[決决解]"
+)
+_PATH = re.compile(
+    r"(?a)(?<![\w./\\-])(?:(?:\w+://|[A-Za-z]:\\|[~.]*/|etc/)[\w./\\?=&%#~-]+|[\w/\\-]+(?:\.[a-z\d][\w-]*)+)"
+)
+_CHECKING = re.compile(r"(?i)^(?:verify|check|ensure|confirm|test)\b|^(?:[驗验][證证]|[確确][認认保])")
+
+
+class Spec(Record):
+    """What the files say now, beside what is recorded."""
+
+    requirements: list[Requirement]  # Those that ask for work.
+    comparison: Comparison
+    is_approved: bool
+
+
+def spec_for_gate(project: Project, state: State) -> Spec:
+    comparison = compare(project, state)
+    is_approved = bool(comparison.digest and approver(state, SUBJECT, comparison.digest))
+    return Spec([one.now for one in comparison.found if one.now.type in BINDING], comparison, is_approved)
+
+
+def empty_spec(spec: Spec) -> Iterator[Problem]:
+    """Each spec file holds a requirement."""
+    filled = {one.now.file for one in spec.comparison.found} if spec.requirements else set()
+    for file in spec.comparison.files or ["."]:
+        if file not in filled:
+            advice = "write each as a sentence with must, should or may, or as an item under a Requirements heading"
+            yield Problem("empty-spec", file, 1, "no requirement was found here", advice)
+
+
+def unclosed_fence(spec: Spec) -> Iterator[Problem]:
+    """No code fence or comment is left open, hiding the requirements after it."""
+    for one in _skipped(spec, "open-fence"):
+        yield Problem("unclosed-fence", one.file, one.line, "this never ends, so what follows was not read", "close it")
+
+
+def broken_table(spec: Spec) -> Iterator[Problem]:
+    """Each table is one that Markdown can read, so that its rows are not lost."""
+    for one in _skipped(spec, "broken-table"):
+        advice = "give the header as many cells as the line of dashes below it"
+        yield Problem("broken-table", one.file, one.line, "this table was not read", advice)
+
+
+def vague_wording(spec: Spec) -> Iterator[Problem]:
+    """A word such as "quickly" comes with a figure, in the requirement or in its criteria."""
+    for one in spec.requirements:
+        has_figure = any(re.search(r"\d", wording.ID.sub("", text)) for text, _ in _parts(one))
+        if not has_figure:
+            yield from _worded("vague-wording", one, VAGUE, "is vague", "give a figure or an observable result")
+
+
+def untestable_wording(spec: Spec) -> Iterator[Problem]:
+    """Nothing is promised that no test could show, such as "bug-free"."""
+    for one in spec.requirements:
+        yield from _worded("untestable-wording", one, UNTESTABLE, "cannot be tested", "say what a test would observe")
+
+
+def open_ended_list(spec: Spec) -> Iterator[Problem]:
+    """No list trails off in "etc.", which leaves no way to be done."""
+    for one in spec.requirements:
+        yield from _worded("open-ended-list", one, OPEN_ENDED, "leaves the list open", "name every case")
+
+
+def placeholder(spec: Spec) -> Iterator[Problem]:
+    """No TBD or unfilled part of the template is left."""
+    for one in spec.comparison.found:
+        if one.now.type != "open-decision":
+            yield from _worded("placeholder", one.now, PLACEHOLDER, "is a placeholder", "fill it in")
+    for skipped in _skipped(spec, "prose", "background", "non-goal", "assumption", "unknown-priority"):
+        match = PLACEHOLDER.search(_prose(skipped.text))
+        if match and (skipped.reason != "background" or match[0].startswith("{{")):
+            yield Problem("placeholder", skipped.file, skipped.line, f'"{match[0]}" is a placeholder', "fill it in")
+
+
+def open_decision(spec: Spec) -> Iterator[Problem]:
+    """No question is still open."""
+    labelled = [one.now for one in spec.comparison.found if one.now.type == "open-decision"]
+    questions: list[Requirement | Skipped] = [*labelled, *_skipped(spec, "open-decision")]
+    for one in questions:
+        if not _SETTLED.search(one.text):
+            advice = "decide it, then delete it or add `Resolved: …` to it"
+            yield Problem("open-decision", one.file, one.line, f"still open: {shortened(one.text)}", advice)
+
+
+def duplicate_id(spec: Spec) -> Iterator[Problem]:
+    """No id is written for two requirements, nor for one other than the dropped one that had it."""
+    owners, dropped = {one.now.id: one.now for one in spec.comparison.found}, spec.comparison.record.dropped
+    for one, _, written in spec.comparison.found:
+        if written not in ("", one.id):
+            owner = owners.get(written)
+            where = f"at {owner.file}:{owner.line}" if owner else f"of a dropped one: {shortened(dropped[written])}"
+            message = f"{written} is also the id {where}"
+            yield Problem("duplicate-id", one.file, one.line, message, "give this one an id of its own")
+
+
+def duplicate_text(spec: Spec) -> Iterator[Problem]:
+    """No requirement repeats another."""
+    seen: dict[tuple[str, ...], Requirement] = {}
+    for one in spec.requirements:
+        first = seen.setdefault(tuple(meaning.words(one.text)), one)
+        if first is not one:
+            advice = "delete one, or say in each what sets it apart"
+            yield _problem("duplicate-text", one, f"repeats {_cited(first)}", advice)
+
+
+def clashing_requirements(spec: Spec) -> Iterator[Problem]:
+    """Nothing is both asked and forbidden, or given two limits that disagree."""
+    stances: dict[tuple[str, ...], dict[bool, Requirement]] = defaultdict(dict)
+    bounds: dict[object, dict[str, tuple[Requirement, meaning.Limit]]] = defaultdict(dict)
+    for one in spec.requirements:
+        forbids, same = meaning.forbids(one.text), stances[meaning.gist(one.text)]
+        same.setdefault(forbids, one)
+        rival = same.get(not forbids)
+        for limit in meaning.limits(one.text):
+            earlier = bounds[meaning.gist(limit.of), limit.unit]
+            rival = rival or next((old for old, its in earlier.values() if _disagree(old, its, one, limit)), None)
+            earlier.setdefault(limit.side, (one, limit))
+        if rival:
+            yield _problem("clashing-requirements", one, f"contradicts {_cited(rival)}", "decide which one holds")
+
+
+def missing_criteria(spec: Spec) -> Iterator[Problem]:
+    """Each must has an acceptance criterion."""
+    for one in spec.requirements:
+        if one.priority == "must" and not one.criteria:
+            advice = "add a line `Acceptance: …` or a nested item below it, saying what a test would observe"
+            yield _problem("missing-criteria", one, "is a must with no acceptance criterion", advice)
+
+
+def restated_criterion(spec: Spec) -> Iterator[Problem]:
+    """A criterion says something that its requirement does not."""
+    for one in spec.requirements:
+        asked = meaning.terms(one.text)
+        for text, line in one.criteria:
+            checked = meaning.terms(_CHECKING.sub("", text))
+            if checked <= asked and meaning.likeness(checked, asked) > 0.8:
+                message = f"this criterion only repeats {one.id}"
+                yield Problem("restated-criterion", one.file, line, message, "give an input and the expected result")
+
+
+def orphan_criterion(spec: Spec) -> Iterator[Problem]:
+    """A criterion that names its requirement names one that exists."""
+    for one in _skipped(spec, "stray-criterion"):
+        message = f"this criterion is for {one.text.partition(': ')[0]}, which is not in this file"
+        yield Problem("orphan-criterion", one.file, one.line, message, "correct the id, or move it to its requirement")
+
+
+def dangling_reference(spec: Spec) -> Iterator[Problem]:
+    """An id that a requirement mentions is in the spec."""
+    known = {one.now.id for one in spec.comparison.found}
+    # Only ids of a kind that this spec uses. JIRA-12 and ISO-8601 are someone else's.
+    written = [*(one.written_id for one in spec.comparison.found), *spec.comparison.record.dropped]
+    series = {_series(id) for id in written}
+    for one in spec.requirements:
+        for text, line in _parts(one):
+            for id in dict.fromkeys(map(str.upper, wording.ID.findall(text))):
+                if id not in known and _series(id) in series:
+                    message = f"{one.id} mentions {id}, which is not in the spec"
+                    yield Problem("dangling-reference", one.file, line, message, "correct the id, or leave it out")
+
+
+def unrecorded_change(spec: Spec) -> Iterator[Problem]:
+    """The files say what was recorded."""
+    for kind, one, _, loss in spec.comparison.changes:
+        if spec.is_approved or not loss:
+            yield _problem("unrecorded-change", one, f"was {kind} since it was recorded", "run `workflow spec add`")
+
+
+def unapproved_softening(spec: Spec) -> Iterator[Problem]:
+    """No requirement was dropped or softened without a person's approval."""
+    for _, one, _, loss in () if spec.is_approved else spec.comparison.losses:
+        advice = "put it back, or have a person run `workflow approve spec --by NAME`"
+        yield _problem("unapproved-softening", one, f"asks less than was recorded ({loss})", advice)
+
+
+SPEC_VALIDATORS: list[Callable[[Spec], Iterator[Problem]]] = [
+    empty_spec,
+    unclosed_fence,
+    broken_table,
+    unapproved_softening,
+    unrecorded_change,
+    duplicate_id,
+    duplicate_text,
+    clashing_requirements,
+    dangling_reference,
+    open_decision,
+    placeholder,
+    vague_wording,
+    untestable_wording,
+    open_ended_list,
+    missing_criteria,
+    restated_criterion,
+    orphan_criterion,
+]
+
+
+def _problem(rule: str, one: Requirement, fault: str, advice: str) -> Problem:
+    return Problem(rule, one.file, one.line, f"{one.id} {fault}", advice)
+
+
+def _cited(one: Requirement) -> str:
+    return f"{one.id} at {one.file}:{one.line}"
+
+
+def _parts(one: Requirement) -> list[tuple[str, int]]:
+    return [(one.text, one.line), *one.criteria]
+
+
+def _skipped(spec: Spec, *reasons: str) -> list[Skipped]:
+    return [one for one in spec.comparison.skipped if one.reason in reasons]
+
+
+def _worded(rule: str, one: Requirement, pattern: re.Pattern[str], fault: str, advice: str) -> Iterator[Problem]:
+    for text, line in _parts(one):
+        if match := pattern.search(_prose(text)):
+            yield Problem(rule, one.file, line, f'{one.id}: "{match[0]}" {fault}', advice)
+
+
+def _prose(text: str) -> str:
+    """A word in a path, an address or a file's name is no more the author's than one in quotation marks."""
+    return _PATH.sub("□", asking.unquoted(text))
+
+
+def _series(id: str) -> str:
+    return re.sub(r"\d.*", "", id)
+
+
+def _disagree(first: Requirement, its: meaning.Limit, second: Requirement, limit: meaning.Limit) -> bool:
+    if its.side == limit.side:  # A must of 2 s beside a should of 1 s is a floor and an aim.
+        return its.amount != limit.amount and first.priority == second.priority
+    lower, upper = sorted((its, limit), key=lambda one: ("least", "exactly", "most").index(one.side))
+    return lower.amount > upper.amount

@@ -1,0 +1,196 @@
+"""Whether a change keeps to its ticket, and whether its evidence holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ....core.errors import Problem
+from ....core.masking import mask
+from ....core.records import Json
+from ....core.text import clip
+from ....events import model as history
+from ....store import marks
+from ....workspace.globs import matches
+from ...checks.baseline import Baseline, baseline
+from ...checks.plan import make_plan
+from ...checks.shortcuts import shortcuts_since
+from ..doubts import Doubts, is_product
+from ..reviews.findings import findings
+from ..work import Change
+from .plan import blind_check, missing_check, open_finding, unknown_check, unknown_requirement
+
+
+def blocked_task(change: Change) -> Iterator[Problem]:
+    """A task that was handed back to a person, who has not reopened it."""
+    if change.task["blocked"]:
+        mark = next(mark for mark in marks.about(change.state, "task", change.subject) if mark.kind == "task.blocked")
+        message = f"{change.ref} waits for a person: {clip(change.task['blocked'], 200)}"
+        advice = f"ask the user; once it is settled, they run `workflow task reopen {change.ref}`"
+        yield Problem("blocked-task", *change.place(mark.id), message, advice)
+
+
+def unfinished_dependency(change: Change) -> Iterator[Problem]:
+    """A task that was built before one that it waits for."""
+    if waits := ", ".join(change.task["waiting_for"]):
+        message, advice = f"{change.ref} comes after {waits}, which is not done", f"finish {waits} first"
+        yield Problem("unfinished-dependency", *change.place(change.start.id), message, advice)
+
+
+def empty_change(change: Change) -> Iterator[Problem]:
+    """A ticket that has files to change, when none has changed since it was started."""
+    if change.task["paths"] and not change.changed:
+        advice = f"do the work, or if it was done before, run `workflow task done {change.ref}`"
+        message = f"nothing has changed since {change.ref} was started"
+        yield Problem("empty-change", *change.place(change.start.id), message, advice)
+
+
+def outside_paths(change: Change) -> Iterator[Problem]:
+    """A file that was added, changed or deleted outside the ticket's paths."""
+    paths = change.task["paths"]
+    for path in change.changed if paths else ():
+        if not matches(path, paths):
+            verb = "deleted" if path not in change.files else "changed" if path in change.before else "added"
+            message = f"this was {verb}, but {change.ref} may change only {clip(', '.join(paths), 120)}"
+            advice = f"undo that, or if the ticket needs it, run `workflow task edit {change.ref} --paths GLOBS`"
+            yield Problem("outside-paths", path, change.edits[path].first_line, message, advice)
+
+
+def changed_requirement(change: Change) -> Iterator[Problem]:
+    """An edit of the spec that is not recorded: to a covered requirement, or one that asks less since the start."""
+    unrecorded, covered = Doubts(change).unrecorded, change.covered_by(change.task)
+    for one in (one for one in change.requirements if one.id in unrecorded):
+        is_edited_since = change.before.get(one.file) != change.files.get(one.file)
+        if one in covered or (is_edited_since and unrecorded[one.id]["is_loss"]):
+            message = f"{one.id} was {unrecorded[one.id]['kind']} since it was recorded"
+            yield Problem("changed-requirement", one.file, one.line, message, "put it back, or run `workflow spec add`")
+
+
+def missing_receipt(change: Change) -> Iterator[Problem]:
+    """A check of the ticket's that has never run."""
+    for name, run in _runs(change):
+        if not run:
+            yield _of_check(change, name, "missing-receipt", "has never run")
+
+
+def stale_receipt(change: Change) -> Iterator[Problem]:
+    """A check that passed before the start, or before the files, its declaration or a covered requirement changed."""
+    worded = max((one.since for one in change.covered_by(change.task)), default="")
+    for name, run in _runs(change):
+        if run and run["verdict"] == "PASS" and (run["stale"] or run["key"] < worded):
+            what = "the files or its declaration" if run["stale"] else "a requirement"
+            yield _of_check(change, name, "stale-receipt", f"passed ({run['ref']}) before {what} changed")
+        elif run and run["verdict"] == "PASS" and run["key"] < change.start.key:
+            yield _of_check(change, name, "stale-receipt", f"passed ({run['ref']}) before {change.ref} was started")
+
+
+def failing_check(change: Change) -> Iterator[Problem]:
+    """A check of the ticket's whose last run failed."""
+    for name, run in _runs(change):
+        if run and run["verdict"] == "FAIL":
+            advice = f"read `workflow show {run['ref']}`, fix the cause, and run `workflow run {name}`"
+            yield Problem("failing-check", *change.place(run["id"]), f"`{name}` failed", advice)
+
+
+def redeclared_check(change: Change) -> Iterator[Problem]:
+    """A failing check whose declaration was changed, with no pass as it was and no person's approval."""
+    doubts = Doubts(change)
+    for name, _ in _runs(change):
+        if failure := doubts.evaded_failure(change.task, name):
+            fault = f"failed ({marks.receipt_ref(failure.id)}), and its declaration was changed before it passed"
+            advice = f"put it back and fix the cause, or have a person run `workflow approve {name} --by NAME`"
+            yield _of_check(change, name, "redeclared-check", fault)._replace(next_step=advice)
+
+
+def unverified_change(change: Change) -> Iterator[Problem]:
+    """Another check that `verify` would run for this change, with no pass on the current files."""
+    for step in make_plan(change.project, change.state, "edit", ()).run:
+        name, run = step["command"], change.last_run(step["command"])
+        if name not in change.task["checks"] and (not run or run["stale"] or run["verdict"] == "FAIL"):
+            problem = _of_check(change, name, "unverified-change", f"has no pass on these files ({step['why']})")
+            yield problem._replace(next_step="run `workflow verify`")
+
+
+def quality_shortcut(change: Change) -> Iterator[Problem]:
+    """A skipped test, a stub, a silenced checker or another shortcut that `verify --waive` has not accepted."""
+    project = change.project
+    verified = [mark for mark in marks.about(change.state, "tree", "edit", 100) if mark.key > change.start.key]
+    was_waived = any("waived" in mark.links for mark in verified)
+    # Where the file's content at the start is lost, the last verified one is the best there is.
+    lost = [path for path, edit in change.edits.items() if was_waived or edit.before is None]
+    found = shortcuts_since(project, Baseline(change.before, {}), change.files, sorted({*change.changed} - {*lost}))
+    found += shortcuts_since(project, baseline(project, change.state, "edit"), change.files, lost) if lost else []
+    for problem in found:
+        yield problem._replace(rule="quality-shortcut", message=f"{problem.message} ({problem.rule})")
+
+
+def conflict_marker(change: Change) -> Iterator[Problem]:
+    """A merge conflict that was left in a changed file."""
+    for path, edit in change.edits.items():
+        if any(line.startswith(">>>>>>> ") for _, line in edit.added):
+            for number in (number for number, line in edit.added if line.startswith("<<<<<<< ")):
+                yield Problem("conflict-marker", path, number, "git left a conflict here", "resolve it")
+
+
+def leaked_secret(change: Change) -> Iterator[Problem]:
+    """A key, a token or a password in an added line, outside the tests and the docs."""
+    for path, edit in change.edits.items():
+        added = dict(edit.added) if is_product(path) else {}
+        masked, kinds = mask("\n".join(added.values()))
+        if kinds:
+            number = next(n for n, line in zip(added, masked.split("\n"), strict=False) if line != added[n])
+            advice = "read it from the environment, and replace it if it was ever pushed"
+            yield Problem("leaked-secret", path, number, f"this holds {' and '.join(kinds)}", advice)
+
+
+def standing_failure(change: Change) -> Iterator[Problem]:
+    """A task whose latest logged verdict is FAIL, so that the journal would tell another story than the gate."""
+    events = (history.event(change.state, n) for n in history.mentioning(change.state, "task", change.subject, 50))
+    last = next((one for one in events if one["verdict"] and not (one["retracted"] or one["superseded_by"])), None)
+    if last and last["verdict"] == "FAIL":
+        message = f"the last word on {change.ref} is a failure: #{last['ref']} {clip(last['title'], 80)}"
+        advice = f'run `workflow log "WHAT FIXED IT" --verdict PASS --task {change.ref} --supersedes {last["ref"]}`'
+        yield Problem("standing-failure", *change.place(last["id"]), message, advice)
+
+
+def unfixed_finding(change: Change) -> Iterator[Problem]:
+    """A finding that was closed as fixed, while the change is still the one that was reviewed."""
+    for finding in findings(change.state, change.subject):
+        if finding["status"] == "fixed" and finding["digest"] == change.digest:
+            message = f"{finding['ref']} was closed as fixed, but nothing has changed since the review"
+            advice = (
+                f'fix it, or have another run `workflow review --dismiss {finding["ref"]} --as NAME --reason "WHY"`'
+            )
+            yield Problem("unfixed-finding", finding["file"], finding["line"], message, advice)
+
+
+def _runs(change: Change) -> list[tuple[str, Json | None]]:
+    return [(name, change.last_run(name)) for name in change.task["checks"] if name in change.receipts.commands]
+
+
+def _of_check(change: Change, name: str, rule: str, fault: str) -> Problem:
+    command = change.receipts.commands[name]
+    return Problem(rule, command.file, command.line, f"`{name}` {fault}", f"run `workflow run {name}`")
+
+
+IMPL_VALIDATORS: Sequence[Callable[[Change], Iterator[Problem]]] = [
+    blocked_task,
+    unknown_requirement,
+    missing_check,
+    unknown_check,
+    blind_check,
+    unfinished_dependency,
+    empty_change,
+    outside_paths,
+    changed_requirement,
+    missing_receipt,
+    stale_receipt,
+    failing_check,
+    redeclared_check,
+    unverified_change,
+    quality_shortcut,
+    conflict_marker,
+    leaked_secret,
+    standing_failure,
+    unfixed_finding,
+    open_finding,
+]

@@ -1,0 +1,167 @@
+"""Whether the tickets, once done, would prove the spec."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from ntpath import splitdrive
+
+from ....core.errors import Problem
+from ....core.records import Json
+from ....core.text import clip
+from ....store import marks
+from ....store.problems import dependency_cycles
+from ....tasks import model as tasks
+from ...checks.refusals import refusal
+from ..doubts import Doubts, overlap
+from ..model import BINDING
+from ..reviews.findings import blocking_findings
+from ..work import Change, Work
+
+
+def uncovered_must(work: Work) -> Iterator[Problem]:
+    """A must that no task covers."""
+    for one in work.requirements:
+        if one.priority == "must" and one.type in BINDING and not work.covering(one):
+            message = f"no task covers {one.id}: {clip(one.text, 80)}"
+            yield Problem("uncovered-must", one.file, one.line, message, "run `workflow spec plan`")
+
+
+def unknown_requirement(work: Work) -> Iterator[Problem]:
+    """A ticket that covers an id that the spec does not have, or has dropped."""
+    for task in work.examined:
+        if unknown := [id for id in task["covers"] if not work.requirement(id)]:
+            fault = f"covers {', '.join(unknown)}, which is not in the spec"
+            yield _of_ticket(work, task, "unknown-requirement", fault, "--covers IDS")
+
+
+def covered_non_goal(work: Work) -> Iterator[Problem]:
+    """A ticket that builds what the spec rules out."""
+    for task in work.examined:
+        if excluded := [one.id for one in work.covered_by(task) if one.type == "non-goal"]:
+            fault = f"covers {', '.join(excluded)}, which the spec rules out"
+            yield _of_ticket(work, task, "covered-non-goal", fault, "--covers IDS")
+
+
+def outdated_ticket(work: Work) -> Iterator[Problem]:
+    """A requirement that was reworded after its tasks were done, and has not been checked since."""
+    for one in work.requirements:
+        covering = work.covering(one)
+        is_outdated = covering and all(_finished_before(work, task, one.since) for task in covering)
+        runs = [work.last_run(check) for task in covering for check in task["checks"]] if is_outdated else []
+        if is_outdated and not (runs and all(run and run["key"] > one.since for run in runs)):
+            ref = covering[-1]["ref"]
+            advice = f"run `workflow task reopen {ref}`, or its checks if they prove the new wording too"
+            yield Problem("outdated-ticket", one.file, one.line, f"{one.id} changed after {ref} was done", advice)
+
+
+def dependency_cycle(work: Work) -> Iterator[Problem]:
+    """Tasks that wait for each other, as a merge can leave them."""
+    for problem in dependency_cycles(work.project, work.state):
+        yield problem._replace(rule="dependency-cycle")
+
+
+def dropped_dependency(work: Work) -> Iterator[Problem]:
+    """A ticket that builds on a task that was given up."""
+    dropped = {task["ref"] for task in tasks.with_status(work.state, "dropped")}
+    for task in work.examined:
+        if missing := [ref for ref in task["after"] if ref in dropped]:
+            fault = f"comes after {', '.join(missing)}, which was dropped"
+            yield _of_ticket(work, task, "dropped-dependency", fault, "--after REF")
+
+
+def missing_check(work: Work) -> Iterator[Problem]:
+    """A ticket that covers a must and names no check, so that the must could never be a fact."""
+    for task in work.examined:
+        if not task["checks"] and any(one.priority == "must" for one in work.covered_by(task)):
+            yield _of_ticket(work, task, "missing-check", "names no check that would prove it", "--check NAMES")
+
+
+def unknown_check(work: Work) -> Iterator[Problem]:
+    """A check that is not a declared command."""
+    for task in work.examined:
+        if unknown := [name for name in task["checks"] if name not in work.receipts.commands]:
+            message = f"{task['ref']} is checked by `{', '.join(unknown)}`, which is not declared"
+            advice = "declare it in workflow.toml; `workflow commands` proposes entries"
+            yield Problem("unknown-check", *work.place_of_terms(task), message, advice)
+
+
+def unrunnable_check(work: Work) -> Iterator[Problem]:
+    """A check that is declared but may not run, such as a watcher or a manual one."""
+    names = {name for task in work.examined for name in task["checks"]}
+    for command in work.receipts.commands.values():
+        if command.name in names and (refused := refusal(command, work.project.workspace.root)):
+            message = f"`{command.name}` can prove no ticket: {refused[0]}"
+            yield Problem("unrunnable-check", command.file, command.line, message, "name another check, or mend it")
+
+
+def blind_check(work: Work) -> Iterator[Problem]:
+    """A ticket with files that none of its checks watches, so that changing them would make nothing stale."""
+    commands, doubts = work.receipts.commands, Doubts(work)
+    for task in work.examined:
+        if missed := doubts.unwatched(task, is_built=isinstance(work, Change)):
+            command = next(commands[name] for name in task["checks"] if name in commands)
+            message = f"`{command.name}` does not watch what {task['ref']} changes: {clip(', '.join(missed), 120)}"
+            yield Problem("blind-check", command.file, command.line, message, "add those to its `paths`")
+
+
+def missing_paths(work: Work) -> Iterator[Problem]:
+    """A ticket that covers a requirement and does not say which files it may change."""
+    for task in work.examined:
+        if task["covers"] and not task["paths"]:
+            yield _of_ticket(work, task, "missing-paths", "does not say which files it may change", "--paths GLOBS")
+
+
+def impossible_path(work: Work) -> Iterator[Problem]:
+    """A path that no file of the project can match: it has a drive, starts with `~` or leaves by `..`."""
+    root = work.project.workspace.root.replace("\\", "/")
+    for task in work.examined:
+        for typed in task["paths"]:
+            path = typed.replace("\\", "/")
+            if splitdrive(path)[0] or path.startswith(("~/", f"{root}/")) or ".." in path.split("/"):
+                fault = f"names `{typed}`, but paths start at the project's root and stay inside it"
+                yield _of_ticket(work, task, "impossible-path", fault, "--paths GLOBS")
+
+
+def clashing_tickets(work: Work) -> Iterator[Problem]:
+    """Two tickets in progress that may change the same files, so that no gate can tell whose a change is."""
+    for one, other in combinations([task for task in work.tickets if task["status"] == "doing"], 2):
+        if overlap(one["paths"], other["paths"]):
+            fault = f"and {one['ref']} are both in progress on the same files"
+            yield _of_ticket(work, other, "clashing-tickets", fault, "--paths GLOBS")
+
+
+def open_finding(work: Work) -> Iterator[Problem]:
+    """A reviewer's finding that is grave enough for the regime, and has not been closed."""
+    for finding in blocking_findings(work):
+        message = f"{finding['ref']} ({finding['severity']}, by {finding['by']}): {clip(finding['message'], 300)}"
+        advice = f'fix it, then run `workflow review --close {finding["ref"]} --reason "WHAT CHANGED"`'
+        yield Problem("open-finding", finding["file"], finding["line"], message, advice)
+
+
+def _of_ticket(work: Work, task: Json, rule: str, fault: str, option: str) -> Problem:
+    advice = f"run `workflow task edit {task['ref']} {option}`"
+    return Problem(rule, *work.place_of_terms(task), f"{task['ref']} {fault}", advice)
+
+
+def _finished_before(work: Work, task: Json, key: str) -> bool:
+    ends = [mark.key for mark in marks.about(work.state, "task", task["id"]) if mark.kind == "task.done"]
+    return task["status"] == "done" and bool(ends) and ends[0] < key
+
+
+PLAN_VALIDATORS = [
+    uncovered_must,
+    unknown_requirement,
+    covered_non_goal,
+    outdated_ticket,
+    dependency_cycle,
+    dropped_dependency,
+    missing_check,
+    unknown_check,
+    unrunnable_check,
+    blind_check,
+    missing_paths,
+    impossible_path,
+    clashing_tickets,
+    open_finding,
+]

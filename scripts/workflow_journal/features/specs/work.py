@@ -1,0 +1,185 @@
+"""What a gate, a review or a trace looks at. Each part is worked out once, and only if something asks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
+
+from ...core.errors import BadInput
+from ...core.records import Json
+from ...journal.entry import Entry, derived_id
+from ...store import marks
+from ...store.cache import State
+from ...store.fold import STATUS_AFTER
+from ...store.project import Project
+from ...tasks import model as tasks
+from ...workspace.globs import matches
+from ..checks.receipts import Receipts
+from ..checks.trees import Files, differing
+from .edits import Edit, edits
+from .model import Requirement
+from .outset import outset, start_of
+from .regime import Regime, regime
+from .rounds import is_fixing
+from .spec.current import requirements
+
+Place = tuple[str, int]
+
+
+def is_ticket(task: Json) -> bool:
+    return bool(task["covers"] or task["paths"] or task["checks"])
+
+
+class Work:
+    """The whole project's, for the spec and the plan."""
+
+    def __init__(self, project: Project, state: State, stage: str = "plan") -> None:
+        self.project, self.state, self.stage = project, state, stage
+        self.subject = stage  # What its gate runs and reviews are about.
+        self.receipts = Receipts(project, state)
+        self._runs: dict[str, Json | None] = {}
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        return requirements(self.project, self.state)
+
+    @cached_property
+    def tickets(self) -> list[Json]:
+        return [task for task in tasks.every_task(self.state) if is_ticket(task) and task["status"] != "dropped"]
+
+    @property
+    def examined(self) -> list[Json]:
+        """The tickets whose terms are in question."""
+        return [task for task in self.tickets if task["status"] in tasks.OPEN]
+
+    @property
+    def digest(self) -> str:
+        """Changes with what a reviewer would have read."""
+        terms = [(task["id"], task["covers"], task["paths"], task["checks"], task["after"]) for task in self.tickets]
+        return derived_id(_wordings(self.requirements), terms if self.stage == "plan" else None)
+
+    def requirement(self, id: str) -> Requirement | None:
+        return self._by_id.get(id.casefold())
+
+    def covering(self, requirement: Requirement) -> list[Json]:
+        return self._covering.get(requirement.id.casefold(), [])
+
+    def covered_by(self, task: Json) -> list[Requirement]:
+        return [*filter(None, map(self.requirement, task["covers"]))]
+
+    def last_run(self, check: str) -> Json | None:
+        """Its receipt, with the `key` that says what came before it."""
+        if check not in self._runs:
+            receipt = self.receipts.latest(check)
+            key = receipt and marks.with_id(self.state, "run", receipt["id"])[0].key
+            self._runs[check] = receipt and {**receipt, "key": key}
+        return self._runs[check]
+
+    def place(self, id: str) -> Place:
+        """Of an entry. A hand edit that the journal does not hold yet is still in TASKS.md."""
+        rows = self.state.rows("SELECT source, line FROM copies WHERE id = ? AND live", id)
+        source, line = rows[0] if rows else ("TASKS.md", 1)
+        return self.project.workspace.shown(source), line
+
+    def place_of_terms(self, task: Json) -> Place:
+        changes = [mark.id for mark in marks.about(self.state, "task", task["id"]) if "terms" in mark.links]
+        return self.place(changes[0] if changes else task["id"])
+
+    @cached_property
+    def regime(self) -> Regime:
+        return regime(self.project, self.state)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Requirement]:
+        return {requirement.id.casefold(): requirement for requirement in self.requirements}
+
+    @cached_property
+    def _covering(self) -> dict[str, list[Json]]:
+        found = defaultdict(list)
+        for task in self.tickets:
+            for id in {id.casefold() for id in task["covers"]}:
+                found[id].append(task)
+        return found
+
+
+class Change(Work):
+    """One task's, since it was started."""
+
+    def __init__(self, project: Project, state: State, stage: str, ref: str | None) -> None:
+        super().__init__(project, state, stage)
+        self.task = tasks.task(state, tasks.task_id(state, ref)) if ref else _in_progress(state)
+        self.subject, self.ref = self.task["id"], self.task["ref"]
+        self.stage = "fix" if is_fixing(state, self.task) else stage
+        start = start_of(state, self.task)
+        if not start:
+            cause = f"{self.ref} was never started, so nothing tells which change is its own"
+            raise BadInput("not-started", cause, f"run `workflow task start {self.ref}`, then do the work")
+        self.start: Entry = start
+
+    @property
+    def examined(self) -> list[Json]:
+        return [self.task]
+
+    @cached_property
+    def before(self) -> Files:
+        return outset(self.project, self.task, self.start, self.receipts.tree)
+
+    @cached_property
+    def files(self) -> Files:
+        return self.receipts.tree.without_outputs(list(self.receipts.commands.values()))
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """Without the specs, what commands generate, and what belongs to a ticket worked on at the same time."""
+        left_out = {one.file for one in self.requirements} | (self.receipts.tree.files.keys() - self.files.keys())
+        others = [task for task in self.tickets if task["id"] != self.subject and self._is_concurrent(task)]
+        theirs = {path for task in others for path in self._changed_by(task)}
+        return [
+            path
+            for path in differing(self.before, self.files)
+            if path not in left_out and (path not in theirs or matches(path, self.task["paths"]))
+        ]
+
+    @cached_property
+    def edits(self) -> dict[str, Edit]:
+        return edits(self.project, self.before, self.files, self.changed)
+
+    @property
+    def digest(self) -> str:
+        return derived_id(_wordings(self.covered_by(self.task)), [(p, self.files.get(p)) for p in self.changed])
+
+    def _is_concurrent(self, task: Json) -> bool:
+        """Whether it was in progress at some time since our start."""
+        moves = [mark for mark in marks.about(self.state, "task", task["id"]) if mark.kind in STATUS_AFTER]
+        stops = (later for later, earlier in pairwise(moves) if earlier.kind == "task.started")
+        return task["status"] == "doing" or any(stop.key > self.start.key for stop in stops)
+
+    def _changed_by(self, task: Json) -> list[str]:
+        """Of a ticket that began after ours, only what has changed since then."""
+        start = start_of(self.state, task)
+        is_later = start and start.key > self.start.key
+        before = outset(self.project, task, start, self.receipts.tree) if start and is_later else self.before
+        return [path for path in differing(before, self.files) if matches(path, task["paths"])]
+
+
+def work_at(project: Project, state: State, stage: str, ref: str | None) -> Work:
+    if stage in ("impl", "fix"):
+        return Change(project, state, stage, ref)
+    if ref:
+        raise BadInput("usage", f"the {stage} is looked at as a whole, not by task", "leave --task out")
+    return Work(project, state, stage)
+
+
+def _in_progress(state: State) -> Json:
+    doing = tasks.with_status(state, "doing")
+    doing = [*filter(is_ticket, doing)] or doing
+    if len(doing) != 1:
+        refs = " and ".join(task["ref"] for task in doing[:5])
+        cause = f"{refs} are in progress" if doing else "no task is in progress"
+        raise BadInput("no-task", cause, "name one with --task REF")
+    return doing[0]
+
+
+def _wordings(requirements: list[Requirement]) -> list[object]:
+    return [(one.id, one.text, one.priority, [criterion.text for criterion in one.criteria]) for one in requirements]

@@ -1,1 +1,0 @@
-"""What may have gone wrong unnoticed."""

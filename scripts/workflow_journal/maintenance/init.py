@@ -1,0 +1,104 @@
+"""`init`: the only thing that makes a workspace."""
+
+from __future__ import annotations
+
+import os
+
+from ..core.errors import BadInput, did_you_mean
+from ..core.files import read_bytes, replace
+from ..core.language import codes, nearest_code, users_code
+from ..core.managed_block import has_block, put_block, with_block
+from ..core.records import Record
+from ..journal.header import Header
+from ..phases import model as overview
+from ..store.commit import write
+from ..store.project import Project
+from ..store.transaction import Transaction
+from ..tasks import rules as tasks
+from ..workspace.git import git
+from ..workspace.git_setup import attributes, ignored
+from ..workspace.layout import JOURNAL, PROJECTION_NAMES, SUFFIX, TEAM_FOLDER, Workspace, workspace_of
+from ..workspace.paths import note_own_files
+from ..workspace.project_types import empty_journal, project_type, type_names
+from ..workspace.subprojects import tell_ancestors
+
+_TEAM_NOTE = "Each clone and branch appends to a journal file of its own here, so pull requests never conflict.\n"
+
+
+class Plan(Record):
+    workspace: Workspace
+    is_new: bool
+    team: bool
+    paths: list[str]  # What would be created or changed.
+
+
+def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | None, team: bool) -> Plan:
+    root = os.path.abspath(path)
+    if os.path.isfile(root):
+        raise BadInput("not-a-folder", f"{root} is a file", "name the project's folder")
+    if type and type not in type_names():
+        raise BadInput("bad-value", f"there is no project type `{type}`", did_you_mean(type, type_names()))
+    existing = workspace_of(root)
+    workspace = existing or _new_workspace(root, type or "generic", _language(lang), layout or "isolated")
+    team = team or workspace.is_team
+    names = [] if existing else [JOURNAL, *PROJECTION_NAMES]
+    if taken := [name for name in map(workspace.path, names) if os.path.lexists(name)]:
+        raise BadInput(
+            "name-taken",
+            f"{taken[0]} exists and is not ours",
+            "rename it, or use --isolated" if layout in ("flat", "partial") else "rename it",
+        )
+    names += [f"{TEAM_FOLDER}/README.txt"] if team and not workspace.is_team else []
+    blocks = _git_blocks(workspace, team) if names else {}
+    changed = [path for path, text in blocks.items() if with_block(read_bytes(path), text, "#") != read_bytes(path)]
+    return Plan(workspace, not existing, team, [*map(workspace.path, names), *changed])
+
+
+def create(plan: Plan, project: Project) -> None:
+    workspace = plan.workspace
+    if plan.is_new:
+        replace(workspace.path(JOURNAL), empty_journal(workspace.header).encode())
+    for path, text in _git_blocks(workspace, plan.team).items():
+        if path in plan.paths:
+            put_block(path, text, "#")
+    if plan.paths or workspace.has_header:
+        write(project, _begin if plan.is_new else lambda tx: None)
+    tell_ancestors(workspace)
+    if git_files := [path for path in plan.paths if os.path.basename(path).startswith(".git")]:
+        note_own_files(workspace, git_files)
+    if plan.team and not workspace.is_team:
+        replace(workspace.path(f"{TEAM_FOLDER}/README.txt"), _TEAM_NOTE.encode())
+        projections = map(workspace.path, PROJECTION_NAMES)
+        if git(workspace.folder, "rm", "--cached", "--force", "--ignore-unmatch", "--", *projections):
+            project.notify("git no longer tracks the projections; `git rm --cached` them in open branches too")
+        write(project, lambda tx: None)
+
+
+def _begin(tx: Transaction) -> None:
+    if not overview.last_counter(tx.state):
+        starter = project_type(tx.project.workspace.header.type, tx.project.say)
+        tx.mark("phase.opened", starter.phases[0], str(tx.phase))
+        for title in starter.tasks:
+            tasks.add(tx, title)
+
+
+def _new_workspace(root: str, type: str, lang: str, layout: str) -> Workspace:
+    name = os.path.basename(root) or "project"
+    header = Header(name, lang, layout, type, name + SUFFIX if layout == "partial" else "")
+    return Workspace(os.path.join(root, name + SUFFIX) if layout == "isolated" else root, header)
+
+
+def _git_blocks(workspace: Workspace, team: bool) -> dict[str, str]:
+    """Only the flat layout adds to a git file that is the user's."""
+    blocks = {
+        workspace.path(".gitignore"): "\n".join(ignored(workspace, team)),
+        workspace.path(".gitattributes"): "\n".join(attributes(workspace)),
+    }
+    flat = workspace.header.layout == "flat"
+    return {path: text for path, text in blocks.items() if flat or not os.path.exists(path) or has_block(path, "#")}
+
+
+def _language(asked: str | None) -> str:
+    if code := nearest_code(asked) if asked else users_code():
+        return code
+    raise BadInput("bad-value", f"there is no language `{asked}`", "use " + " or ".join(codes()))

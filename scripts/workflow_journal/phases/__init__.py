@@ -1,0 +1,1 @@
+"""Phases, the goal, and the short lists beside it."""

@@ -1,1 +1,0 @@
-"""A workspace, its one write path, and what users record through it."""

@@ -1,1 +1,0 @@
-"""Finding and mending what is wrong with a workspace, and the few things that rewrite its files."""

@@ -1,0 +1,249 @@
+"""The four files that show the state. Each is bounded, so that a write costs the same in any journal."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from zlib import crc32
+
+from ..changes.drift import suggestion
+from ..core.files import keep_copy, replace, signature
+from ..core.language import Language
+from ..core.records import Json, Record
+from ..core.text import minute
+from ..events import model as history
+from ..events.text import event_line
+from ..journal.escapes import shown
+from ..phases import model as overview
+from ..phases.model import phase_line
+from ..store.cache import State
+from ..store.index import REFS_PER_TOPIC
+from ..store.project import EditedFile
+from ..tasks import model as tasks
+from ..tasks.text import task_detail, task_line
+from ..workspace.layout import PROJECTION_NAMES
+from .checksums import read_checksums, with_checksums
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.project import Project
+
+
+OPEN_TASKS, DONE_TASKS, ITEMS, PHASES, TOPICS = 200, 10, 50, 30, 2500
+BOXES = {"doing": "[ ]", "todo": "[ ]", "done": "[x]", "dropped": "[-]"}
+HEADINGS = {
+    "goal": "Goal",
+    "rule": "Standing rules",
+    "blocker": "Blockers",
+    "question": "Open questions",
+    "note": "Notes",
+    "criterion": "Acceptance criteria",
+    "doing": "In progress",
+    "todo": "To do",
+    "done": "Done",
+    "dropped": "Dropped",
+}
+
+
+class Page(Record):
+    """What a projection shows beside the state."""
+
+    project: str
+    say: Language
+    suggested_model: str | None
+
+
+def render(name: str, state: State, page: Page) -> bytes:
+    return with_checksums("\n".join(PROJECTIONS[name](state, page)) + "\n", int(overview.fact(state, "marks") or 0))
+
+
+def checkpoint_header(state: State, page: Page) -> Json:
+    phase = overview.phase(state)
+    return {
+        "updated": overview.last_time(state),
+        "current_phase": phase["number"],
+        "current_phase_name": phase["name"],
+        "last_event": overview.last_number(state, "events"),
+        "model_in_use": overview.model_in_use(state),
+        "next_model_suggested": page.suggested_model,
+        "blockers": overview.texts(state, "blocker", ITEMS),
+    }
+
+
+def _checkpoint(state: State, page: Page) -> list[str]:
+    say, phase, header = page.say, overview.phase(state), checkpoint_header(state, page)
+    now = [phase_line(phase, say), *map(task_line, tasks.with_status(state, "doing", DONE_TASKS))]
+    return [
+        "---",
+        *(f"{key}: {_yaml(value)}" for key, value in header.items()),
+        "---",
+        "",
+        _title("CHECKPOINT", page),
+        *_section(say("Now"), _bullets(now)),
+        *_items(state, say, "blocker", box="[ ] "),
+        *_section(say("Next"), _bullets(map(task_line, tasks.ready(state, 3)))),
+        *_latest_events(state, say),
+    ]
+
+
+def _tasks(state: State, page: Page) -> list[str]:
+    say = page.say
+    lines = [
+        _title("TASKS", page),
+        "",
+        "> " + say("Tick, reword or add `- [ ]` lines here. The next write records them in the journal."),
+        "",
+        shown(phase_line(overview.phase(state), say)),
+        *_items(state, say, "criterion", box="[ ] "),
+    ]
+    for status, box in BOXES.items():
+        limit = OPEN_TASKS if status in tasks.OPEN else DONE_TASKS
+        rows = [f"- {box} {_task_text(task, say)}" for task in tasks.with_status(state, status, limit)]
+        if len(rows) == limit and (more := tasks.count(state, status) - limit):
+            rows += _more(say, more, "task list --all")
+        if rows or status == "todo":
+            lines += _section(say(HEADINGS[status]), rows)
+    return lines
+
+
+def _project_state(state: State, page: Page) -> list[str]:
+    say = page.say
+    goal = shown(overview.goal(state)) or f"*({say('Write the goal here, in one sentence.')})*"
+    return [
+        _title("PROJECT STATE", page),
+        *_section(say("Goal"), [f"> {goal}"]),
+        *_items(state, say, "rule"),
+        *_phases(state, say),
+        *_latest_events(state, say),
+        *_items(state, say, "question", box="[ ] "),
+        *_items(state, say, "note"),
+    ]
+
+
+def _index(state: State, page: Page) -> list[str]:
+    say = page.say
+    return [
+        _title("INDEX", page),
+        "",
+        "> " + say("A count, then the newest {count} events. Struck ones no longer hold.", count=REFS_PER_TOPIC),
+        *_section(say("Tags → events"), _topics(state, say, "tag", "- #%s (%d) → %s", "events --tag TAG")),
+        *_section(say("Files → events"), _topics(state, say, "file", "- `%s` (%d) → %s", "why FILE")),
+        *_phases(state, say),
+    ]
+
+
+PROJECTIONS: dict[str, Callable[[State, Page], list[str]]] = {
+    "CHECKPOINT.md": _checkpoint,
+    "TASKS.md": _tasks,
+    "PROJECT_STATE.md": _project_state,
+    "INDEX.md": _index,
+}
+
+
+def _title(name: str, page: Page) -> str:
+    return f"# {name} — {shown(page.project)}"
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return ["", f"## {heading}", *([""] if lines else []), *lines]
+
+
+def _bullets(texts: Iterable[str]) -> list[str]:
+    return [f"- {shown(text)}" for text in texts]
+
+
+def _more(say: Language, count: int, command: str) -> list[str]:
+    return ["", say("… and {count} more: `{command}`", count=count, command=f"workflow {command}")]
+
+
+def _task_text(task: Json, say: Language) -> str:
+    detail = task_detail(task, say)
+    return shown(task_line(task, len(task["title"])) + (f" _({detail})_" if detail else ""))
+
+
+def _items(state: State, say: Language, kind: str, box: str = "") -> list[str]:
+    items = overview.items(state, kind, ITEMS + 1)
+    rows = [f"- {'[x] ' if item.met else box}{shown(item.text)}" for item in items[-ITEMS:]]
+    if len(items) > ITEMS:
+        rows += _more(say, len(overview.items(state, kind)) - ITEMS, f"{kind} --all")
+    return _section(say(HEADINGS[kind]), rows)
+
+
+def _latest_events(state: State, say: Language) -> list[str]:
+    events = [history.event(state, n) for n in reversed(history.latest_in_force(state, 3))]
+    lines = (" — ".join(filter(None, (event_line(event), minute(event["time"])))) for event in events)
+    return _section(say("Latest events"), _bullets(lines))
+
+
+def _phases(state: State, say: Language) -> list[str]:
+    current, lines = overview.current_phase(state), []
+    for number in range(max(1, current - PHASES + 1), current + 1):
+        first, last = (
+            state.value(f"SELECT {end}(number) FROM events WHERE phase = ?", number) for end in ("min", "max")
+        )
+        details = [f"#{first}" + f"–#{last}" * (last != first)] if first is not None else []
+        details += [say("open")] if number == current else []
+        lines.append(" · ".join([phase_line(overview.phase(state, number), say), *details]))
+    return _section(say("Phases"), _bullets(lines))
+
+
+def _topics(state: State, say: Language, kind: str, row: str, command: str) -> list[str]:
+    too_old = state.value("SELECT latest FROM topics WHERE kind = ? ORDER BY latest DESC LIMIT ?, 1", kind, TOPICS)
+    rows = state.value(  # Thousands of rows, at every write: SQLite formats them five times as fast as Python.
+        "SELECT group_concat(printf(?, label, count, refs), char(10))"
+        " FROM (SELECT * FROM topics WHERE kind = ? AND +latest > ? ORDER BY name)",
+        *(row, kind, too_old or ""),
+    )
+    more = too_old and state.value("SELECT count(*) FROM topics WHERE kind = ? AND latest <= ?", kind, too_old)
+    return [rows, *(_more(say, more, command) if more else [])] if rows else []
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML, once the characters that YAML forbids or folds are escaped."""
+    text = json.dumps(value, ensure_ascii=False).replace("<!--", "\\u003c!--")
+    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
+
+
+def page(project: Project, state: State) -> Page:
+    suggested = suggestion(project.settings, state)
+    return Page(project.workspace.header.project, project.say, suggested and suggested.model)
+
+
+def refresh_projections(project: Project, state: State, absorbed: list[EditedFile]) -> None:
+    rendered = {name: (version, crc) for name, version, crc in state.rows("SELECT * FROM rendered")}
+    touched, shared = {projection.name: projection for projection in absorbed}, page(project, state)
+    for name in PROJECTION_NAMES:
+        path, content = project.workspace.path(name), render(name, state, shared)
+        now, seen = signature(path), touched.get(name)
+        if os.path.islink(path):  # Someone else's repository must not make us overwrite a file outside it.
+            os.remove(path)
+        elif now and now != (seen.signature if seen else rendered.get(name, ("",))[0]):
+            continue  # Someone saved it during this write. The next one takes their edit in.
+        elif (now, crc32(content)) == rendered.get(name):
+            continue
+        try:
+            if seen and (seen.unreadable or _is_foreign(seen.content)):
+                _keep_original(project, seen)
+            if not seen or seen.content.replace(b"\r\n", b"\n") != content:
+                replace(path, content, durable=False)
+        except OSError as error:
+            project.notify(f"saved, but {name} has to wait for the next write: {error}")
+            continue
+        state.do("REPLACE INTO rendered VALUES (?, ?, ?)", name, signature(path), crc32(content))
+
+
+def _is_foreign(content: bytes) -> bool:
+    return bool(content.strip()) and not read_checksums(content.replace(b"\0", b"").decode(errors="replace"))
+
+
+def _keep_original(project: Project, projection: EditedFile) -> None:
+    from ..core.masking import mask
+
+    content = projection.content
+    if project.settings.value("mask_secrets"):
+        content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+    copy = keep_copy(project.workspace.path(f"experiments/originals/{projection.name}"), content)
+    project.notify(
+        project.say("kept the earlier {name} as {copy}", name=projection.name, copy=project.workspace.shown(copy))
+    )

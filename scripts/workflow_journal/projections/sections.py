@@ -1,0 +1,99 @@
+"""A projection as a person left it: sections of lines, and the values in its front matter."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from ..core.language import spellings
+from ..core.records import Record
+from ..journal.lines import classify
+from ..journal.spelling import plain
+from . import checksums as seal
+from .pages import HEADINGS
+
+_HEADER_KEY = r"(?i)\s*(updated|current_phase(?:_name)?|last_event|model_in_use|next_model_suggested|blockers)\s*[:：]"
+
+
+class Section(Record):
+    heading: str
+    topic: str  # A key of HEADINGS, a front matter key, or nothing.
+    lines: list[str]
+    in_header: bool = False
+    quoted: bool = False  # A fenced block, in which nothing is a list.
+
+
+def sections(text: str) -> Iterator[Section]:
+    """Front matter runs from any `---` to the next heading, because a merge puts the other side's at the end."""
+    section, in_front = Section("", "", []), False
+    lines = list(classify(text.split("\n")))
+    for index, (role, line, _) in enumerate(lines):
+        bare, earlier = line.strip(), section
+        opens_fence = role != "quoted" and index + 1 < len(lines) and lines[index + 1][0] == "quoted"
+        if opens_fence or (section.quoted and role != "quoted"):
+            yield section
+            earlier = section = Section("", section.topic, [], quoted=opens_fence)
+        if section.quoted:
+            section.lines.append(line)
+        elif key := in_front and re.match(_HEADER_KEY, line):
+            section = Section("", key[1].lower(), [line], in_header=True)
+        elif role in ("section", "heading"):
+            section, in_front = Section(bare, topic_of(bare), []), False
+        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(seal.OPENING):
+            in_front = bare == "---" or (in_front and not bare.startswith(seal.OPENING))
+            ends = section.in_header or bare.startswith(seal.OPENING)
+            section = Section("", "", []) if ends else section._replace(lines=[])
+        elif bare and section.in_header and line[0] not in " \t-]":
+            section = Section("", "", [line])
+        elif bare:
+            section.lines.append(line)
+        if section is not earlier:
+            yield earlier
+    yield section
+
+
+def topic_of(heading: str) -> str:
+    words = plain(re.sub(r"^\W+|[(（:：].*", "", heading))
+    return next((topic for topic, label in HEADINGS.items() if words in map(plain, spellings(label))), "")
+
+
+def header_values(section: Section) -> list[str]:
+    """Raises ValueError for broken YAML, and ImportError where reading it needs the library."""
+    value = re.split("[:：]", "\n".join(section.lines), maxsplit=1)[1]
+    words = [line.strip().removeprefix("- ") for line in value.strip().split("\n")]
+    if section.topic == "blockers" and not any(word.startswith(tuple("[\"'|>")) for word in words):
+        # Sentences, which YAML would cut at a `#` or split at a colon.
+        return [word for word in words if word not in ("", "null", "~")]
+    try:
+        parsed = words[0] if re.fullmatch(r"\s*[\w.-]*\s*", value) else json.loads(value)  # The form that we write.
+    except (ValueError, RecursionError):
+        import yaml
+
+        try:
+            parsed = yaml.load(f"value: {value}", yaml.BaseLoader)["value"]
+        except (yaml.YAMLError, RecursionError) as error:
+            raise ValueError(error) from None
+    return [str(one).strip() for one in (parsed if isinstance(parsed, list) else [parsed]) if one]
+
+
+def merge_projections(base: str, ours: str, theirs: str) -> str | None:
+    """Our file, followed by their hand edits. The next write takes those in and renders it anew."""
+    if not seal.read_checksums(ours):
+        if not seal.read_checksums(theirs):
+            return None
+        ours, theirs = theirs, ours
+    their_seal, shared = seal.read_checksums(theirs), {line.strip() for line in (base + "\n" + ours).split("\n")}
+
+    def is_edit(line: str) -> bool:
+        return line.strip() not in shared and not (their_seal and their_seal.covers(line))
+
+    excerpt: list[str] = []
+    for section in sections(theirs):
+        edits = list(filter(is_edit, section.lines))
+        if edits or (section.heading and is_edit(section.heading)):
+            whole = section.in_header or section.quoted or section.topic == "goal"
+            excerpt += ["", "---", section.heading, *(section.lines if whole else edits)]
+    if excerpt:
+        excerpt += [line for line in theirs.split("\n") if line.startswith(seal.OPENING)]
+    return ours + "".join(line + "\n" for line in excerpt)

@@ -1,1 +1,0 @@
-"""The fold of the journal, its cache, and the queries on it."""

@@ -1,0 +1,204 @@
+"""The SQLite file that holds the state. It is disposable, so any trouble with it ends in a new one."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..core.files import make_local_folder, signature
+from ..core.records import Record
+from ..journal.entry import Entry
+from ..workspace.layout import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+
+# Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
+VERSION = 7
+
+TABLES = """
+-- What has been read.
+CREATE TABLE sources (name TEXT PRIMARY KEY, signature, phase, settled, crc, place, damaged) WITHOUT ROWID;
+CREATE TABLE flaws (source, line, rule, found);
+CREATE TABLE copies (
+    n INTEGER PRIMARY KEY, id, kind, key, counter, phase, source, line, text, entry,
+    live, -- The one copy of its id that counts.
+    gone  -- Not seen yet in the catch-up under way.
+);
+CREATE INDEX copies_by_id ON copies (id);
+CREATE INDEX copies_by_place ON copies (source, line);
+CREATE INDEX live_copies ON copies (key) WHERE live;
+CREATE INDEX live_marks ON copies (key) WHERE live AND kind NOT IN ('event', 'legacy');
+CREATE INDEX spare_copies ON copies (id) WHERE NOT live;
+CREATE INDEX closes ON copies (source) WHERE kind = 'phase.closed';
+CREATE INDEX gone_copies ON copies (gone) WHERE gone;
+CREATE TABLE rendered (name TEXT PRIMARY KEY, signature, crc) WITHOUT ROWID;
+CREATE TABLE local (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- Events, which may arrive in any order.
+CREATE TABLE events (
+    n INTEGER PRIMARY KEY, id, key, number, ref, phase, time, title, verdict, model,
+    retracted DEFAULT 0, superseded_by, in_force DEFAULT 1
+);
+CREATE INDEX events_by_key ON events (key);
+CREATE INDEX events_by_number ON events (number);
+CREATE INDEX events_by_phase ON events (phase, number);
+CREATE INDEX troubles ON events (key) WHERE in_force AND verdict IN ('FAIL', 'WARN');
+CREATE INDEX events_by_model ON events (key) WHERE model NOT IN ('', 'human', 'unknown');
+CREATE TABLE answers (n INTEGER PRIMARY KEY, target, wording);
+CREATE INDEX answers_by_target ON answers (target);
+CREATE TABLE mentions (kind, name, key, n, content, PRIMARY KEY (kind, name, key, n)) WITHOUT ROWID;
+CREATE TABLE topics (
+    kind, name, label, count, latest, refs,
+    content, -- A file's fingerprint in the latest event that lists it.
+    result,  -- That event's reference, while it is in force.
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
+CREATE INDEX topics_by_age ON topics (kind, latest);
+CREATE VIRTUAL TABLE words USING fts5 (title, topics, rest, content='', tokenize='porter unicode61');
+
+-- Marks, folded in order.
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY, key, counter, number, ref, title, status, criticality, owner, phase, changed,
+    terms,  -- JSON: what a ticket or a claim asks beyond that, such as `covers` or `role`.
+    blocked -- Why it waits for a person.
+);
+CREATE INDEX tasks_by_number ON tasks (number);
+CREATE INDEX tasks_by_status ON tasks (status, key);
+CREATE INDEX tasks_by_change ON tasks (status, changed);
+CREATE INDEX blocked_tasks ON tasks (key) WHERE blocked NOTNULL;
+CREATE TABLE needs (task, needed, PRIMARY KEY (task, needed)) WITHOUT ROWID;
+CREATE TABLE items (id, key, kind, text, phase, met DEFAULT 0);
+CREATE INDEX items_by_kind ON items (kind, key);
+CREATE TABLE phases (number INTEGER PRIMARY KEY, name DEFAULT '', opened, closed);
+CREATE TABLE facts (name TEXT PRIMARY KEY, value, key) WITHOUT ROWID;
+CREATE TABLE subjects (family, subject, key, id, PRIMARY KEY (family, subject, key)) WITHOUT ROWID;
+CREATE TABLE spending (task, phase, tokens, seconds, attempts);
+CREATE INDEX spending_by_task ON spending (task);
+CREATE TABLE misfits (id, rule, found);
+"""
+
+FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "misfits")
+
+_WAIT_SECONDS = 120  # Another command may be rebuilding it.
+
+# Synced, so that a power cut cannot leave it wrong. What is deleted is wiped, because it may be a secret.
+_PRAGMAS = "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000; PRAGMA secure_delete=ON"
+
+
+def unknown_task(link: str) -> tuple[str, str]:
+    return f"{link.rpartition('|')[0]}/…", "todo"
+
+
+class State(sqlite3.Connection):
+    # The reference and status of a task in another workspace, which only the caller can look up.
+    outside: Callable[[str], tuple[str, str]] = staticmethod(unknown_task)
+
+    def value(self, query: str, *parameters: object) -> Any:
+        row = self.execute(query, parameters).fetchone()
+        return row[0] if row else None
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.execute(query, parameters)]
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        return self.execute(query, parameters).fetchall()
+
+    def do(self, statement: str, *parameters: object) -> int:
+        return self.execute(statement, parameters).rowcount
+
+    def entry(self, n: int) -> Entry:
+        return load_entry(self.value("SELECT entry FROM copies WHERE n = ?", n))
+
+    def begin_writing(self) -> None:
+        """SQLite does not wait when a reading transaction turns to writing, so start over."""
+        self.rollback()
+        self.execute("BEGIN IMMEDIATE")
+
+
+def load_entry(stored: str) -> Entry:
+    return Entry(*json.loads(stored))
+
+
+class Cache:
+    def __init__(self, folder: str | None) -> None:
+        """With no folder, the state lives in memory."""
+        self._path = folder and os.path.join(folder, "state.sqlite")
+        self._state: State | None = None
+
+    def run(self, job: Callable[[State], T]) -> T:
+        """Run `job` in a transaction: on the cache as it is, failing that on a new one, then in memory."""
+        for remedy in (self.discard, self._use_memory):
+            try:
+                return self._attempt(job)
+            except (sqlite3.DatabaseError, json.JSONDecodeError):
+                remedy()
+        return self._attempt(job)
+
+    def discard(self) -> None:
+        self.close()
+        for suffix in ("", "-journal") if self._path else ():
+            with suppress(OSError):
+                os.remove(f"{self._path}{suffix}")
+
+    def close(self) -> None:
+        if self._state:
+            self._state.close()
+            self._state = None
+
+    def _use_memory(self) -> None:
+        self.close()
+        self._path = None
+
+    def _attempt(self, job: Callable[[State], T]) -> T:
+        self._state = self._state or self._open()
+        with self._state as state:
+            state.execute("BEGIN")
+            return job(state)
+
+    def _open(self) -> State:
+        if self._path:
+            with suppress(OSError):
+                make_local_folder(os.path.dirname(self._path))
+        state = sqlite3.connect(self._path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, factory=State)
+        try:
+            state.executescript(_PRAGMAS)
+            state.create_function("status_outside", 1, lambda link: state.outside(link)[1])
+            if state.value("PRAGMA user_version") != VERSION:
+                _create(state)
+        except BaseException:
+            state.close()
+            raise
+        return state
+
+
+def _create(state: State) -> None:
+    with state:
+        state.begin_writing()
+        version = state.value("PRAGMA user_version")
+        if version == 0:
+            for statement in TABLES.split(";"):
+                state.execute(statement)
+            state.execute(f"PRAGMA user_version = {VERSION}")
+        elif version != VERSION:
+            raise sqlite3.DatabaseError("the cache is of another version")
+
+
+class Appended(Record):
+    """Our own append, which spares hashing the file to learn that the rest is unchanged."""
+
+    name: str
+    before: str
+    after: str
+
+
+def is_current(state: State, sources: list[Source]) -> bool:
+    known = dict(state.rows("SELECT name, signature FROM sources"))
+    return known == {source.name: signature(source.path) for source in sources}

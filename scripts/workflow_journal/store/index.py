@@ -1,0 +1,176 @@
+"""The tables derived from events. Adding and removing commute, so a pull costs only what it brought."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import groupby
+from zlib import crc32
+
+from ..journal.entry import EVENT, Entry
+from ..journal.escapes import shown
+from ..journal.event import PROSE_FIELDS
+from .cache import State
+
+REFS_PER_TOPIC = 20
+
+# Letters past Latin-1, among which are the unspaced ones. Their own ranges would take ten times as long to compile.
+_BEYOND_LATIN = r"[^\x00-\xff\W]+"
+
+
+def suffixed(number: int | str, id: str) -> str:
+    """The reference of an entry whose number two branches both gave out."""
+    return f"{number}-{id[:4]}"
+
+
+def wording_of(title: str) -> int:
+    """Tells apart typed events that two branches gave one number and time, and so one id."""
+    return crc32(title.encode()) % 10_000
+
+
+class EventIndex:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._topics: Counter[tuple[str, str]] = Counter()
+        self._numbers: set[int] = set()  # Of events whose reference or standing may have changed.
+
+    def add(self, n: int, entry: Entry) -> None:
+        state, fields = self._state, entry.fields
+        state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *searchable(entry))
+        if target := _answered(entry):
+            state.do("INSERT INTO answers VALUES (?, ?, ?)", n, target, entry.links.get("wording"))
+            self._numbers.add(self._number_of(target))
+        if entry.kind != EVENT:
+            return
+        if state.value(
+            "SELECT 1 FROM events WHERE number = ?1 UNION ALL SELECT 1 FROM answers WHERE target IN (?2, ?3, ?4)",
+            *(entry.number, entry.id, str(entry.number), suffixed(entry.number, entry.id)),
+        ):
+            self._numbers.add(entry.number)
+        state.do(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, 1)",
+            *(n, entry.id, entry.key, entry.number, str(entry.number), entry.phase, entry.time),
+            *(fields["title"], fields.get("verdict"), fields.get("model", "")),
+        )
+        topics = _topics(entry)
+        contents = entry.links.get("files", {})
+        mentions = [(kind, name, entry.key, n, contents.get(name)) for kind, name in topics]
+        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?)", mentions)
+        self._topics.update(topics)
+
+    def remove(self, n: int, entry: Entry) -> None:
+        state = self._state
+        state.do(
+            "INSERT INTO words (words, rowid, title, topics, rest) VALUES ('delete', ?, ?, ?, ?)",
+            *(n, *searchable(entry)),
+        )
+        if target := _answered(entry):
+            state.do("DELETE FROM answers WHERE n = ?", n)
+            self._numbers.add(self._number_of(target))
+        if state.do("DELETE FROM events WHERE n = ?", n):
+            for topic in _topics(entry):
+                state.do("DELETE FROM mentions WHERE (kind, name, key, n) = (?, ?, ?, ?)", *topic, entry.key, n)
+                self._topics[topic] -= 1
+            self._numbers.add(entry.number)
+
+    def settle(self) -> None:
+        while self._numbers:
+            self._review(self._numbers.pop())
+        for topic, change in self._topics.items():
+            self._summarise(topic, change)
+
+    def _number_of(self, target: str) -> int:
+        found = self._state.value("SELECT number FROM copies JOIN events USING (n) WHERE copies.id = ?", target)
+        digits = target.partition("-")[0]
+        return int(found if found is not None else digits if digits.isdecimal() and len(digits) < 10 else 0)
+
+    def _review(self, number: int) -> None:
+        """Work out the reference and the standing of each event with this number."""
+        state = self._state
+        twins = state.rows(
+            "SELECT n, id, title, ref, retracted, superseded_by FROM events WHERE number = ? ORDER BY key", number
+        )
+        by_wording = {wording_of(title): n for n, _, title, *_ in twins}
+        answers_to: dict[int, list[tuple[str, str | None, bool]]] = {n: [] for n, *_ in twins}
+        for n, id, *_ in twins:
+            for *answer, wording in state.rows(
+                "SELECT coalesce(events.key, ''), events.ref, events.retracted, wording"
+                " FROM answers LEFT JOIN events USING (n) WHERE target IN (?, ?, ?) AND n != ?",
+                *(id, suffixed(number, id), str(number) if len(twins) == 1 else id, n),
+            ):
+                answers_to[by_wording.get(wording, n)].append((answer[0], answer[1], answer[2]))
+        for n, id, _, *before in twins:
+            ref = suffixed(number, id) if len(twins) > 1 else str(number)
+            answers = [answer[1:] for answer in sorted(answers_to[n], key=lambda answer: answer[0], reverse=True)]
+            retracted = any(by is None for by, _ in answers)
+            superseded_by = next((by for by, withdrawn in answers if by and not withdrawn), None)
+            if before != [ref, retracted, superseded_by]:
+                state.do(
+                    "UPDATE events SET ref = ?, retracted = ?, superseded_by = ?, in_force = ? WHERE n = ?",
+                    *(ref, retracted, superseded_by, not retracted and not superseded_by, n),
+                )
+                entry = state.entry(n)
+                self._topics.update(dict.fromkeys(_topics(entry), 0))
+                if target := _answered(entry):
+                    self._numbers.add(self._number_of(target))
+
+    def _summarise(self, topic: tuple[str, str], change: int) -> None:
+        state = self._state
+        newest = state.rows(
+            "SELECT mentions.key, ref, in_force, content FROM mentions JOIN events USING (n)"
+            " WHERE kind = ? AND name = ? ORDER BY mentions.key DESC LIMIT ?",
+            *(*topic, REFS_PER_TOPIC),
+        )
+        if not newest:
+            state.do("DELETE FROM topics WHERE kind = ? AND name = ?", *topic)
+            return
+        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force, _ in reversed(newest))
+        count = change + (state.value("SELECT count FROM topics WHERE kind = ? AND name = ?", *topic) or 0)
+        key, ref, in_force, content = newest[0]
+        state.do(
+            "REPLACE INTO topics VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(*topic, shown(topic[1]), count, key, refs, content, ref if in_force else None),
+        )
+
+
+def _answered(entry: Entry) -> str | None:
+    """The event that this entry retracts or supersedes: its id, or the reference that a person typed."""
+    typed = entry.fields.get("ref" if entry.kind == "event.retracted" else "supersedes")
+    return str(entry.links.get("answers", typed)) if typed else None
+
+
+def _topics(entry: Entry) -> set[tuple[str, str]]:
+    tags = {("tag", tag) for tag in entry.fields.get("tags", ())}
+    task = {("task", entry.links["task"])} if "task" in entry.links else set()
+    return tags | task | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}
+
+
+def searchable(entry: Entry) -> tuple[str, str, str]:
+    # Other marks only repeat the words of what they change.
+    is_news = "." not in entry.kind or entry.kind.endswith((".set", ".added", ".edited"))
+    fields = entry.fields if is_news else {}
+    rest = [fields[name] for name in (*PROSE_FIELDS, "verdict_note", "body", "text") if name in fields]
+    topics = [*fields.get("tags", ()), *fields.get("artifacts", ())]
+    title, rest_text = fields.get("title", ""), "\n".join([*rest, *fields.get("slides", ())])
+    return with_bigrams(title), with_bigrams(" ".join(topics)), with_bigrams(rest_text)
+
+
+def with_bigrams(text: str) -> str:
+    """Each character of an unspaced run starts one token, so a prefix query finds a single one too."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return re.sub(_BEYOND_LATIN, _bigrams, normalize("NFKC", text))
+
+
+def _bigrams(match: re.Match[str]) -> str:
+    if not is_unspaced(min(match[0])):
+        runs = (("".join(letters), unspaced) for unspaced, letters in groupby(match[0], is_unspaced))
+        return "".join(with_bigrams(run) if unspaced else run for run, unspaced in runs)
+    run = match[0]
+    return f" {' '.join(map(str.__add__, run, run[1:]))} {run[-1]} "
+
+
+def is_unspaced(token: str) -> bool:
+    return token[0] > "\u2e7f"

@@ -1,0 +1,148 @@
+"""What every write mends before it appends: cut writes, git conflicts and copies that missed a redaction."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from difflib import SequenceMatcher
+
+from ..core.files import keep_copy, read_bytes, replace, signature
+from ..core.records import Json
+from ..journal import stamp
+from ..journal.append import Overtaken
+from ..journal.entry import REDACTED
+from ..journal.escapes import escape
+from ..journal.lines import UNFINISHED
+from ..journal.merge import see_through_conflicts
+from ..journal.parser import Block, parse
+from ..workspace.layout import CACHE
+from .cache import State
+from .project import Project
+
+
+def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
+    for name, text in rewrites.items():
+        rewrite(project, state, name, text)
+    for name in state.column("SELECT name FROM sources WHERE damaged NOTNULL"):
+        text = text_of(project, name)
+        mended = _without_cut_writes(project, name, text)
+        if (merged := see_through_conflicts(mended)) != mended:
+            backup = back_up(project, name)
+            mended = _without_archived(state, name, merged)
+            project.notify(f"mended the git conflict in {name}, keeping both sides; `git add` it (backup: {backup})")
+        rewrite(project, state, name, mended)
+    missed = (
+        "SELECT DISTINCT spare.id FROM copies AS spare JOIN copies AS chosen ON chosen.id = spare.id AND chosen.live"
+        " WHERE NOT spare.live AND instr(CAST(chosen.text AS BLOB), CAST(? AS BLOB)) AND spare.text != chosen.text"
+    )
+    if ids := state.column(missed, REDACTED):
+        scrub_copies(project, state, ids)
+    if repeats := state.rows("SELECT id, found FROM misfits WHERE rule = 'missed-redaction'"):
+        scrub_repeats(project, state, dict(repeats))
+
+
+def text_of(project: Project, name: str) -> str:
+    return read_bytes(os.path.join(project.workspace.folder, name)).decode(errors="surrogateescape")
+
+
+def rewrite(project: Project, state: State, name: str, text: str) -> None:
+    """Replace a journal file, unless it has changed since the state read it."""
+    path = os.path.join(project.workspace.folder, name)
+    if signature(path) != (state.value("SELECT signature FROM sources WHERE name = ?", name) or ""):
+        raise Overtaken
+    replace(path, text.encode())
+    project.catch_up(state)
+
+
+def back_up(project: Project, name: str, content: bytes | None = None) -> str:
+    """Keep a git-ignored copy of a workspace file, and say where."""
+    content = read_bytes(os.path.join(project.workspace.folder, name)) if content is None else content
+    copy = keep_copy(project.workspace.path(f"{CACHE}/backups/{os.path.basename(name)}"), content)
+    return project.workspace.shown(copy)
+
+
+def _without_cut_writes(project: Project, name: str, text: str) -> str:
+    blocks = parse(text)
+    cut = "".join(block.text for block in blocks if block.kind == "cut")
+    if cut:
+        first = "-" if cut[1:3] == " [" else "<" if cut[1:2] == "!" else "#"
+        copy = back_up(project, "cut-write.md", cut.replace(UNFINISHED, first, 1).encode(errors="surrogateescape"))
+        project.notify(f"a write to {name} was cut short and does not count; what arrived of it is in {copy}")
+    return "".join(block.text for block in blocks if block.kind != "cut")
+
+
+def _without_archived(state: State, name: str, text: str) -> str:
+    """Where one side closed the phase, the other side's half of the conflict repeats the archive."""
+    kept, repeated = [], False
+    for block in parse(text):
+        if block.kind != "gap":
+            elsewhere = "SELECT text FROM copies WHERE id = ? AND source != ?"
+            copies = state.column(elsewhere, block.entry.id, name) if block.entry else []
+            repeated = block.text.split() in map(str.split, copies)
+        kept += [] if repeated else [block.text]
+    return "".join(kept)
+
+
+def around_stamp(text: str) -> tuple[str, stamp.Stamp | None, str]:
+    """What comes before the stamp, the stamp, and the line end after it."""
+    start = text.rfind(stamp.OPENING)
+    read = stamp.read_stamp(text[start:]) if start >= 0 else None
+    return (text[:start], read, text[len(text.rstrip()) :]) if read else (text, None, "")
+
+
+def restamped(read: stamp.Stamp, links: Json) -> str:
+    """The digest goes too: a short secret could be guessed from it."""
+    return stamp.format_stamp(read._replace(digest="redacted", links=links))
+
+
+def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
+    """Give every copy of these entries the redactions that any copy has. Other edits to a copy stay."""
+    scrubbed: dict[str, dict[str, str]] = {}
+    for id in ids:
+        copies = state.rows("SELECT source, text FROM copies WHERE id = ?", id)
+        for source, text in copies:
+            new = text
+            for _, other in copies:
+                new = _with_redactions(new, of=other)
+            scrubbed.setdefault(source, {})[text] = new
+    for source, new_texts in scrubbed.items():
+        if any(old != new for old, new in new_texts.items()):
+            blocks = parse(text_of(project, source))
+            rewrite(project, state, source, "".join(new_texts.get(block.text, block.text) for block in blocks))
+
+
+def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> None:
+    """Give each of these marks the redacted wording of the entry that it repeats."""
+
+    def scrubbed(block: Block) -> str:
+        if not block.entry or block.entry.id not in wordings:
+            return block.text
+        visible, read, rest = around_stamp(block.text)
+        head = visible.rpartition(escape(block.entry.fields["text"], also="\n"))[0]
+        return (
+            head + escape(wordings[block.entry.id], also="\n") + " " + restamped(read, read.links) + rest
+            if read
+            else block.text
+        )
+
+    for source in {source for id in wordings for source in state.column("SELECT source FROM copies WHERE id = ?", id)}:
+        rewrite(project, state, source, "".join(map(scrubbed, parse(text_of(project, source)))))
+
+
+def _with_redactions(text: str, of: str) -> str:
+    if REDACTED not in of:
+        return text
+    (visible, read, rest), (other, other_read, _) = around_stamp(text), around_stamp(of)
+    mine, theirs = (re.findall(rf"{re.escape(REDACTED)}|\w+|\s+|.", side) for side in (visible, other))
+    pieces: list[str] = []
+    for _, start, end, other_start, other_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
+        own, others = mine[start:end], theirs[other_start:other_end]
+        both = REDACTED in own and REDACTED in others and own != others
+        pieces += [REDACTED] if both else others if REDACTED in others else own
+    if not read or not other_read:
+        return "".join(pieces) + text[len(visible) :]
+    links = max(read.links, other_read.links, key=lambda links: json.dumps(links).count(REDACTED))
+    return (
+        text if ("".join(pieces), links) == (visible, read.links) else "".join(pieces) + restamped(read, links) + rest
+    )

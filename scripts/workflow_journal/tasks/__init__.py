@@ -1,0 +1,1 @@
+"""Tasks, and the only rules for changing them."""

@@ -1,0 +1,157 @@
+"""Changing tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..core.errors import BadInput, WorkflowError
+from ..core.records import Json
+from ..phases import model as overview
+from ..store.commit import write
+from ..store.fold import STATUS_AFTER
+from ..store.project import Project
+from ..store.transaction import MAX_TITLE, Transaction
+from ..workspace import subprojects as family
+from ..workspace.settings import TIERS
+from . import model as tasks
+from .model import CRITICALITY_SIGNS
+
+_MARK_FOR = {status: kind for kind, status in STATUS_AFTER.items()}
+_CRITICALITIES = {
+    **{name: name for name in CRITICALITY_SIGNS},
+    **{sign: name for name, sign in CRITICALITY_SIGNS.items()},
+    **dict(zip(("red", "yellow", "green"), CRITICALITY_SIGNS, strict=True)),
+    "none": None,
+}
+
+
+def add_task(
+    project: Project, title: str, after: Sequence[str] = (), criticality: str | None = None, terms: Json | None = None
+) -> Json:
+    return write(project, lambda tx: tasks.task(tx.state, add(tx, title, after, criticality, terms)))
+
+
+def change_task(project: Project, ref: str, change: Callable[[Transaction, str], None]) -> Json:
+    def decide(tx: Transaction) -> Json:
+        id = tasks.task_id(tx.state, ref)
+        change(tx, id)
+        return tasks.task(tx.state, id)
+
+    return write(project, decide)
+
+
+def add(
+    tx: Transaction, title: str, after: Sequence[str] = (), criticality: str | None = None, terms: Json | None = None
+) -> str:
+    """Returns the new task's id."""
+    title, sign = split_sign(title)
+    links, detail = _particulars(tx, None, after or None, criticality or sign, terms)
+    ref = f"T{overview.last_number(tx.state, 'tasks') + 1}"
+    return tx.mark("task.added", _title(tx, title), ref, detail, links).id
+
+
+def edit(
+    tx: Transaction,
+    id: str,
+    title: str | None = None,
+    after: Sequence[str] | None = None,
+    criticality: str | None = None,
+    terms: Json | None = None,
+) -> None:
+    """`after` replaces what the task waits for, and each of `terms` replaces that term. None removes one."""
+    task = tasks.task(tx.state, id)
+    title = task["title"] if title is None else _title(tx, title)
+    links, detail = _particulars(tx, id, after, criticality, terms)
+    if title != task["title"] or any(task.get(name) != value for name, value in links.items()):
+        tx.mark("task.edited", title, task["ref"], detail, {"task": id, **links})
+
+
+def move(tx: Transaction, id: str, status: str, owner: str | None = None, links: Json | None = None) -> None:
+    task = tasks.task(tx.state, id)
+    owner = tx.admit("the name", owner or "", MAX_TITLE) or (task["owner"] if status != "todo" else None)
+    if task["blocked"] and status in ("doing", "done"):
+        cause = f"{task['ref']} waits for a person: {task['blocked']}"
+        raise WorkflowError("blocked", cause, f"once that is settled, run `workflow task reopen {task['ref']}`")
+    if (status, owner) == (task["status"], task["owner"]) and not task["blocked"] and not links:
+        return
+    if task["waiting_for"] and status in ("doing", "done"):
+        waits = ", ".join(task["waiting_for"])
+        tx.notices.add(tx.project.say("{ref} was waiting for {others}", ref=task["ref"], others=waits))
+    links = {"task": id, **({"as": owner} if owner else {}), **(links or {})}
+    tx.mark(_MARK_FOR[status], task["title"], task["ref"], owner or "", links)
+
+
+def block(tx: Transaction, id: str, reason: str) -> None:
+    """Hand a task back to a person. Reopening or dropping it ends that."""
+    tx.mark("task.blocked", reason, tasks.task(tx.state, id)["ref"], links={"task": id})
+
+
+def split_sign(text: str) -> tuple[str, str | None]:
+    """A title, and the criticality that a coloured dot in front of it stands for."""
+    text = text.strip()
+    return (text[1:].strip(), _CRITICALITIES[text[0]]) if text[:1] in CRITICALITY_SIGNS.values() else (text, None)
+
+
+def _title(tx: Transaction, title: str) -> str:
+    if not title.strip():
+        raise BadInput("empty-title", "the task's title is empty", 'try `workflow task add "Download the data"`')
+    return tx.admit("the title", title, MAX_TITLE)
+
+
+def _particulars(
+    tx: Transaction, id: str | None, after: Sequence[str] | None, criticality: str | None, terms: Json | None
+) -> tuple[Json, str]:
+    """A mark's links, and the same for a reader."""
+    links: Json = {}
+    details = []
+    if criticality:
+        if criticality.lower() not in _CRITICALITIES:
+            raise BadInput("bad-value", f"`{criticality}` is no criticality", "use high, medium, low or none")
+        links["criticality"] = _CRITICALITIES[criticality.lower()]
+        details.append(CRITICALITY_SIGNS.get(links["criticality"], ""))
+    if after is not None:
+        needed = dict(_needed(tx, ref) for ref in after)
+        links["after"], refs = list(needed), list(needed.values())
+        for link, ref in needed.items():
+            if id and _leads_to(tx, link, id):
+                own = tasks.task(tx.state, id)["ref"]
+                raise BadInput("cycle", f"{own} cannot wait for {ref}, which waits for {own}", f"leave {ref} out")
+        details.append(tx.project.say("after {refs}", refs=", ".join(refs)) if refs else "")
+    if terms:
+        if terms.get("tier") not in (None, *TIERS):
+            raise BadInput("bad-value", f"there is no tier `{terms['tier']}`", f"use {', '.join(TIERS)}")
+        links["terms"] = terms
+        details += [
+            f"{name} {', '.join(value) if isinstance(value, list) else value}" for name, value in terms.items() if value
+        ]
+    return links, " ".join(filter(None, details))
+
+
+def _needed(tx: Transaction, ref: str) -> tuple[str, str]:
+    """The link to a task here or in another workspace, and its reference."""
+    holder, local = family.route(tx.project, ref)
+    if holder is tx.project:
+        id = tasks.task_id(tx.state, local)
+        return id, tasks.task(tx.state, id)["ref"]
+    with holder:
+        link = family.outside_id(
+            tx.project, holder, holder.read(lambda state: tasks.task_id(state, local), edits=False)
+        )
+    return link, tx.state.outside(link)[0]
+
+
+def _leads_to(tx: Transaction, link: str, id: str) -> bool:
+    """Whether waiting for `link` is waiting for our task `id`, through any number of workspaces."""
+    pending, own = [(tx.project, link)], tx.project.workspace.folder
+    seen: set[tuple[str, str]] = set()
+    while pending:
+        holder, link = pending.pop()
+        path, _, task = link.rpartition("|")
+        holder = family.subproject(holder, path) if path else holder
+        if (holder.workspace.folder, task) not in seen:
+            needs = partial(tasks.needed_by, id=task)
+            chain = needs(tx.state) if holder.workspace.folder == own else holder.read(needs, edits=False)
+            seen.update((holder.workspace.folder, one) for one in (task, *chain))
+            pending += [(holder, one) for one in chain if "|" in one]
+    return (own, id) in seen

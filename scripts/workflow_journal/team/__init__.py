@@ -1,1 +1,0 @@
-"""Several agents on one project: claims, mail, budgets and schedules."""

@@ -1,0 +1,101 @@
+"""The repository around a workspace. Starting git costs a fifth of a daily command, so few of these do."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+from zlib import crc32
+
+from ..core.files import ancestors, read_bytes, signature
+from ..core.records import Record
+
+
+def git(folder: str, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes | None:
+    """What git prints, or None if it fails or is not installed. With a `timeout` it asks for no password."""
+    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    with suppress(OSError):
+        if sys.platform != "win32" and not stdin and not timeout:
+            return _spawned(command)
+        import subprocess
+
+        env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+        with suppress(subprocess.SubprocessError):
+            return subprocess.check_output(command, input=stdin, stderr=subprocess.DEVNULL, timeout=timeout, env=env)
+    return None
+
+
+if sys.platform != "win32":
+
+    def _spawned(command: list[str]) -> bytes | None:
+        """Importing `subprocess` takes longer than `git status` does, and every brief would pay for it."""
+        reading, writing = os.pipe()
+        quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 2)]
+        with open(reading, "rb") as pipe:
+            try:
+                pid = os.posix_spawnp(
+                    "git", command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writing, 1), *quiet]
+                )
+            finally:
+                os.close(writing)
+            output = pipe.read()
+        return output if os.waitpid(pid, 0)[1] == 0 else None
+
+
+def git_text(folder: str, *arguments: str) -> str:
+    return (git(folder, *arguments) or b"").decode(errors="replace").strip()
+
+
+class Repository(Record):
+    top: str
+    git_dir: str  # Of this worktree.
+
+    @property
+    def common_dir(self) -> str:
+        return os.path.normpath(os.path.join(self.git_dir, _line(self.git_dir, "commondir")))
+
+    @property
+    def is_rebasing(self) -> bool:
+        return bool(self._rebased_branch())
+
+    def branch(self) -> str:
+        """The full name of the branch checked out or being rebased, or else the commit."""
+        head = self._rebased_branch() or _line(self.git_dir, "HEAD").removeprefix("ref: ")
+        if head == "refs/heads/.invalid":  # The reftable format keeps HEAD elsewhere.
+            return git_text(self.top, "symbolic-ref", "-q", "HEAD") or git_text(self.top, "rev-parse", "HEAD")
+        return head
+
+    def _rebased_branch(self) -> str:
+        return _line(self.git_dir, "rebase-merge/head-name") or _line(self.git_dir, "rebase-apply/head-name")
+
+
+def find_repository(folder: str) -> Repository | None:
+    for top in ancestors(folder):
+        dot_git = os.path.join(top, ".git")
+        if os.path.isdir(dot_git):
+            return Repository(top, dot_git)
+        if os.path.isfile(dot_git):  # A linked worktree or a submodule.
+            return Repository(top, os.path.join(top, _line(top, ".git").removeprefix("gitdir: ")))
+    return None
+
+
+def config_version(repository: Repository | None) -> str:
+    """Changes when git's settings may have: with their usual files, and daily for the ones that those include."""
+    home = os.path.expanduser("~")
+    files = [
+        os.path.join(os.environ.get("HOME", home), ".gitconfig"),
+        os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
+        os.environ.get("GIT_CONFIG_GLOBAL", ""),
+    ]
+    if repository:
+        files += [
+            os.path.join(repository.common_dir, "config"),
+            os.path.join(repository.git_dir, "config.worktree"),
+        ]
+    overrides = [f"{name}={os.environ[name]}" for name in os.environ if name.startswith("GIT_CONFIG")]
+    return f"{[*map(signature, files)]} {crc32(repr(overrides).encode())} {time.time() // 86400}"
+
+
+def _line(folder: str, name: str) -> str:
+    return os.fsdecode(read_bytes(os.path.join(folder, name)).strip())

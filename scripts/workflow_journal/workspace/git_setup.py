@@ -1,0 +1,88 @@
+"""What git must know about a workspace: which files merge by our driver, and which stay local."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..core.files import relative, signature
+from ..store.project import Project
+from .git import Repository, config_version, git
+from .layout import CACHE, JOURNAL, LOCK, PROJECTION_NAMES, SNAPSHOT, TEAM_FOLDER, Workspace
+
+
+def ignored(workspace: Workspace, team: bool) -> list[str]:
+    """Patterns from the workspace folder."""
+    projections = [f"/{_literal(workspace.name(name))}" for name in PROJECTION_NAMES] if team else []
+    return [f"/{CACHE}/", f"/{LOCK}", f"/{SNAPSHOT}", ".*.workflow-tmp", *projections]
+
+
+def attributes(workspace: Workspace) -> list[str]:
+    names = [_literal(workspace.name(name)) for name in (JOURNAL, *PROJECTION_NAMES)]
+    patterns = [*names, f"{_literal(workspace.name('experiments'))}/phase[0-9]*.md", f"{TEAM_FOLDER}/*.md"]
+    return [f"/{pattern} merge=workflow" for pattern in patterns]
+
+
+def _literal(path: str) -> str:
+    """A pattern for this path. An attribute's pattern ends at a space, so a class stands in for one."""
+    return "".join("\\" + c if c in "*?[" else "[[:space:]]" if c == " " else c for c in path)
+
+
+def register_with_git(project: Project) -> None:
+    """A clone does not bring git's config along, so each one registers the driver at its first write."""
+    repository = project.repository
+    if not repository:
+        return
+
+    def version() -> str:
+        own = [signature(project.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
+        return f"{config_version(repository)} {own} {project.workspace.is_team} {sys.executable} {__file__}"
+
+    if not project.memo.get("registered", version(), bool):
+        _register(project, repository)
+        project.memo.put("registered", version(), True)
+
+
+def own_command() -> str:
+    """Runs this very installation from a POSIX shell, which git uses on Windows too."""
+    from shlex import quote
+
+    packages = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    return f"PYTHONPATH={quote(packages)} {quote(sys.executable.replace(os.sep, '/'))} -P -m workflow_journal"
+
+
+def _register(project: Project, repository: Repository) -> None:
+    from shlex import quote
+
+    # If we are gone or fail, git must still show both sides. Left alone it would keep ours, without markers.
+    driver = (
+        own_command().replace("%", "%%")
+        + " merge-driver %O %A %B %P || { git merge-file -L ours -L base -L theirs %A %O %B; exit 1; }"
+    )
+    folder = project.workspace.folder
+    try:
+        known = git(folder, "config", "--local", "merge.workflow.driver") == os.fsencode(driver + "\n")
+        if not known and git(folder, "config", "--local", "merge.workflow.driver", driver) is None:
+            raise OSError("`git config` failed")
+        if not known:
+            project.notify(project.say("registered the journal's merge driver in this clone's git config"))
+        _cover_locally(project.workspace, repository)
+    except OSError as error:
+        project.notify(
+            f"could not register the merge driver: {error}\n  next: git config merge.workflow.driver {quote(driver)}"
+        )
+
+
+def _cover_locally(workspace: Workspace, repository: Repository) -> None:
+    """Where the workspace has no git files of ours, the clone's private ones say the same."""
+    from ..core.managed_block import has_block, put_block
+
+    inside = relative(workspace.folder, repository.top)
+    prefix = "" if inside == "." else "/" + _literal(inside)
+    for own, private, lines in (
+        (".gitattributes", "attributes", attributes(workspace)),
+        (".gitignore", "exclude", ignored(workspace, workspace.is_team)),
+    ):
+        if not has_block(workspace.path(own), "#"):
+            anchored = [prefix + line if line.startswith("/") else line for line in lines]
+            put_block(os.path.join(repository.common_dir, "info", private), "\n".join(anchored), "#", prefix)

@@ -1,0 +1,157 @@
+"""Where a project's journal and its projections are, and how a command finds them."""
+
+from __future__ import annotations
+
+import os
+
+from ..core.errors import BadInput
+from ..core.files import ancestors, names_in, read_bytes, relative
+from ..core.language import languages
+from ..core.records import Record
+from ..journal.header import Header, read_header
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    pass
+
+
+SUFFIX = "_workflow"
+JOURNAL, TEAM_FOLDER = "JOURNAL.md", "JOURNAL.d"
+LOCK, CACHE, SNAPSHOT, SETTINGS = (
+    ".workflow_lock",
+    ".workflow_cache",
+    ".workflow_snapshot.json",
+    "workflow.toml",
+)
+FRAGMENTS = "commands.d"
+_OWN_NAMES = {FRAGMENTS, JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
+_ISOLATED_WHEN_PARTIAL = ("experiments", "_ppt_workspace")
+
+PROJECTION_NAMES = ("CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md", "INDEX.md")
+_OWN_NAMES |= {".workflow_setup.json", "CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
+
+
+class Workspace(Record):
+    folder: str  # Holds JOURNAL.md.
+    header: Header
+    has_header: bool = True  # Until its first write, a version 0.3 journal has none.
+
+    @property
+    def root(self) -> str:
+        return os.path.dirname(self.folder) if self.header.layout == "isolated" else self.folder
+
+    @property
+    def is_team(self) -> bool:
+        return os.path.isdir(self.path(TEAM_FOLDER))
+
+    def name(self, usual: str) -> str:
+        """A workspace file's path from `folder`, given its path in the flat layout."""
+        usual = "experiments/INDEX.md" if usual == "INDEX.md" else usual
+        moved = self.header.layout == "partial" and usual.startswith(_ISOLATED_WHEN_PARTIAL)
+        return f"{os.path.basename(self.header.folder)}/{usual}" if moved else usual
+
+    def path(self, usual: str) -> str:
+        return os.path.join(self.folder, *self.name(usual).split("/"))
+
+    def shown(self, path: str) -> str:
+        """`path` from the project root, with forward slashes."""
+        return relative(os.path.join(self.folder, path), self.root)
+
+    def owns(self, path: str) -> bool:
+        """Whether a path from the root is one of the workspace's own. A folder's path ends with a slash."""
+        top, _, below = path.partition("/")
+        if top == (os.path.basename(self.folder) if self.header.layout == "isolated" else self.header.folder):
+            return True
+        if self.header.layout == "isolated":
+            return top in (SETTINGS, FRAGMENTS)
+        if top == "experiments" and self.header.layout == "flat":  # Users keep files of their own there too.
+            return below.startswith(("INDEX.md", "originals/")) or (below.startswith("phase") and below.endswith(".md"))
+        return top in _OWN_NAMES
+
+    def sources(self) -> list[Source]:
+        """The journal files, archives first."""
+        folder, prefix = self.path("experiments"), self.name("experiments")
+        found = []
+        for name in names_in(folder):
+            phase, _, rest = name.removeprefix("phase").removesuffix(".md").partition("_")
+            is_archive = name.startswith("phase") and name.endswith(".md") and phase.isdecimal() and len(phase) < 6
+            if is_archive and int(phase) and not (rest == "example" and _is_example(os.path.join(folder, name))):
+                found.append(Source(f"{prefix}/{name}", folder + os.sep + name, int(phase), rest.startswith("legacy_")))
+        shared = [f"{TEAM_FOLDER}/{name}" for name in names_in(self.path(TEAM_FOLDER)) if name.endswith(".md")]
+        return found + [Source(name, self.path(name)) for name in (JOURNAL, *shared)]
+
+
+def _is_example(path: str) -> bool:
+    """Version 0.3 puts a file of made-up events among the archives."""
+    return "範例".encode() in read_bytes(path).lstrip().partition(b"\n")[0]
+
+
+def find_workspace(folder: str | None = None) -> Workspace:
+    """Look in `folder` or the working one, then upward. Only a folder named outright may hold any JOURNAL.md."""
+    start = os.path.abspath(folder or ".")
+    if not os.path.isdir(start):
+        raise BadInput("no-workspace", f"there is no folder {start}", "check the path")
+    for ancestor in ancestors(start):
+        if workspace := workspace_of(ancestor):
+            return workspace
+        if folder and ancestor == start and os.path.isfile(os.path.join(start, JOURNAL)):
+            return _headerless(start)
+    raise BadInput(
+        "no-workspace",
+        f"there is no workspace in {start} or above it",
+        "run `workflow init` in the project's folder, or name that folder with -C",
+    )
+
+
+def workspace_of(folder: str) -> Workspace | None:
+    """The workspace that is this folder, or is isolated inside it."""
+    if here := workspace_at(folder):
+        return here
+    inside = [found for child in _isolated(folder) if (found := workspace_at(child)) and found.root == folder]
+    if len(inside) > 1:
+        names = " and ".join(found.folder for found in inside)
+        raise BadInput("two-workspaces", f"{names} are both workspaces", "choose one with -C")
+    return inside[0] if inside else None
+
+
+def _isolated(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in names_in(folder) if name.endswith(SUFFIX)]
+
+
+def workspace_at(folder: str) -> Workspace | None:
+    if header := read_header(os.path.join(folder, JOURNAL)):
+        return Workspace(folder, header)
+    checkpoint = _start_of(os.path.join(folder, "CHECKPOINT.md"))
+    is_checkpoint = "---" in checkpoint and "last_event:" in checkpoint and "current_phase:" in checkpoint
+    return _headerless(folder) if is_checkpoint else None
+
+
+def _headerless(folder: str) -> Workspace:
+    """Work out what the header would say."""
+    partial = [child for child in _isolated(folder) if os.path.isdir(os.path.join(child, "experiments"))]
+    layout = "isolated" if folder.endswith(SUFFIX) else "partial" if partial else "flat"
+    checkpoint = _start_of(os.path.join(folder, "CHECKPOINT.md"))
+    text = (_start_of(os.path.join(folder, JOURNAL)) or checkpoint).casefold()
+    lang = max(languages().values(), key=lambda say: (text.count(say("Event").casefold()), say.code == "en")).code
+    project = checkpoint.partition("# CHECKPOINT — ")[2].partition("\n")[0].strip()
+    header = Header(
+        project or os.path.basename(folder).removesuffix(SUFFIX),
+        lang,
+        layout,
+        folder=os.path.basename(partial[0]) if layout == "partial" else "",
+    )
+    return Workspace(folder, header, has_header=False)
+
+
+def _start_of(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return file.read(1 << 16).replace(b"\0", b"").decode(errors="replace")
+
+
+class Source(Record):
+    name: str  # Relative to the workspace.
+    path: str
+    phase: int = 0  # Of an archive. Other files start in the phase after the last archive.
+    legacy: bool = False

@@ -15,9 +15,9 @@ from workflow_journal.events.log import log_events
 from workflow_journal.maintenance import init as create
 from workflow_journal.phases import items
 from workflow_journal.phases.operations import close_phase
-from workflow_journal.store.commit import write
 from workflow_journal.store.project import Project
 from workflow_journal.store.transaction import Transaction
+from workflow_journal.store.write import write
 from workflow_journal.tasks import rules as tasks
 
 WORDS = {
@@ -80,7 +80,7 @@ def generate(root: Path, count: int, shape: Shape = Shape(), seed: int = 1) -> N
         items.put(tx, "rule", "Never edit the raw data")
         for number, event in enumerate(events(done + left_open, rng, shape._replace(repeats=1))):
             id = tasks.add(tx, event["title"], criticality=rng.choice(["high", "medium", "low", None]))
-            tasks.move(tx, id, "done" if number < done else "todo")
+            tasks.set_status(tx, id, "done" if number < done else "todo")
 
     for start in range(0, count, shape.events_per_phase):
         size = min(shape.events_per_phase, count - start)
@@ -89,7 +89,7 @@ def generate(root: Path, count: int, shape: Shape = Shape(), seed: int = 1) -> N
         left_open = 0 if start else shape.open_tasks
         write(project, lambda tx: plan_work(tx, size // 20, left_open))  # noqa: B023
         log_events(project, list(events(size, rng, shape)), "claude-sonnet-4-6")
-    project.cache.close()
+    project.close()
 
 
 if __name__ == "__main__":

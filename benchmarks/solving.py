@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from timing import REPOSITORY, print_table
 sys.path.insert(0, str(REPOSITORY / "scripts"))
 
 from workflow_journal.store.project import Project
-from workflow_journal.tasks.rules import add_task
+from workflow_journal.store.write import write
+from workflow_journal.tasks.rules import add
 from workflow_journal.workspace.layout import find_workspace
 
 ROLES = ("build", "build", "build", "test", "test")
@@ -55,7 +57,8 @@ def fill(folder: Path, count: int, seed: int, mixed: bool) -> None:
             if mixed:
                 terms |= {"role": dice.choice([*ROLES, None]), "paths": [f"src/part{dice.randrange(20)}/**"]}
             after = dice.sample(refs[-40:], min(len(refs), dice.randint(0, 3)))
-            refs.append(add_task(project, f"Step {number}", after, None, terms)["ref"])
+            write(project, partial(add, title=f"Step {number}", after=after, terms=terms))
+            refs.append(f"T{len(refs) + 3}")
 
 
 def main() -> None:

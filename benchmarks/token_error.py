@@ -22,7 +22,7 @@ if __name__ == "__main__":
         generate(Path(scratch, "p"), 50)
         files = [*Path(scratch, "p").glob("*/*.md"), *REPOSITORY.glob("references/[jm]*.md"), *map(Path, sys.argv[1:])]
         texts = {path.name: path.read_text(encoding="utf-8") for path in files}
-        chinese = json.loads((REPOSITORY / "templates/languages/zh-TW.json").read_bytes())["phrases"]
+        chinese = json.loads((REPOSITORY / "templates/languages/zh-TW/phrases.json").read_bytes())
         texts["Chinese messages"] = "\n".join(chinese.values())
         subprocess.run([shutil.which("npm") or "npm", "install", "--silent", "js-tiktoken"], cwd=scratch, check=True)
         counts = subprocess.check_output(

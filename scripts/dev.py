@@ -3,6 +3,7 @@
 python scripts/dev.py demo [FOLDER]
 python scripts/dev.py test [PYTEST ARGUMENTS]
 python scripts/dev.py lint
+python scripts/dev.py schemas      write references/schemas.json from the operations
 """
 
 import os
@@ -40,6 +41,11 @@ def install(command: str) -> None:
 
 
 def main(command: str = "", *arguments: str) -> int:
+    if command == "schemas" and not arguments:
+        from workflow_journal.commands.schemas import published
+
+        (ROOT / "references" / "schemas.json").write_bytes(published().encode())
+        return 0
     if command not in ("demo", "test", "lint") or (command == "lint" and arguments):
         print(__doc__)
         return 0 if command in ("-h", "--help") else 2

@@ -8,7 +8,7 @@ import sys
 
 sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "scripts"))
 
-from workflow_journal.cli.main import main
+from workflow_journal.frontends.cli import main
 
 NOT_REACHED = 99
 STEPS = {"open", "write", "fsync", "replace", "truncate", "remove", "connect", "commit"}
@@ -18,7 +18,7 @@ fault, countdown = sys.argv[1], int(sys.argv[2])
 def before_each_call(frame, event, function):
     global countdown
     source = frame.f_code.co_filename
-    if event != "c_call" or function.__name__ not in STEPS or "workflow_journal" not in source or "cli" in source:
+    if event != "c_call" or function.__name__ not in STEPS or "workflow_journal" not in source or "frontends" in source:
         return
     if function.__name__ == "open" and frame.f_code.co_name not in ("replace", "_unread_part"):
         return  # Small reads, which change nothing.

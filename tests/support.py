@@ -9,7 +9,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from workflow_journal.cli.main import _split_command
+from workflow_journal.frontends.words import split_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SCRIPTS = REPOSITORY / "scripts"
@@ -125,7 +125,7 @@ def command_of(args, script="workflow.py"):
     words = list(map(str, args))
     if door := re.search(r'(?m)^run\("(.+)"\)$', (SCRIPTS / script).read_text(encoding="utf-8")):
         words = door[1].split() + words[words[:1] == ["."] :]
-    return _split_command(words)[0]
+    return split_command(words)[0]
 
 
 def _is_local(name):

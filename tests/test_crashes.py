@@ -104,7 +104,7 @@ def test_damage_to_a_local_file_changes_no_answer(wf, name):
 
 
 def test_a_projection_that_windows_holds_open_costs_no_entry(wf, monkeypatch, capsys):
-    from workflow_journal.cli.main import main
+    from workflow_journal.frontends.cli import main
 
     def refusing(source, target, real=os.replace):
         if target.endswith(PROJECTIONS[0]):

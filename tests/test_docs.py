@@ -1,14 +1,11 @@
 """The pages, the skills and the translations agree with the code."""
 
-import ast
-import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 from itertools import takewhile
-from string import Formatter
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -17,9 +14,11 @@ from skills_ref import validate
 
 from support import FIXTURES, REPOSITORY, SCRIPTS
 from workflow_journal.brief.tokens import estimate
-from workflow_journal.cli.commands import COMMANDS
-from workflow_journal.cli.main import _split_command, parser_for
+from workflow_journal.commands.operation import find_operation
+from workflow_journal.core.context import Context
 from workflow_journal.core.errors import BadInput
+from workflow_journal.core.registry import COMMANDS
+from workflow_journal.frontends.words import read_words, split_command
 from workflow_journal.workspace.settings import ANY, DEFAULTS
 
 SKILL = REPOSITORY / "SKILL.md"
@@ -64,10 +63,10 @@ def fault_in(call):
     if PLACEHOLDER.fullmatch(words[0]):
         return None
     try:
-        name, rest = _split_command(words)
+        name, rest = split_command(words)
         if name in COMMANDS and rest and "--help" not in rest:
-            parser, _ = parser_for(name, "workflow")
-            parser.parse_args(["1" if PLACEHOLDER.fullmatch(word) else word for word in rest])
+            op, context = find_operation(name), Context(is_command_line=True)
+            op.parse(read_words(op, ["1" if PLACEHOLDER.fullmatch(word) else word for word in rest], context), context)
     except BadInput as error:
         return f"workflow {call}: {error}"
     return None
@@ -91,17 +90,6 @@ def anchors(page):
     found = tokens(read(page))
     headings = [found[index + 1].content for index, token in enumerate(found) if token.type == "heading_open"]
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def placeholders(phrase):
-    return {name for _, name, _, _ in Formatter().parse(phrase) if name is not None}
-
-
-def phrases_said():
-    nodes = (node for source in SCRIPTS.rglob("*.py") for node in ast.walk(ast.parse(read(source))))
-    calls = (node for node in nodes if isinstance(node, ast.Call) and node.args)
-    said = (call.args[0] for call in calls if ast.unparse(call.func).rpartition(".")[2] == "say")
-    return {phrase.value for phrase in said if isinstance(phrase, ast.Constant)}
 
 
 @pytest.fixture
@@ -177,10 +165,3 @@ def test_the_python_sample_runs(wf, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(SCRIPTS))
     subprocess.run([sys.executable, "-X", "utf8", "-c", sample], cwd=wf.root, check=True, capture_output=True)
     assert wf.titles() == ["Dropout helps", "Tried 0.1", "Tried 0.01"]
-
-
-@each(sorted(path for path in REPOSITORY.glob("templates/languages/*.json") if path.stem != "en"))
-def test_every_phrase_is_translated_with_its_placeholders(path):
-    phrases = json.loads(read(path))["phrases"]
-    assert [english for english, text in phrases.items() if placeholders(english) != placeholders(text)] == []
-    assert sorted(phrases_said() - phrases.keys()) == []

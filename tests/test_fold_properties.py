@@ -37,7 +37,7 @@ def random_entry(rng, serial):
 
 
 def everything(state):
-    tables = ("tasks", "needs", "items", "phases", "facts", "misfits", "topics", "flaws")
+    tables = ("tasks", "needs", "items", "phases", "facts", "mark_problems", "topics", "flaws")
     rows = {table: sorted(map(repr, state.rows(f"SELECT * FROM {table}"))) for table in tables}
     rows["copies"] = sorted(state.rows("SELECT source, line, text, entry FROM copies"))
     rows["events"] = [history.event(state, n) for n in history.matching(state)]

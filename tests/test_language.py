@@ -1,49 +1,18 @@
-"""Errors, problems and notices reach the user in the workspace's language, and a language is one data file."""
+"""Errors, problems and notices reach the user in the workspace's language, and a language is only data."""
 
-import ast
 import json
 import re
 import shutil
-from functools import cache
-from string import Formatter
 
 import pytest
 
-from support import REPOSITORY, SCRIPTS, declare
-from workflow_journal.core.language import language, languages
-
-TRANSLATED = [pytest.param(say, id=code) for code, say in languages().items() if code != "en"]
-WORDED_BY_PYTHON = re.compile(r"argument |unrecognized arg|the following arg|\[Errno |No such |No space |Permission ")
+from support import REPOSITORY, declare
 
 
 @pytest.fixture
 def zh(folder):
     folder("init", "--flat", "--lang", "zh-TW")
     return folder
-
-
-@cache
-def source_strings():
-    trees = (ast.parse(path.read_bytes()) for path in SCRIPTS.rglob("*.py"))
-    constants = (node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return {value for value in constants if isinstance(value, str)}
-
-
-@cache
-def source_fragments():
-    parts = {part for text in source_strings() for part in re.split(r"\{0?\}|\n(?:  next: )?", text)}
-    return {part for part in parts | {"  next: "} if len(part) > 1 or not part.isalpha()}
-
-
-@cache
-def is_built_from_source(text):
-    """A message may be put together from several of the source's strings."""
-    cuts = range(1, len(text) + 1)
-    return not text or any(text[:cut] in source_fragments() and is_built_from_source(text[cut:]) for cut in cuts)
-
-
-def placeholders(text):
-    return {name for _, name, _, _ in Formatter().parse(text) if name is not None}
 
 
 def english_in(text):
@@ -77,7 +46,7 @@ def test_an_error_is_chinese_for_people_and_english_for_scripts(zh, call, cause)
         (["task", "add"], "缺少必要的引數："),
         (["log", "下雨", "--cause"], "--cause 後面要接一個值"),
         (["brief", "--loud"], "無法辨識的引數：--loud"),
-        (["verify", "--profile", "fast"], "--profile 不能是 'fast'"),
+        (["verify", "--profile", "fast"], "--profile：不能是 'fast'"),
         (["lgo"], "沒有 `lgo` 這個指令"),
     ],
 )
@@ -98,56 +67,36 @@ def test_a_problem_keeps_its_place_in_front(zh):
     assert "FR-1 is a must with no acceptance criterion" in messages
 
 
-def test_a_message_inside_a_message_is_retold_too(zh):
+def test_a_message_inside_a_message_is_told_too(zh):
     declare(zh, "test", "pass", cwd="missing")
     assert "它的 cwd `missing` 不是專案內的資料夾" in zh.run("run", "test", exits=None).stderr
 
 
-@pytest.mark.parametrize("words", ["close it", "try again later", "the cache holds it all", "a file was deleted"])
-def test_a_users_own_words_stay_as_they_are(words):
-    told = language("zh-TW").retell(f"SPEC.md:3: no task covers FR-1: {words}")
-    assert told == f"SPEC.md:3: 沒有任務涵蓋 FR-1：{words}"
-
-
-@pytest.mark.parametrize("say", TRANSLATED)
-def test_every_message_is_still_in_the_source(say):
-    ours = [english for english in say.messages if not WORDED_BY_PYTHON.match(english)]
-    assert [english for english in ours if not all(map(is_built_from_source, english.split("{}")))] == []
-    assert not is_built_from_source("there is no such task as ")
-
-
-@pytest.mark.parametrize("say", TRANSLATED)
-def test_a_translation_uses_exactly_its_placeholders(say):
-    for english, translated in say.messages.items():
-        assert placeholders(translated) == set(map(str, range(english.count("{}")))), english
-        # A leading `{}` also takes in the `file:line: ` before it, which editors look for at the start.
-        assert translated.startswith("{0}") or not english.startswith("{}"), english
-    for english, translated in say.phrases.items():
-        assert placeholders(translated) == placeholders(english), english
-
-
-@pytest.mark.parametrize("say", TRANSLATED)
-def test_no_message_is_hidden_by_another(say):
-    for english, translated in say.messages.items():
-        values = [f"<{number}>" for number in range(english.count("{}"))]
-        line = english.replace("{}", "%s") % tuple(values) if values else english
-        assert say.retell(line) == translated.format(*values)
-
-
-def test_another_language_takes_one_data_file(folder, tmp_path):
+def test_another_language_takes_only_data(folder, tmp_path):
     clone = tmp_path / "clone"
     for name in ("scripts", "templates"):
         shutil.copytree(REPOSITORY / name, clone / name)
-    data = {
-        "phrases": {"Event": "Okazo", "Cause": "Kaŭzo", "Logged {event}": "Notis {event}"},
-        "messages": {"there is no task {}": "tasko {0} ne ekzistas", "  next: {}": "  poste: {0}"},
+    tables = {
+        "words": {"Event": ["Okazo"], "Cause": ["Kaŭzo"]},
+        "phrases": {
+            "Logged {event}": "Notis {event}",
+            "there is no task {ref}": "tasko {ref} ne ekzistas",
+            "{cause}\n  next: {next_step}": "{cause}\n  poste: {next_step}",
+        },
     }
-    (clone / "templates" / "languages" / "eo.json").write_text(json.dumps(data))
-    door = {"script": clone / "scripts" / "workflow.py"}
+    (clone / "templates/languages/eo").mkdir()
+    for name, table in tables.items():
+        (clone / f"templates/languages/eo/{name}.json").write_text(json.dumps(table))
+    script = {"script": clone / "scripts" / "workflow.py"}
 
-    folder("init", "--flat", "--lang", "eo", **door)
-    assert folder("log", "Pluvas", "--cause", "Nuboj", **door) == "Notis #1 Pluvas\n"
+    folder("init", "--flat", "--lang", "eo", **script)
+    assert folder("log", "Pluvas", "--cause", "Nuboj", **script) == "Notis #1 Pluvas\n"
     assert re.search(r"Okazo #1 — Pluvas\n.*\*\*Kaŭzo\*\*: Nuboj", folder.read("JOURNAL.md"), re.S)
     folder.drop_cache()
-    assert json.loads(folder("show", "1", "--json", **door))["event"]["cause"] == "Nuboj"
-    assert "tasko T9 ne ekzistas\n  poste: run " in folder.run("task", "done", "T9", exits=2, **door).stderr
+    assert json.loads(folder("show", "1", "--json", **script))["event"]["cause"] == "Nuboj"
+    assert "tasko T9 ne ekzistas\n  poste: run " in folder.run("task", "done", "T9", exits=2, **script).stderr
+
+
+@pytest.mark.parametrize("words", ["try again later", "the title is empty", "{ref}", "`workflow check`"])
+def test_a_users_own_words_stay_as_they_are(zh, words):
+    assert f"找不到任務 {words}\n" in zh.run("task", "done", words, exits=2).stderr

@@ -13,8 +13,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from support import REPOSITORY
-from workflow_journal.cli.main import main
 from workflow_journal.features.report import contents, gallery
+from workflow_journal.frontends.cli import main
 
 REPORT = "_ppt_workspace/report.html"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
@@ -291,6 +291,6 @@ def test_labels_are_in_the_language_of_the_workspace(folder, visit):
 def test_every_label_of_the_page_has_its_chinese():
     source = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "templates/report").iterdir())
     labels = {phrase for _, phrase in re.findall(r"""\bsay\((["'])(.+?)\1""", source)}
-    chinese = json.loads((REPOSITORY / "templates/languages/zh-TW.json").read_bytes())["phrases"]
+    chinese = json.loads((REPOSITORY / "templates/languages/zh-TW/phrases.json").read_bytes())
     assert "Timeline" in labels
     assert labels - set(chinese) == set()

@@ -1,5 +1,6 @@
 import itertools
 import random
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,10 @@ from workflow_journal.features.schedule.plan_check import violations
 from workflow_journal.features.schedule.search import improve
 from workflow_journal.features.schedule.work import Job, Slot, Work
 from workflow_journal.store.project import Project
-from workflow_journal.tasks.rules import add_task, block, change_task
+from workflow_journal.store.write import write
+from workflow_journal.tasks.model import task_id
+from workflow_journal.tasks.rules import add as add_task
+from workflow_journal.tasks.rules import block
 from workflow_journal.workspace.layout import find_workspace
 
 
@@ -30,7 +34,8 @@ def add(wf, *tasks):
     with opened(wf) as project:
         for terms in tasks:
             after = terms.get("after", ())
-            add_task(project, "Step", after, None, {key: terms[key] for key in terms if key != "after"})
+            others = {key: terms[key] for key in terms if key != "after"}
+            write(project, partial(add_task, title="Step", after=after, terms=others))
 
 
 def slots(found):
@@ -106,7 +111,7 @@ def test_what_cannot_be_planned_is_named(empty):
     Cli(empty.root / "etl")("init", "--flat")
     add(empty, {"role": "test"}, {"after": ["T3"]}, {"after": ["etl/T1"]}, {}, {})
     with opened(empty) as project:
-        change_task(project, "T6", lambda batch, id: block(batch, id, "Needs a key"))
+        write(project, lambda tx: block(tx, task_id(tx.state, "T6"), "Needs a key"))
     found = empty.json("schedule")
     assert list(slots(found)) == ["T7"]
     assert {one["ref"]: one["reason"] for one in found["unplanned"]} == {

@@ -12,7 +12,8 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from gated import BUILT, FINDING, SPEC, code_project
 from support import REPOSITORY, SCHEMAS, SCRIPTS, Cli, command_of, validator
-from workflow_journal.cli.commands import COMMANDS
+from workflow_journal.commands.schemas import published
+from workflow_journal.core.registry import COMMANDS
 
 PUBLISHED = json.loads(SCHEMAS.read_bytes())
 ANSWERING = COMMANDS.keys() - {"hook", "mcp"}  # Those two speak their host's protocol.
@@ -69,7 +70,17 @@ def share_the_work(wf):
 
 
 def finish(wf):
-    wf.ask("harvest", "deck", "report", "phase close", "rebuild", "setup claude --dry-run", "setup", "completion bash")
+    wf.ask(
+        "harvest",
+        "deck",
+        "report",
+        "phase close",
+        "rebuild",
+        "setup claude --dry-run",
+        "setup",
+        "completion bash",
+        "help",
+    )
     wf.ask("merge-driver JOURNAL.md JOURNAL.md JOURNAL.md JOURNAL.md")
     wf.write("workflow.toml", "colour = true\n")
     wf.json("check", exits=1)
@@ -90,6 +101,10 @@ def answers(tmp_path_factory):
     for part in (keep_a_journal, pass_the_gates, share_the_work, finish):
         part(wf)
     return {**wf.answers, "watch": first_report_of_watch(wf)}
+
+
+def test_the_published_schema_is_what_the_operations_say():
+    assert SCHEMAS.read_text(encoding="utf-8") == published(), "run `python scripts/dev.py schemas`"
 
 
 def test_the_schema_is_valid():

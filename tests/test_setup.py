@@ -159,7 +159,7 @@ def test_an_upgrade_refreshes_all_but_what_the_user_changed(wf, clone):
     for name in ("SKILL.md", "workflows/build.md", "templates/agents/en.md"):
         (clone / name).write_text("second\n")
     (clone / "references/old.md").unlink()
-    table = clone / "scripts/workflow_journal/agents/hosts/table.py"
+    table = clone / "scripts/workflow_journal/features/hosts/table.py"
     table.write_text(table.read_text().replace("Edit|MultiEdit", "Edit|Rewrite"))
     assert from_clone(wf, clone)["customised"] == [SETTINGS, f"{skill}/workflows/build.md"]
     assert wf.read(f"{skill}/SKILL.md") == "second\n"

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from workflow_journal.core.language import languages
-from workflow_journal.journal.entry import EVENT, Entry
+from workflow_journal.core.language import codes, language
+from workflow_journal.journal.entry import Entry
 from workflow_journal.journal.event import PROSE_FIELDS
-from workflow_journal.journal.kinds import MARK_HEADS
+from workflow_journal.journal.kinds import EVENT, MARKS
 from workflow_journal.journal.merge import merge, see_through_conflicts
 from workflow_journal.journal.parser import parse
 from workflow_journal.journal.writer import join, write_entry
@@ -29,7 +29,7 @@ event_fields = st.fixed_dictionaries(
         **dict.fromkeys(("slides", "artifacts"), st.lists(texts, min_size=1, max_size=3)),
     },
 )
-says = st.sampled_from(list(languages().values()))
+says = st.sampled_from(list(map(language, codes())))
 
 
 def entry(number, kind=EVENT, author=None, **fields):
@@ -41,23 +41,23 @@ def entries_in(text):
 
 
 @given(st.lists(event_fields, min_size=1, max_size=3), texts, says, st.sampled_from(["\n", "\r\n"]))
-@example([{"title": "A", "action": "```", "verify": "a\n```", "metrics": "b\nTags: c"}], "B", languages()["en"], "\n")
+@example([{"title": "A", "action": "```", "verify": "a\n```", "metrics": "b\nTags: c"}], "B", language("en"), "\n")
 def test_any_event_comes_back(events, author, say, line_end):
     text = join([write_entry(entry(n, author=author, **fields), say) for n, fields in enumerate(events, 1)])
     text = see_through_conflicts(text.replace("\n", line_end))
     assert [(e.fields, e.author, e.origin) for e in entries_in(text)] == [(f, author, "written") for f in events]
 
 
-@given(st.sampled_from(list(MARK_HEADS)), texts, texts, says)
+@given(st.sampled_from(list(MARKS)), texts, texts, says)
 def test_any_mark_comes_back(kind, text, detail, say):
-    ref = "7" if "{ref}" in MARK_HEADS[kind] else ""
+    ref = "7" if "{ref}" in MARKS[kind].head else ""
     mark = entry(1, kind, ref=ref, text=text, detail=detail)._replace(number=int(ref or 0))
     [read] = entries_in(write_entry(mark, say))
     assert (read.kind, read.fields, read.origin) == (kind, {"ref": ref, "text": text}, "written")
 
 
 @given(noise, noise, event_fields, says)
-@example("<!--", "", {"title": "a --> b", "cause": "c\n-->"}, languages()["en"])
+@example("<!--", "", {"title": "a --> b", "cause": "c\n-->"}, language("en"))
 def test_no_text_around_an_entry_hides_it_and_none_is_dropped(before, after, fields, say):
     written = write_entry(entry(1, **fields), say)
     text = join([before.replace("\x18", ""), written, after])

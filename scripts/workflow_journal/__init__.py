@@ -1,13 +1,13 @@
 """The memory of a project that people and AI agents work on over many sittings. See `api` for its Python API."""
 
-__version__ = "1.0.0"
-__all__ = ["Event", "Journal", "Task", "WorkflowError", "log"]
+__all__ = ["Event", "Journal", "Task", "WorkflowError", "call", "log"]
 
+from .core import __version__ as __version__
 from .core.errors import WorkflowError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .api import Event, Journal, Task, log
+    from .api import Event, Journal, Task, call, log
 else:
 
     def __getattr__(name):

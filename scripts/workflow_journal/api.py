@@ -3,33 +3,32 @@
     from workflow_journal import log
     log("Dropout helps", metrics={"accuracy": "91.2%"}, verdict="PASS", artifacts=["curve.png"])
 
-Failures raise `WorkflowError`. Notices arrive as warnings.
+Failures raise `WorkflowError`. Notices arrive as warnings, each once in a process.
 """
 
 from __future__ import annotations
 
 import os
+import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import Literal, Required, TypedDict, Unpack, cast
+from typing import Any, Literal, NotRequired, Required, TypedDict, Unpack, cast
 
-from .brief.brief import brief
-from .brief.context import DEFAULT_BUDGET, context
-from .commands.reply import View
-from .events import log as events
-from .events import lookup
-from .features.claims.moves import move_task
-from .store.project import Project
-from .tasks import model as queries
-from .tasks import rules as tasks
-from .workspace.caller import model_at_work
+from .commands.operation import explained, invoke
+from .commands.reply import Reply
+from .core.context import Context
+from .core.errors import BadInput, WorkflowError
+from .core.records import plain
+from .tasks.operations import COMMAND_FOR_STATUS
 from .workspace.layout import find_workspace
 
 Path = str | os.PathLike[str]
 Verdict = Literal["PASS", "WARN", "FAIL"]
-_ALL = View(everything=True)
+Status = Literal["todo", "doing", "done", "dropped"]
+
+# `warnings` forgets what it has shown whenever a library changes its filters, as scikit-learn does in every fit.
+_warned: set[tuple[str | None, str]] = set()
 
 
 class Fields(TypedDict, total=False):
@@ -64,100 +63,139 @@ class Event(TypedDict):
     action: str
     verify: str
     metrics: str
+    body: str
     verdict: Verdict | None
+    verdict_note: str
     slides: list[str]
     artifacts: list[str]
     tags: list[str]
     model: str
-    stale: list[str]
+    task: str | None
+    supersedes: str | None
     superseded_by: str | None
     retracted: bool
+    receipt: str | None
+    stale: list[str]
+    unlogged: list[str]
+    sampled: NotRequired[list[str]]
+    project: NotRequired[str]
 
 
 class Task(TypedDict):
     ref: str
     title: str
-    status: Literal["todo", "doing", "done", "dropped"]
+    status: Status
     criticality: Literal["high", "medium", "low"] | None
+    owner: str | None
+    phase: int
+    id: str
+    blocked: str | None
+    covers: list[str]
+    paths: list[str]
+    checks: list[str]
     after: list[str]
+    waiting_for: list[str]
+    skills: NotRequired[list[str]]
+    role: NotRequired[str]
+    tier: NotRequired[str]
+    minutes: NotRequired[int]
+    side_effects: NotRequired[bool]
+    lease_expired: NotRequired[bool]
 
 
 class Journal:
     """The workspace at or above `folder`, or the working folder. It holds no file open between calls."""
 
-    def __init__(self, folder: Path | None = None, *, model: str | None = None) -> None:
-        self._folder, self._model = find_workspace(os.fspath(folder) if folder else None).folder, model
+    def __init__(self, folder: Path | None = None, *, model: str | None = None, agent: str | None = None) -> None:
+        start = os.fspath(folder) if folder else None
+        try:
+            self._folder = find_workspace(start).folder
+        except (WorkflowError, OSError) as error:
+            raise explained(error, Context(start)) from None
+        self._model, self._agent = model, agent
+
+    def call(self, command: str, /, **arguments: object) -> dict[str, Any]:
+        """Any command, with its options by name. Returns what `--json` prints."""
+        return self._invoke(command, arguments).data
 
     def log(self, title: str, **fields: Unpack[Fields]) -> Event:
-        return self.log_many([{"title": title, **fields}])[0]
+        return cast(Event, self.call("log", title=title, **fields)["event"])
 
     def log_many(self, new: Iterable[NewEvent]) -> list[Event]:
         """All or nothing, and far faster than one at a time."""
-        with self._open() as project:
-            logged = events.log_events(project, list(map(dict, new)), model_at_work(project, self._model))
-            return cast(list[Event], logged)
+        return cast(list[Event], self.call("log", events=new)["events"])
 
     def retract(self, ref: str | int, reason: str = "") -> Event:
-        with self._open() as project:
-            return cast(Event, events.retract(project, str(ref), reason))
+        return cast(Event, self.call("retract", ref=ref, reason=reason)["event"])
 
     def brief(self) -> str:
-        with self._open() as project:
-            return str(brief(project, model_at_work(project, self._model))["text"])
+        return self._invoke("brief", {}, as_json=False).text
 
     def context(
-        self, words: str = "", *, task: str | None = None, file: str | None = None, budget: int = DEFAULT_BUDGET
+        self, words: str = "", *, task: str | None = None, file: Path | None = None, budget: int | None = None
     ) -> str:
-        with self._open() as project:
-            return context(project, words, task, file, budget).text
+        return self._invoke("context", {"words": words, "task": task, "file": file, "budget": budget}).text
 
     def events(
         self,
         *,
-        tag: str | None = None,
+        tag: str | Sequence[str] | None = None,
         phase: int | None = None,
         verdict: Verdict | None = None,
         since: str | date | None = None,
     ) -> list[Event]:
-        with self._open() as project:
-            found = lookup.events(
-                project, _ALL, tag=tag, phase=phase, verdict=verdict, since=str(since) if since else None
-            )
-            return cast(list[Event], found.data["events"])
+        found = self.call("events", tag=tag, phase=phase, verdict=verdict, since=since, all=True)
+        return cast(list[Event], found["events"])
 
     def search(self, words: str) -> list[Event]:
-        """The best hits, best first."""
-        with self._open() as project:
-            return cast(list[Event], lookup.search(project, View(), words).data["events"])
+        """The best hits, best first: those that the command prints."""
+        return cast(list[Event], plain(self._invoke("search", {"words": words}, as_json=False).data["events"]))
 
     def why(self, file: Path) -> list[Event]:
-        with self._open() as project:
-            return cast(list[Event], lookup.why(project, _ALL, os.fspath(file)).data["events"])
+        return cast(list[Event], self.call("why", file=file, all=True)["events"])
 
     def tasks(self) -> list[Task]:
-        with self._open() as project:
-            return cast(list[Task], lookup.task_list(project, _ALL).data["tasks"])
+        return cast(list[Task], self.call("task list", all=True)["tasks"])
 
     def next_task(self) -> Task | None:
-        with self._open() as project:
-            return cast(Task | None, next(iter(project.read(lambda state: queries.ready(state, 1))), None))
+        return cast(Task | None, self.call("task next")["task"])
 
     def add_task(self, title: str, *, after: Sequence[str] = (), criticality: str | None = None) -> Task:
-        with self._open() as project:
-            return cast(Task, tasks.add_task(project, title, [after] if isinstance(after, str) else after, criticality))
+        return cast(Task, self.call("task add", title=title, after=after, criticality=criticality)["task"])
 
-    def move_task(self, ref: str, status: Literal["todo", "doing", "done", "dropped"]) -> Task:
-        with self._open() as project:
-            return cast(Task, move_task(project, ref, status))
+    def move_task(self, ref: str, status: Status) -> Task:
+        if status not in COMMAND_FOR_STATUS:
+            error = BadInput("bad-value", "`{status}` is no status", "use todo, doing, done or dropped", status=status)
+            raise explained(error, Context(self._folder))
+        return cast(Task, self.call(COMMAND_FOR_STATUS[status], ref=ref)["task"])
 
-    @contextmanager
-    def _open(self) -> Iterator[Project]:
-        with Project(find_workspace(self._folder)) as project:
-            yield project
-        for notice in project.notices:
-            warnings.warn(notice, stacklevel=4)
+    def _invoke(self, command: str, arguments: Mapping[str, object], as_json: bool = True) -> Reply:
+        return _invoke(command, Context(self._folder, agent=self._agent, model=self._model, as_json=as_json), arguments)
+
+
+def call(command: str, /, **arguments: object) -> dict[str, Any]:
+    """As `Journal.call`, from the working folder. It needs no workspace where the command needs none, as for `init`."""
+    return _invoke(command, Context(as_json=True), arguments).data
 
 
 def log(title: str, **fields: Unpack[Fields]) -> Event:
     """Log one event in the workspace of the working folder."""
     return Journal().log(title, **fields)
+
+
+def _invoke(command: str, context: Context, arguments: Mapping[str, object]) -> Reply:
+    try:
+        return invoke(command, context, arguments)
+    finally:
+        for notice in map(context.tell, context.notices):
+            if (context.folder, notice) not in _warned:
+                _warned.add((context.folder, notice))
+                warnings.warn(notice, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    """A warning points at the user's line, through however many of our methods it came."""
+    level = 1
+    while sys._getframe(level).f_globals is globals():
+        level += 1
+    return level

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 
 from ..changes import drift
 from ..changes.unlogged import changes_if_known
+from ..commands.operation import operation
+from ..commands.options import MODEL, agent_option
+from ..commands.reply import (
+    CLIPPED,
+    LIST_BYTES,
+    Reply,
+    Shape,
+    clipped,
+)
 from ..core.records import Json, Record
-from ..core.text import clip, one_line
+from ..core.registry import contributions
+from ..core.text import command_line, one_line
 from ..events import model as history
+from ..events.model import EVENT_SHAPE
 from ..events.stale import RECENT_FILES, freshness
 from ..events.text import event_line
-from ..phases import model as overview
-from ..phases.model import phase_line
-from ..store import marks
+from ..phases import model as phases
+from ..phases.model import Phase
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
+from ..tasks.model import TASK
 from ..tasks.text import task_detail, task_line
-from .subprojects import subproject_line
 
 BUDGET = 1000
 _LINE_BUDGETS = (400, 240, 160, 120)  # Lines are shortened this far before any is dropped.
@@ -33,91 +42,87 @@ class _Line(Record):
     extra: str = ""  # Added where the whole of it fits.
 
 
-def brief(project: Project, model: str | None = None, agent: str | None = None) -> Json:
-    """The facts, and under `text` the brief itself."""
-
-    agent = agent or os.environ.get("WORKFLOW_AGENT")
-
-    def gather(state: State) -> Json:
-        phase, compared = overview.phase(state), drift.compare(project, state, model)
-        changes = changes_if_known(project, state)
-        with freshness(project, state) as fresh:
-            events = [fresh.event(n) for n in history.latest_in_force(state, 3)]
-            stale = fresh.results(also=(changes.modified + changes.deleted)[:RECENT_FILES])
-        facts = {
-            "project": project.workspace.header.project,
-            "phase": phase["number"],
-            "phase_name": phase["name"],
-            "goal": overview.goal(state),
-            "rules": overview.texts(state, "rule"),
-            "criteria": [item.text for item in overview.items(state, "criterion") if not item.met],
-            "blockers": overview.texts(state, "blocker")
-            + [f"{one['ref']} {one['blocked']}" for one in tasks.blocked(state, 3)],
-            "tasks": _in_progress(project, state) + tasks.ready(state, 3),
-            "events": events,
-            "drift": compared["drift"],
-            "changes": len(changes.by_path()),
-            "changed_files": list(changes.by_path())[:3],
-            "mail": overview.mail(state, agent),
-            "subprojects": _subprojects(project),
-            "stage": _stage(project, state),
-            "checks": _checks_in_doubt(project, state),
-            "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
-        }
-        lines = _lines(project, facts, compared)
-        unlisted = Counter({kind: len(overview.items(state, kind)) for kind in ("question", "note")})
-        unlisted["task list"] = sum(tasks.count(state, status) for status in tasks.OPEN) - len(facts["tasks"])
+@operation(
+    "brief",
+    "Resume: the goal, the tasks and the latest events, in 1,000 bytes",
+    MODEL,
+    agent_option("show only this agent's mail, and tasks that it may take (default: WORKFLOW_AGENT)"),
+    answer={
+        "project": str,
+        "phase": int,
+        "phase_name": str,
+        "goal": str,
+        "rules": [str],
+        "criteria": [str],
+        "blockers": [str],
+        "tasks": [TASK],
+        "events": [EVENT_SHAPE],
+        "drift": bool,
+        "changes": int,
+        "changed_files": [str],
+        "mail": [{"to": str, "text": str}],
+        "subprojects": [Shape(None, "subproject")],
+        "stage": (str, None),
+        "checks": [Shape(None, "receipt_summary")],
+        "stale": [{"ref": str, "files": [str]}],
+        **CLIPPED,
+    },
+)
+def brief(project: Project, model: str | None, agent: str | None) -> Reply:
+    def query(state: State) -> Reply:
+        compared = drift.compare(project, state, project.model_at_work(model))
+        facts = _facts(project, state, agent, compared["drift"])
+        unlisted = Counter({kind: len(phases.items(state, kind)) for kind in ("question", "note")})
+        unlisted["task list"] = state.open_task_count() - len(facts["tasks"])
         if facts["changes"] > 3:
             unlisted["changes"] = facts["changes"] - 3
-        return {**facts, "text": _fitted(project, lines, unlisted)}
+        text = _fitted(project, _lines(project, facts, compared), unlisted)
+        return Reply(clipped(facts, LIST_BYTES - 1) if project.context.as_json else facts, text)
 
-    return project.read(gather)
+    return project.read(query)
 
 
-def _in_progress(project: Project, state: State) -> list[Json]:
+def _facts(project: Project, state: State, agent: str | None, has_drifted: bool) -> Json:
+    phase, changes = phases.phase(state), changes_if_known(project, state)
+    with freshness(project, state) as fresh:
+        events = [fresh.event(n) for n in history.latest_in_force(state, 3)]
+        stale = fresh.results(also=(changes.modified + changes.deleted)[:RECENT_FILES])
     doing = tasks.with_status(state, "doing", _CANDIDATES)
-    if not any(
-        "lease" in mark.links for task in doing if task["owner"] for mark in marks.about(state, "task", task["id"])
-    ):
-        return doing
-    from ..features.claims.situation import with_lapses_noted
-
-    return with_lapses_noted(project, state, doing)
+    for annotate in contributions("tasks_in_progress") if doing else ():
+        doing = annotate(project, state, doing)
+    # A task whose lease has expired is on offer again, and is listed among those in progress already.
+    offered = [task for task in tasks.offered(project, state, 3, agent) if task.status == "todo"]
+    return {
+        "project": project.workspace.header.project,
+        "phase": phase.number,
+        "phase_name": phase.name,
+        "goal": phases.goal(state),
+        "rules": phases.texts(state, "rule"),
+        "criteria": [item.text for item in phases.items(state, "criterion") if not item.met],
+        "blockers": phases.texts(state, "blocker") + [f"{one.ref} {one.blocked}" for one in tasks.blocked(state, 3)],
+        "tasks": doing + offered,
+        "events": events,
+        "drift": has_drifted,
+        "changes": len(changes.by_path()),
+        "changed_files": list(changes.by_path())[:3],
+        "mail": phases.mail(state, agent),
+        "subprojects": _subprojects(project) if project.subprojects else [],
+        "stage": next((stage(project, state) for stage in contributions("stage", state.has_marks)), None),
+        "checks": [one for find in contributions("checks_in_doubt", state.has_marks) for one in find(project, state)],
+        "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
+    }
 
 
 def _subprojects(project: Project) -> list[Json]:
-    if not project.subprojects:
-        return []
     from .subprojects import rollup
 
     return rollup(project)
 
 
-def _stage(project: Project, state: State) -> str | None:
-    if not marks.subjects(state, "spec"):
-        return None
-    from ..features.specs.rounds import stage_line
-
-    return stage_line(state, project.say)
-
-
-def _checks_in_doubt(project: Project, state: State) -> list[Json]:
-    if not marks.subjects(state, "run"):
-        return []
-    from ..features.checks.receipts import Receipts
-
-    receipts = Receipts(project, state)
-    latest = [
-        one for one in receipts.of_checks() if one["verdict"] == "FAIL" or receipts.commands[one["command"]].is_check
-    ]
-    doubtful = [one for one in latest if one["verdict"] == "FAIL" or one["stale"]]
-    return [{key: one[key] for key in ("ref", "command", "verdict", "stale")} for one in doubtful]
-
-
 def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
     """In reading order. The first of each kind outranks the second of any, except that rules fall slowest."""
     say, colon = project.say, project.say(": ")
-    phase = phase_line({"number": facts["phase"], "name": facts["phase_name"]}, say)
+    phase = Phase(facts["phase"], facts["phase_name"]).line(say)
     lines = [_Line(0, "phase", f"{facts['project']} · {phase}")]
     lines.append(_Line(1, "goal", say("Goal") + colon + (facts["goal"] or say("not set"))))
     if compared["drift"]:
@@ -129,12 +134,11 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
     for i, text in enumerate(facts["criteria"]):
         lines.append(_Line(16 + 5 * i, "criterion", say("Not met") + colon + text))
     for status, label, rank in (("doing", say("Doing"), 3), ("todo", say("Next"), 5)):
-        for i, task in enumerate(task for task in facts["tasks"] if task["status"] == status):
+        for i, task in enumerate(task for task in facts["tasks"] if task.status == status):
             detail = task_detail(task, say)
             lines.append(_Line(rank + 10 * i, "task list", label + colon + task_line(task), detail and f" ({detail})"))
     for i, event in enumerate(reversed(facts["events"])):
-        lesson = event["cause"] if event["verdict"] in ("FAIL", "WARN") else event["metrics"]
-        lines.append(_Line(5 + 7 * i, "events", event_line(event), lesson and f" — {lesson}"))
+        lines.append(_Line(5 + 7 * i, "events", event_line(event), event.lesson and f" — {event.lesson}"))
     for i, result in enumerate(facts["stale"]):
         text = say(
             "Stale: #{ref} may no longer hold; {files} changed", ref=result["ref"], files=", ".join(result["files"])
@@ -145,8 +149,10 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
             lines.append(_Line(3 if verdict == "FAIL" else 6, "commands", label + colon + ", ".join(checks)))
     for i, letter in enumerate(facts["mail"]):
         text = say("Mail for {name}", name=letter["to"]) + colon + letter["text"]
-        lines.append(_Line(2 + 6 * i, f"mail --as {clip(letter['to'], 20)}", text))
+        lines.append(_Line(2 + 6 * i, command_line(["mail", "--as", letter["to"][:40]]), text))
     for i, part in enumerate(facts["subprojects"]):
+        from .subprojects import subproject_line
+
         lines.append(_Line(6 + 4 * i, "projects", subproject_line(part, say)))
     if facts["changes"]:
         names = ", ".join(facts["changed_files"]) + (", …" if facts["changes"] > 3 else "")
@@ -170,10 +176,10 @@ def _fitted(project: Project, lines: list[_Line], unlisted: Counter[str]) -> str
 
 
 def _hints(project: Project, left_out: Counter[str]) -> list[str]:
-    say, door = project.say, project.door
+    say, program = project.say, project.context.program
     more = ", ".join(command + (f" (+{count})" if count else "") for command, count in left_out.items())
-    record = say("Record") + say(": ") + f'{door} log "TITLE" --cause … --action … --artifacts … --model …'
-    return [say("More") + say(": ") + f"{door} {more}", record] if more else [record]
+    record = say("Record") + say(": ") + f'{program} log "TITLE" --cause … --action … --artifacts … --model …'
+    return [say("More") + say(": ") + f"{program} {more}", record] if more else [record]
 
 
 def _shortened(line: _Line, width: int) -> str:

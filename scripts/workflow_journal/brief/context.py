@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..commands.reply import Reply
-from ..core.records import Json
+from ..commands.operation import operation
+from ..commands.options import COUNT, REF, WORDS, argument, option
+from ..commands.reply import (
+    Reply,
+)
+from ..core.registry import contributions
 from ..core.text import clip
 from ..events import model as history
 from ..events.stale import freshness
 from ..events.text import headline, hit
-from ..phases import model as overview
+from ..journal.event import Event
+from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
 from ..store.search import loosely, notes, search
 from ..tasks import model as tasks
+from ..tasks.model import Task
 from ..tasks.text import task_summary
 from ..workspace.paths import stored_path
 from .map import outline
@@ -28,13 +34,23 @@ _CANDIDATES, _SEEDS = 60, 3
 _LINKED, _NAMED, _WORDED, _NEARBY, _RECENT = 1.2, 1.0, 1.0, 0.2, 0.1
 
 
+@operation(
+    "context",
+    "Gather what bears on a topic, task or file",
+    argument("words", "a topic or a question", WORDS._replace(words="*"), default=""),
+    option("task", "the task at hand", REF),
+    option("file", "the file at hand", metavar="FILE"),
+    option("budget", "tokens (default: 1000)", COUNT, default=DEFAULT_BUDGET),
+    answer={"extracts": [{"ref": str, "text": str}], "tokens": int, "budget": int},
+    example="timeouts --budget 500",
+)
 def context(
     project: Project, words: str = "", task: str | None = None, file: str | None = None, budget: int = DEFAULT_BUDGET
 ) -> Reply:
     """The same journal and question always give the same answer."""
 
     def query(state: State) -> Reply:
-        ticket = tasks.task(state, tasks.task_id(state, task)) if task else None
+        ticket = tasks.find(state, task) if task else None
         room, extracts = budget - 1, []
         for ref, *wordings in _extracts(project, state, words, ticket, file):
             text = next((text for text in wordings if estimate(text + "\n") <= room), None)
@@ -48,39 +64,37 @@ def context(
 
 
 def _extracts(
-    project: Project, state: State, words: str, task: Json | None, file: str | None
+    project: Project, state: State, words: str, task: Task | None, file: str | None
 ) -> Iterator[tuple[str, ...]]:
     """A reference, then its wordings from the fullest to the shortest. The most useful come first."""
     say = project.say
     if task:
-        yield task["ref"], task_summary(task, say)
-        if task["covers"] or task["paths"] or task["checks"]:
-            from ..features.specs.telling import ticket_extracts
-
+        yield task.ref, task_summary(task, say)
+        for ticket_extracts in contributions("ticket_extracts") if task.is_ticket else ():
             yield from ticket_extracts(project, state, task)
     event_rows, mark_rows = search(state, words) if words.strip() else ([], [])
     with freshness(project, state) as fresh:
         events = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]
-    told = [(event["ref"], hit(event, say), headline(event, say)) for event in events]
+    told = [(event.ref, hit(event, say), headline(event, say)) for event in events]
     yield from told[:_SEEDS]
-    yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in overview.texts(state, "rule", 5))
-    yield from _pointers(project, state, f"{task['title'] if task else ''} {words}", bool(task), file, events[:_SEEDS])
+    yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in phases.texts(state, "rule", 5))
+    yield from _pointers(project, state, f"{task.title if task else ''} {words}", bool(task), file, events[:_SEEDS])
     for note in notes(state, mark_rows, _SEEDS):
         ref = note["ref"] or note["kind"]
-        if ref != "rule" and not (task and ref == task["ref"]):
+        if ref != "rule" and not (task and ref == task.ref):
             yield ref, f"{ref}: {note['text']}"
     yield from told[_SEEDS:]
 
 
 def _pointers(
-    project: Project, state: State, topic: str, is_task: bool, file: str | None, events: list[Json]
+    project: Project, state: State, topic: str, is_task: bool, file: str | None, events: list[Event]
 ) -> Iterator[tuple[str, ...]]:
     """Where to look next: in the file at hand, or else one that the best events list, and in a skill or playbook."""
     root, say = project.workspace.root, project.say
     if file:
         paths = [path := stored_path(root, file), *history.files_called(state, path)[:_SEEDS]]
     else:
-        paths = [path for event in events for path in event["artifacts"][:_SEEDS]]
+        paths = [path for event in events for path in event.artifacts[:_SEEDS]]
     if wordings := next(filter(None, (outline(root, path, topic) for path in paths)), None):
         yield "file", *wordings
     if skill := fitting_skill(root, topic):
@@ -90,7 +104,7 @@ def _pointers(
 
 
 def _ranked(
-    project: Project, state: State, found: list[int], words: str, task: Json | None, file: str | None
+    project: Project, state: State, found: list[int], words: str, task: Task | None, file: str | None
 ) -> list[int]:
     scores: defaultdict[int, float] = defaultdict(float)
 
@@ -107,9 +121,9 @@ def _ranked(
         paths = history.files_called(state, stored_path(project.workspace.root, file))
         vote(history.matching(state, files=paths)[::-1], _NAMED)
     if task:
-        vote(history.mentioning(state, "task", task["id"], _CANDIDATES), _LINKED)
-        vote([n for n, is_event in loosely(state, task["title"]) if is_event], _WORDED / 2)
-        for ref in task["after"]:
+        vote(history.mentioning(state, "task", task.id, _CANDIDATES), _LINKED)
+        vote([n for n, is_event in loosely(state, task.title) if is_event], _WORDED / 2)
+        for ref in (ref for ref in task.after if "/" not in ref):  # Another workspace's events are its own.
             vote(history.mentioning(state, "task", tasks.task_id(state, ref), _SEEDS), _LINKED / 2)
     for seed in best(_SEEDS):
         fields = state.entry(seed).fields

@@ -8,9 +8,15 @@ from collections import Counter
 from collections.abc import Callable
 
 from ..changes import tree
-from ..commands.reply import Reply
+from ..commands.operation import operation
+from ..commands.options import COUNT, option
+from ..commands.reply import (
+    Reply,
+)
 from ..core.records import Json
+from ..core.registry import contributions
 from ..core.text import clip
+from ..events.model import most_logged_files
 from ..store.project import Project
 from ..workspace.git import git
 from ..workspace.ignore import is_tool_cache
@@ -25,18 +31,30 @@ _ASIDE = (
     r"(^|/)(tests?|__tests__|testdata|fixtures|examples?|docs?|benchmarks?|_?vendor|third_party|migrations|dist)/"
     r"|(^|/)(test_|conftest\.|\.)|[._](test|spec|min)\."
 )
-_MOST_LOGGED = "SELECT name, count FROM topics WHERE kind = 'file' ORDER BY count DESC, latest DESC, name"
 
 
+@operation(
+    "map",
+    "Sketch the repository within a budget of tokens",
+    option("budget", "tokens (default: 600)", COUNT, default=DEFAULT_BUDGET),
+    answer={
+        "file_count": int,
+        "files": [{"path": str, "symbols": [str], "more": int}],
+        "folders": [{"path": str, "files": int}],
+        "commands": [{"name": str, "argv": [str]}],
+        "history": [{"path": str, "events": int}],
+        "tokens": int,
+        "budget": int,
+    },
+    example="--budget 500",
+)
 def repository_map(project: Project, budget: int = DEFAULT_BUDGET) -> Reply:
     """The same files and journal always give the same map."""
-    from ..features.checks.declared import declared_commands
-
     say, paths = project.say, _paths(project)
     present = set(paths)
-    logged = {path: n for path, n in project.read(lambda state: state.rows(_MOST_LOGGED)) if path in present}
+    logged = {path: n for path, n in project.read(most_logged_files) if path in present}
     folders = Counter(path.partition("/")[0] + "/" for path in paths if "/" in path and not path.startswith("."))
-    commands = declared_commands(project).values()
+    commands = [command for find in contributions("declared_commands") for command in find(project)]
     lines: list[str] = []
 
     def add(line: str) -> bool:
@@ -59,7 +77,7 @@ def repository_map(project: Project, budget: int = DEFAULT_BUDGET) -> Reply:
     )
     data["commands"] = add_list(
         say("Commands"),
-        [{"name": command.name, "argv": command.words} for command in commands],
+        commands,
         lambda command: clip(f"{command['name']} ({' '.join(command['argv'])})", 60),
     )
     data["history"] = add_list(

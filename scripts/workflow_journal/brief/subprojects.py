@@ -4,18 +4,27 @@ from __future__ import annotations
 
 import os
 
+from ..commands.operation import operation
+from ..commands.options import ALL
+from ..commands.reply import (
+    TIME,
+    Reply,
+    Shape,
+    View,
+    bounded,
+    listing,
+)
 from ..core.errors import WorkflowError
 from ..core.files import names_in, signature
 from ..core.language import Language
 from ..core.records import Json
-from ..core.text import clip
+from ..core.text import Message, clip
 from ..events import model as history
-from ..phases import model as overview
+from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
 from ..workspace.layout import JOURNAL, TEAM_FOLDER
-from ..workspace.subprojects import subproject
 
 _WATCHED = (JOURNAL, "TASKS.md", "CHECKPOINT.md", "experiments")
 
@@ -28,6 +37,27 @@ def subproject_line(part: Json, say: Language) -> str:
     latest = part["latest"] and f"{part['name']}#{part['latest']['ref']} {clip(part['latest']['title'], 100)}"
     phase = say("Phase {number}", number=part["phase"])
     return f"{part['name']}{say(': ')}" + "; ".join(filter(None, (blocker, failures, phase, tasks, latest)))
+
+
+_SUBPROJECT = Shape(
+    {
+        "name": str,
+        "phase": int,
+        "phase_name": str,
+        "events": int,
+        "open_tasks": int,
+        "blockers": [str],
+        "failures": int,
+        "latest": ({"ref": str, "title": str, "verdict": {"PASS", "WARN", "FAIL", None}, "slides": [str]}, None),
+        "updated": (TIME, None),
+    },
+    "subproject",
+)
+
+
+@operation("projects", "Show where each sub-project stands", ALL, answer=bounded({"projects": [_SUBPROJECT]}))
+def projects(project: Project, view: View) -> Reply:
+    return listing(view, "projects", rollup(project), lambda part: subproject_line(part, project.say))
 
 
 def rollup(project: Project) -> list[Json]:
@@ -44,10 +74,10 @@ def rollup(project: Project) -> list[Json]:
             now[path] = known[path]
             continue
         try:
-            with subproject(project, path) as other:
+            with project.subproject(path) as other:
                 now[path] = [files, {"name": path, **other.read(_summary)}]
         except WorkflowError as error:
-            project.notify(f"the sub-project {path} could not be read: {error}")
+            project.notify(Message("the sub-project {path} could not be read: {error}", path=path, error=error))
     if now != known:
         project.memo.put("rollup", "", now)
     recent = sorted((summary for _, summary in now.values()), key=lambda one: one["updated"] or "", reverse=True)
@@ -75,16 +105,16 @@ def rollup_table(project: Project) -> list[list[str]]:
 
 
 def _summary(state: State) -> Json:
-    phase, latest = overview.phase(state), [history.event(state, n) for n in history.latest_in_force(state, 1)]
+    phase, latest = phases.phase(state), [history.event(state, n) for n in history.latest_in_force(state, 1)]
     return {
-        "phase": phase["number"],
-        "phase_name": phase["name"],
-        "events": overview.last_number(state, "events"),
-        "open_tasks": sum(tasks.count(state, status) for status in tasks.OPEN),
-        "blockers": overview.texts(state, "blocker", 3) + [one["blocked"] for one in tasks.blocked(state, 3)],
-        "failures": state.value(
-            "SELECT count(*) FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') AND verdict = 'FAIL'"
+        "phase": phase.number,
+        "phase_name": phase.name,
+        "events": state.last_number("events"),
+        "open_tasks": state.open_task_count(),
+        "blockers": phases.texts(state, "blocker", 3) + [str(one.blocked) for one in tasks.blocked(state, 3)],
+        "failures": history.failure_count(state),
+        "latest": next(
+            ({key: getattr(event, key) for key in ("ref", "title", "verdict", "slides")} for event in latest), None
         ),
-        "latest": next(({key: event[key] for key in ("ref", "title", "verdict", "slides")} for event in latest), None),
-        "updated": overview.last_time(state),
+        "updated": last.time if (last := state.last_entry()) else None,
     }

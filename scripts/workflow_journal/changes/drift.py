@@ -6,12 +6,17 @@ import re
 
 from ..core.errors import BadInput
 from ..core.records import Json, Record
-from ..phases import model as overview
+from ..events import model as history
+from ..journal import kinds
+from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
-from ..store.transaction import Transaction
 from ..tasks import model as tasks
 from ..workspace.settings import TIERS, Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store.transaction import Transaction
 
 _NO_FIXED_MODEL = ("", "human", "unknown", "default", "auto", "best", "opusplan")
 # Context size, cloud region and vendor, release date, Bedrock version, and Cursor's effort.
@@ -28,33 +33,39 @@ class Suggestion(Record):
 
 
 def suggestion(settings: Settings, state: State) -> Suggestion | None:
-    if pinned := overview.fact(state, "model.pinned"):
+    if pinned := state.fact(kinds.MODEL_PINNED):
         return Suggestion(pinned)
     task = tasks.in_hand(state)
-    if not task or not task["criticality"]:
+    if not task or not task.criticality:
         return None
-    tier = tier_for(settings, state, task["criticality"])
+    tier = tier_for(settings, state, task.criticality)
     models = settings.value("models", tier)
-    return Suggestion(models[0], tier, task["ref"]) if models else None
+    return Suggestion(models[0], tier, task.ref) if models else None
 
 
 def record_models(tx: Transaction, in_use: str | None, next_model: str | None) -> None:
-    if in_use and in_use != overview.model_in_use(tx.state):
-        tx.mark("model.used", in_use)
+    if in_use is not None and in_use != (history.model_in_use(tx.state) or ""):
+        tx.mark(kinds.MODEL_USED, in_use)
     pin = "" if next_model == "auto" else next_model
-    if pin is not None and pin != overview.fact(tx.state, "model.pinned"):
-        tx.mark("model.pinned", pin)
+    if pin is not None and pin != tx.state.fact(kinds.MODEL_PINNED):
+        tx.mark(kinds.MODEL_PINNED, pin)
 
 
 def tier_for(settings: Settings, state: State, criticality: str) -> str:
     """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
-    phase = overview.phase(state)
+    phase = phases.phase(state)
     rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
-    names = (phase["name"].casefold(), str(phase["number"]), "default")
+    names = (phase.name.casefold(), str(phase.number), "default")
     chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
     tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
     if tier not in TIERS:
-        raise BadInput("bad-settings", f"workflow.toml: [policy] names no tier `{tier}`", f"use {', '.join(TIERS)}")
+        raise BadInput(
+            "bad-settings",
+            "workflow.toml: [policy] names no tier `{tier}`",
+            "use {tiers}",
+            tier=tier,
+            tiers=", ".join(TIERS),
+        )
     return tier
 
 
@@ -86,7 +97,7 @@ def tier_of(settings: Settings, model: str | None) -> str | None:
 
 def compare(project: Project, state: State, model: str | None) -> Json:
     """`model` is the one at work, if known. Otherwise the last one recorded stands in."""
-    model = model or overview.model_in_use(state)
+    model = model or history.model_in_use(state)
     wanted = suggestion(project.settings, state)
     report: Json = {"drift": False, "direction": None, "model": model, "suggested": None, "task": None, "judged": False}
     if not wanted:

@@ -38,7 +38,11 @@ def walk(project: Project) -> Iterator[tuple[str, str]]:
             continue
         if (count := count + len(entries)) > MAX_FILES:
             raise WorkflowError(
-                "too-many-files", f"{root} holds over {MAX_FILES:,} files", "list the bulky folders in .gitignore"
+                "too-many-files",
+                "{root} holds over {limit:,} files",
+                "list the bulky folders in .gitignore",
+                root=root,
+                limit=MAX_FILES,
             )
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)

@@ -6,13 +6,13 @@ import os
 
 from ..core.errors import WorkflowError, missing_library
 from ..core.records import Record
+from ..core.text import Message
 from ..events import model as history
 from ..store.cache import State
 from ..store.project import Project
 from ..workspace.ignore import ignored_among, is_temporary
 from ..workspace.paths import ABSENT, SAMPLED, WHOLE_FILE_BYTES, file_state, fingerprint_of, version
 from ..workspace.snapshot import Snapshot
-from ..workspace.subprojects import holder_of
 from . import tree
 
 _BASELINE_BYTES = 256 << 20  # Files past this much are taken in unread, so a touch of one counts as a change.
@@ -43,16 +43,16 @@ def unlogged_changes(project: Project, state: State, *, renames: bool = True) ->
         candidates = _outside_git(project, snapshot)
     changes, earlier = Changes([], [], [], {}), {}
     for path, blob in sorted(candidates.items()):
-        if holder_of(project, path):
+        if project.subproject_holding(path):
             continue
         known, now = snapshot.files.get(path), version(os.path.join(root, path))
         if known and known[0] == now:
             continue
         accounted = [content for content in (known and known[1], history.logged_content(state, path)) if content]
         if accounted:
-            sighting = file_state(root, path)
-            if any(snapshot.is_same(path, sighting, content) for content in accounted):
-                snapshot.put(path, sighting)
+            found = file_state(root, path)
+            if any(snapshot.is_same(path, found, content) for content in accounted):
+                snapshot.put(path, found)
                 snapshot.committed.pop(path, None)
                 continue
         existed = accounted[0] != ABSENT if known and accounted else bool(blob or known or set(accounted) - {ABSENT})
@@ -86,9 +86,8 @@ def changes_if_known(project: Project, state: State) -> Changes:
     try:
         return unlogged_changes(project, state, renames=False)
     except (WorkflowError, ImportError) as error:
-        project.notify(
-            f"changed files were not looked for: {missing_library(error) if isinstance(error, ImportError) else error}"
-        )
+        cause = missing_library(error) if isinstance(error, ImportError) else error
+        project.notify(Message("changed files were not looked for: {error}", error=cause))
         return Changes([], [], [], {})
 
 

@@ -33,7 +33,7 @@ class _Prompter(events.FileSystemEventHandler):
         self.prompted.set()
 
 
-def watch(project: Project) -> Iterator[Changes]:
+def changes_as_they_come(project: Project) -> Iterator[Changes]:
     """The changes now, and again whenever they differ."""
     prompter = _Prompter()
     try:
@@ -44,7 +44,7 @@ def watch(project: Project) -> Iterator[Changes]:
         last = None
         while True:
             changes = project.read(lambda state: unlogged_changes(project, state))
-            project.cache.close()
+            project.close()
             if changes != last:
                 yield (last := changes)
             deadline = time.monotonic() + _LOOK_ANYWAY_SECONDS

@@ -36,5 +36,5 @@ def _detected(content: bytes, name: str) -> str:
 
     readings = from_bytes(content, cp_isolation=list(_LEGACY), threshold=0.6)
     if not readings:
-        raise BadInput("encoding", f"{name}: cannot tell which encoding this is", "save it as UTF-8")
+        raise BadInput("encoding", "{name}: cannot tell which encoding this is", "save it as UTF-8", name=name)
     return str(min(readings, key=lambda one: one.chaos + _LEGACY.get(one.encoding, 0)))

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from .records import Record
+from collections.abc import Collection
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
+from .records import Record
+from .text import Message, as_message
+
+_WITH_NEXT_STEP = "{cause}\n  next: {next_step}"
 
 
 class WorkflowError(Exception):
-    """The work could not be done."""
+    """The work could not be done. `cause` and `next_step` are English, and `str` gives both as the caller reads."""
 
     exit_code = 1
 
-    def __init__(self, code: str, cause: str, next_step: str) -> None:
-        super().__init__(f"{cause}\n  next: {next_step}")
-        self.code, self.cause, self.next_step = code, cause, next_step
+    def __init__(self, code: str, cause: str, next_step: str, /, **values: object) -> None:
+        """`cause` and `next_step` are messages, or templates for `values`."""
+        self.code, self.cause, self.next_step = code, as_message(cause, **values), as_message(next_step, **values)
+        self.message = Message(_WITH_NEXT_STEP, cause=self.cause, next_step=self.next_step)
+        self.told = str(self.message)
+        super().__init__(self.message)
+
+    def __str__(self) -> str:
+        return self.told
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Past `__init__`, which takes other arguments in a subclass. Process pools send errors this way."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class BadInput(WorkflowError):
@@ -32,27 +43,31 @@ class Problem(Record):
     message: str
     next_step: str
 
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.message}\n  next: {self.next_step}"
+    @property
+    def text(self) -> Message:
+        advice = Message(_WITH_NEXT_STEP, cause=as_message(self.message), next_step=as_message(self.next_step))
+        return at(f"{self.file}:{self.line}", advice)
 
 
-def through(door: str, hint: str) -> str:
-    """A hint, with its commands spelled the way that the user called us."""
-    return hint.replace("`workflow ", f"`{door} ")
+def at(place: str, message: str) -> Message:
+    """Editors look for the place at the start of a line, so it stays there in every language."""
+    return Message("{place}: {message}", place=place, message=message)
+
+
+def did_you_mean(word: str, known: Collection[str]) -> Message:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word.lower(), list(known), n=1):
+        return Message("did you mean `{name}`?", name=close[0])
+    return Message("use one of: {names}", names=", ".join(known))
 
 
 def missing_library(error: ImportError) -> WorkflowError:
     extra = {"mcp": "mcp", "ortools": "solve"}.get((error.name or "").partition(".")[0])
-    target = f'".[{extra}]"' if extra else "."
     return WorkflowError(
         "missing-library",
-        f"this needs the Python module `{error.name}`, which is not installed",
-        f"run `python -m pip install {target}` in your clone of workflow",
+        "this needs the Python module `{name}`, which is not installed",
+        "run `python -m pip install {target}` in your clone of workflow",
+        name=error.name,
+        target=f'".[{extra}]"' if extra else ".",
     )
-
-
-def did_you_mean(word: str, known: list[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(word.lower(), known, n=1)
-    return f"did you mean `{close[0]}`?" if close else "use one of: " + ", ".join(known)

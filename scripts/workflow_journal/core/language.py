@@ -1,66 +1,54 @@
-"""Wording in the workspace's language. The code speaks English, and one data file translates it."""
+"""Wording in the workspace's language. The code speaks English, and a folder of data translates it."""
 
 from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from functools import cache
 
 from .files import bundled, names_in, read_bytes
 from .records import Json
+from .text import Message, fill
 
 
 class Language:
-    """Call it with an English phrase: `say("Phase {number}", number=2)`."""
+    """Call it with a message, or with an English template and its values: `say("Phase {number}", number=2)`."""
 
-    def __init__(self, code: str, data: Json) -> None:
-        self.code = code
-        self.phrases: dict[str, str] = data["phrases"]
-        self.also_typed: dict[str, list[str]] = data.get("also_typed", {})
-        self.messages: dict[str, str] = data.get("messages", {})
+    def __init__(self, code: str, program: str = "workflow") -> None:
+        """`program` is how the commands in its text are spelled."""
+        self.code, self.program = code, program
 
     def __call__(self, english: str, /, **values: object) -> str:
-        phrase = self.phrases.get(english, english)
-        return phrase.format(**values) if values else phrase
+        if isinstance(english, Message):
+            values, english = english.values, english.template
+        told = {name: self(value) if isinstance(value, Message) else value for name, value in values.items()}
+        words = _table(self.code, "words").get(english)
+        return fill(words[0] if words else _table(self.code, "phrases").get(english, english), told, self.program)
 
-    def retell(self, text: str) -> str:
-        """An error, a problem or a notice, which code that knows no language has already put in English.
 
-        In `messages`, a `{}` stands for whatever was filled in. A line that fits none stays as it is.
-        """
-        return "\n".join(map(self._retold, text.split("\n"))) if self.messages else text
+@cache
+def _table(code: str, name: str) -> Json:
+    """`words` are what journals are read by, each as it is written and then as people type it.
 
-    def _retold(self, line: str) -> str:
-        likely = [
-            english for english in self.messages if len(line) < 1000 and all(p in line for p in english.split("{}"))
-        ]
-        for english in sorted(likely, key=len, reverse=True):
-            if filled := re.fullmatch("(.*?)".join(map(re.escape, english.split("{}"))), line):
-                return self.messages[english].format(*map(self._retold, filled.groups()))
-        place, colon, rest = line.partition(": ")
-        return place + colon + self._retold(rest) if likely and colon else line
+    Every language's are needed for that, so they are kept apart from the many `phrases`.
+    """
+    table: Json = json.loads(read_bytes(bundled("templates", "languages", code, f"{name}.json")) or "{}")
+    return table
 
 
 @cache
 def codes() -> list[str]:
-    return [name[:-5] for name in names_in(bundled("templates", "languages")) if name.endswith(".json")]
+    return names_in(bundled("templates", "languages"))
 
 
-@cache
 def language(code: str) -> Language:
-    code = code if code in codes() else "en"
-    return Language(code, json.loads(read_bytes(bundled("templates", "languages", f"{code}.json"))))
-
-
-def languages() -> dict[str, Language]:
-    return {code: language(code) for code in codes()}
+    return Language(code if code in codes() else "en")
 
 
 def spellings(english: str) -> list[str]:
     """Every way that a label is written or typed, in any language."""
-    return [text for say in map(language, codes()) for text in (say(english), *say.also_typed.get(english, ()))]
+    return [text for code in codes() for text in _table(code, "words").get(english, [english])]
 
 
 def nearest_code(locale: str) -> str | None:

@@ -24,7 +24,13 @@ def _split(content: bytes, comment: str, name: str) -> tuple[bytes, bytes | None
         return content, None, b""
     first = bare.index(begin)
     if end not in bare[first:]:
-        raise WorkflowError("broken-block", f"`{begin.decode()}` has no end", f"add `{end.decode()}` after our lines")
+        raise WorkflowError(
+            "broken-block",
+            "`{begin}` has no end",
+            "add `{end}` after our lines",
+            begin=begin.decode(),
+            end=end.decode(),
+        )
     last = bare.index(end, first)
     return bom + b"".join(lines[:first]), b"".join(lines[first + 1 : last]), b"".join(lines[last + 1 :])
 

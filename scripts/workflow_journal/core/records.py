@@ -20,13 +20,15 @@ else:
     class Record(tuple):
         def __init_subclass__(cls):
             cls._fields = tuple(cls.__annotations__)
-            cls._defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
+            cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
             for index, name in enumerate(cls._fields):
                 setattr(cls, name, property(itemgetter(index)))
 
         def __new__(cls, *values, **named):
             if named or len(values) != len(cls._fields):
-                values += tuple(named.pop(n) if n in named else cls._defaults[n] for n in cls._fields[len(values) :])
+                values += tuple(
+                    named.pop(n) if n in named else cls._field_defaults[n] for n in cls._fields[len(values) :]
+                )
             if named or len(values) != len(cls._fields):
                 raise TypeError(f"{cls.__name__} takes {cls._fields}")
             return tuple.__new__(cls, values)
@@ -34,6 +36,17 @@ else:
         def __getnewargs__(self):
             return tuple(self)
 
+        # SHIM-BEGIN
+        def __getitem__(self, key):
+            return getattr(self, key) if isinstance(key, str) else tuple.__getitem__(self, key)
+
+        def get(self, key, default=None):
+            return plain(self).get(key, default)
+
+        def keys(self):
+            return plain(self).keys()
+
+        # SHIM-END
         def _asdict(self):
             return dict(zip(self._fields, self, strict=True))
 
@@ -41,4 +54,17 @@ else:
             return type(self)(**{**self._asdict(), **changes})
 
 
-__all__ = ["Json", "Record"]
+def plain(value: Any) -> Any:
+    """`value` as JSON holds it. A record becomes a dictionary, without the fields that are at their default."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if hasattr(value, "_field_defaults"):
+        defaults = value._field_defaults
+        pairs = zip(value._fields, value, strict=True)
+        return {name: plain(item) for name, item in pairs if name not in defaults or item != defaults[name]}
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+__all__ = ["Json", "Record", "plain"]

@@ -2,11 +2,75 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable, Mapping
+
 LINE_LENGTH = 400
 
 
-def minute(time: str | None) -> str:
-    return (time or "")[:16].replace("T", " ")
+class Message(str):
+    """English text that keeps its template and its values, so that it can be told again in any language.
+
+    Only a value that is itself a message is translated, so a user's own words stay as they are.
+    """
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> Message:
+        values = {name: reason(value) if isinstance(value, Exception) else value for name, value in values.items()}
+        message = super().__new__(cls, fill(template, values))
+        message.template, message.values = template, values
+        return message
+
+
+def as_message(text: str, /, **values: object) -> Message:
+    return text if isinstance(text, Message) else Message(text, **values)
+
+
+def joined(separator: str, parts: Iterable[str]) -> Message:
+    """`str.join`, for parts that must stay translatable."""
+    values = {f"part{index}": part for index, part in enumerate(parts)}
+    return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
+def reason(error: Exception) -> str:
+    """What an exception says, as a message where it has one."""
+    if isinstance(error, OSError) and error.strerror and error.filename and not error.filename2:
+        why = Message(error.strerror)
+        return Message("[Errno {number}] {why}: {path!r}", number=error.errno, why=why, path=error.filename)
+    return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
+
+
+def fill(template: str, values: Mapping[str, object], program: str = "workflow") -> str:
+    """A template's `workflow …` is a command to paste, so its values are quoted. A list stands for several words."""
+    if "`workflow " not in template:
+        return template.format_map(values) if values else template
+    words = {name: command_line(value if isinstance(value, list) else [value]) for name, value in values.items()}
+    spans = []
+    for index, span in enumerate(template.split("`")):
+        is_command = index % 2 and span.startswith("workflow ")
+        text = span.format_map(words if is_command else values) if values else span
+        spans.append(program + text.removeprefix("workflow") if is_command else text)
+    return "`".join(spans)
+
+
+def command_line(words: Iterable[object]) -> str:
+    """For the shells of this platform."""
+    return " ".join(_quoted(str(word)) for word in words)
+
+
+def _quoted(word: str) -> str:
+    if word[:1] not in ("", "#") and all(character.isalnum() or character in "_-./:=+#" for character in word):
+        return word
+    if os.name != "nt":
+        from shlex import quote
+
+        return quote(word)
+    # cmd, PowerShell and Git Bash all take double quotes. Only PowerShell's single ones keep these signs as text.
+    if any(sign in word for sign in '"“”„$`%!'):
+        return "'" + "".join(character * (1 + (character in "'‘’‚‛")) for character in word) + "'"
+    return f'"{word}"'
 
 
 def one_line(text: str) -> str:
@@ -17,3 +81,7 @@ def clip(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     line = one_line(text)
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def minute(time: str | None) -> str:
+    return (time or "")[:16].replace("T", " ")

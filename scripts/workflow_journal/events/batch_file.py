@@ -6,8 +6,9 @@ import json
 import sys
 
 from ..core.encoding import decode_text
-from ..core.errors import BadInput
+from ..core.errors import BadInput, at
 from ..core.records import Json
+from ..core.text import Message, as_message
 
 MAX_BATCH_BYTES, MAX_BATCH_EVENTS = 100 << 20, 100_000
 
@@ -19,12 +20,19 @@ def read_batch(path: str) -> tuple[list[Json], list[str]]:
         with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
             content = file.read(MAX_BATCH_BYTES + 1)
     except OSError as error:
-        raise BadInput("no-file", f"cannot read {name}: {error.strerror}", "check the path") from None
+        raise BadInput(
+            "no-file",
+            "cannot read {name}: {strerror}",
+            "check the path",
+            name=name,
+            strerror=Message(error.strerror or ""),
+        ) from None
     lines = [] if len(content) > MAX_BATCH_BYTES else decode_text(content, name).split("\n")
     numbered = [(f"{name}:{number}", line) for number, line in enumerate(lines, 1) if line.strip()]
     if len(content) > MAX_BATCH_BYTES or len(numbered) > MAX_BATCH_EVENTS:
-        limit = f"{MAX_BATCH_EVENTS:,} events or {MAX_BATCH_BYTES >> 20} MB"
-        raise BadInput("too-long", f"{name} is over the limit of {limit}", "split it into several files")
+        cause = "{name} is over the limit of {events:,} events or {size} MB"
+        limits = {"events": MAX_BATCH_EVENTS, "size": MAX_BATCH_BYTES >> 20}
+        raise BadInput("too-long", cause, "split it into several files", name=name, **limits)
     return [_event(place, line) for place, line in numbered], [place for place, _ in numbered]
 
 
@@ -36,8 +44,9 @@ def _event(place: str, line: str) -> Json:
         cause = "this is not a JSON object"
     except (ValueError, RecursionError) as error:
         cause = (
-            f"this is not JSON ({error.msg}, column {error.colno})"
+            Message("this is not JSON ({msg}, column {colno})", msg=error.msg, colno=error.colno)
             if isinstance(error, json.JSONDecodeError)
             else "this is too large or too deeply nested"
         )
-    raise BadInput("bad-json", f"{place}: {cause}", 'write one object a line, such as {"title": "What happened"}')
+    advice = Message("write one object a line, such as {example}", example='{"title": "What happened"}')
+    raise BadInput("bad-json", at(place, as_message(cause)), advice)

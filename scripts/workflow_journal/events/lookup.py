@@ -1,23 +1,26 @@
-"""Looking things up: events, search, why, show and the task list."""
+"""events, search, why and show."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..commands.reply import Reply, View, listing, to_json
+from ..commands.operation import operation
+from ..commands.options import ALL, COUNT, NAMES, REF, WORDS, argument, option
+from ..commands.reply import Reply, Shape, View, bounded, lazy_listing, to_json
 from ..core.errors import BadInput
-from ..core.records import Json
+from ..core.registry import contributions
 from ..journal.entry import read_ref
+from ..journal.event import Event
 from ..journal.spelling import read_tags, read_time, read_verdict
-from ..store import marks
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
+from ..tasks.model import TASK
 from ..tasks.text import task_summary
-from ..workspace import subprojects as family
 from ..workspace.paths import stored_path
 from . import model as history
+from .model import EVENT_SHAPE
 from .stale import freshness
 from .text import headline, hit, in_full
 
@@ -28,49 +31,76 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _NOTE_HITS = 5
+_EVENT_LIST = Shape(bounded({"events": [EVENT_SHAPE]}), "event_list")
 
 
+@operation(
+    "events",
+    "List events, oldest first",
+    option("tag", "with all of these tags", NAMES, default=(), flags=["--tag", "--tags"]),
+    option("file", "that list this file, or one in this folder", metavar="FILE"),
+    option("phase", "of this phase", COUNT),
+    option("verdict", "PASS, WARN or FAIL"),
+    option("since", "from this day or minute on, by the writer's clock", metavar="DATE"),
+    ALL,
+    answer=_EVENT_LIST,
+    example="--tag aws --since 2027-01-01",
+)
 def events(
     project: Project,
     view: View,
-    *,
-    tag: str | None = None,
-    file: str | None = None,
-    phase: int | None = None,
-    verdict: str | None = None,
-    since: str | None = None,
+    tag: list[str],
+    file: str | None,
+    phase: int | None,
+    verdict: str | None,
+    since: str | None,
 ) -> Reply:
-    wanted, start = verdict and read_verdict(verdict)[0], since and read_time(since)
+    wanted, start = read_verdict(verdict)[0] if verdict else None, read_time(since) if since else None
     if verdict and not wanted:
-        raise BadInput("bad-value", f"`{verdict}` is no verdict", "use PASS, WARN or FAIL")
+        raise BadInput("bad-value", "`{verdict}` is no verdict", "use PASS, WARN or FAIL", verdict=verdict)
     if since and not start:
-        raise BadInput("bad-value", f"`{since}` is not clearly a date", "write it as 2027-01-02")
+        raise BadInput("bad-value", "`{since}` is not clearly a date", "write it as 2027-01-02", since=since)
 
     def query(state: State) -> Reply:
-        files = _files(project, state, file) if file else None
-        rows = history.matching(state, tags=read_tags(tag or ""), files=files, phase=phase, verdict=wanted, since=start)
-        line = partial(headline, say=project.say)
+        files = history.files_called(state, stored_path(project.workspace.root, file)) if file else None
+        tags = read_tags(",".join(tag))
+        rows = history.matching(state, tags=tags, files=files, phase=phase, verdict=wanted, since=start)
         with freshness(project, state) as fresh:
-            return listing(project, view, "events", rows, fresh.event, line, keep_last=True)
+            return lazy_listing(view, "events", rows, fresh.event, partial(headline, say=project.say), keep_last=True)
 
     return project.read(query)
 
 
+@operation(
+    "why",
+    "Show the events that list a file, newest first",
+    argument("file", "a path, a folder or just a file's name", required=True),
+    ALL,
+    answer=_EVENT_LIST,
+    example="src/clean.py",
+)
 def why(project: Project, view: View, file: str) -> Reply:
-    """The events that list a file, newest first."""
     path = stored_path(project.workspace.root, file)
 
     def query(holder: Project, name: str, state: State) -> Reply:
         files = history.files_called(state, path.removeprefix(f"{name}/"))
         return _hits(holder, state, view, history.matching(state, files=files)[::-1], name)
 
-    if name := family.holder_of(project, path):
-        with family.subproject(project, name) as nearest:
+    if name := project.subproject_holding(path):
+        with project.subproject(name) as nearest:
             if (reply := nearest.read(partial(query, nearest, name))).data["events"]:
                 return reply
     return project.read(partial(query, project, ""))
 
 
+@operation(
+    "search",
+    "Find what was learned before, best first",
+    argument("words", "a few words, or a question", WORDS, required=True),
+    ALL,
+    answer=Shape(_EVENT_LIST, more={"notes": [{"kind": str, "ref": str, "text": str}]}),
+    example="blocked download",
+)
 def search(project: Project, view: View, words: str) -> Reply:
     """Events best first, from sub-projects too, and apart from them the few tasks and notes that match best."""
     from ..store.search import notes as best_notes
@@ -94,21 +124,35 @@ def search(project: Project, view: View, words: str) -> Reply:
     return project.read(query)
 
 
+@operation(
+    "show",
+    "Show one event or task in full",
+    argument("ref", "an event such as 12, or a task such as T7", REF, required=True),
+    answer=Shape(
+        {
+            "event?": EVENT_SHAPE,
+            "task?": TASK,
+            "receipt?": Shape(None, "receipt"),
+            "requirement?": Shape(None, "traced_requirement"),
+        },
+        description="What REF names. An event that a run gave its verdict also has that `receipt`.",
+        anyOf=[{"required": [key]} for key in ("event", "task", "receipt", "requirement")],
+    ),
+    example="1",
+)
 def show(project: Project, ref: str) -> Reply:
-    project, ref = family.route(project, ref)
-
     def query(state: State) -> Reply:
         if not read_ref(ref).removeprefix("T").partition("-")[0].isdecimal():
             return _show_named(project, state, ref)
         if read_ref(ref).startswith("T"):
-            task = tasks.task(state, tasks.task_id(state, ref))
+            task = tasks.find(state, ref)
             return Reply({"task": task}, task_summary(task, project.say))
         with freshness(project, state) as fresh:
             event = fresh.event(history.event_row(state, ref))
-        reason = history.retraction_reason(state, event) if event["retracted"] else ""
+        reason = history.retraction_reason(state, event) if event.retracted else ""
         reply = Reply({"event": event}, in_full(event, project.say, reason))
-        if event["receipt"]:
-            run = _show_named(project, state, event["receipt"])
+        if event.receipt:
+            run = _show_named(project, state, event.receipt)
             return Reply({**reply.data, **run.data}, f"{reply.text}\n\n{run.text}")
         return reply
 
@@ -116,33 +160,14 @@ def show(project: Project, ref: str) -> Reply:
 
 
 def _show_named(project: Project, state: State, ref: str) -> Reply:
-    from ..features.checks.receipts import Receipts
-    from ..features.checks.text import receipt_in_full
-
-    if marks.subjects(state, "spec"):
-        from ..features.specs.telling import shown_requirement
-
-        if shown := shown_requirement(project, state, ref):
-            return Reply(*shown)
-    receipts = Receipts(project, state)
-    return receipt_in_full(project, receipts, receipts.find(ref))
-
-
-def task_list(project: Project, view: View) -> Reply:
-    """Open tasks first, so that the bound cuts finished ones."""
-
-    def query(state: State) -> Reply:
-        ids = tasks.ids_by_urgency(state)
-        return listing(project, view, "tasks", ids, partial(tasks.task, state), partial(task_summary, say=project.say))
-
-    return project.read(query)
+    """A requirement or a receipt. The last to be asked refuses what nobody knows."""
+    replies: Iterator[Reply | None] = (show(project, state, ref) for show in contributions("show", state.has_marks))
+    return next(filter(None, replies))
 
 
 def _hits(project: Project, state: State, view: View, rows: list[int], name: str = "") -> Reply:
     with freshness(project, state) as fresh:
-        return listing(
-            project, view, "events", rows, lambda n: _from(name, fresh.event(n)), partial(hit, say=project.say)
-        )
+        return lazy_listing(view, "events", rows, lambda n: _from(name, fresh.event(n)), partial(hit, say=project.say))
 
 
 def _family_hits(project: Project, state: State, view: View, words: str) -> Reply:
@@ -152,11 +177,11 @@ def _family_hits(project: Project, state: State, view: View, words: str) -> Repl
     def look(name: str, query: Callable[[Project, State], T]) -> T:
         if not name:
             return query(project, state)
-        with family.subproject(project, name) as other:
+        with project.subproject(name) as other:
             return other.read(partial(query, other))
 
-    def load(row: tuple[int, str, int]) -> Json:
-        def event(holder: Project, state: State) -> Json:
+    def load(row: tuple[int, str, int]) -> Event:
+        def event(holder: Project, state: State) -> Event:
             with freshness(holder, state) as fresh:
                 return _from(row[1], fresh.event(row[2]))
 
@@ -168,15 +193,9 @@ def _family_hits(project: Project, state: State, view: View, words: str) -> Repl
             (rank, name, n) for name, rows in found.items() for rank, (n, is_event) in enumerate(rows) if is_event
         )
 
-    return listing(project, view, "events", ranked(exactly) or ranked(loosely), load, partial(hit, say=project.say))
+    return lazy_listing(view, "events", ranked(exactly) or ranked(loosely), load, partial(hit, say=project.say))
 
 
-def _from(name: str, event: Json) -> Json:
+def _from(name: str, event: Event) -> Event:
     """As the parent of the sub-project with this name refers to it."""
-    return (
-        {**event, "project": name, "ref": f"{name}{'#' if event['number'] else '/'}{event['ref']}"} if name else event
-    )
-
-
-def _files(project: Project, state: State, typed: str) -> list[str]:
-    return history.files_called(state, stored_path(project.workspace.root, typed))
+    return event._replace(project=name, ref=f"{name}{'#' if event.number else '/'}{event.ref}") if name else event

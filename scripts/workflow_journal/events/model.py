@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..commands.reply import CLIPPED, TIME, Shape
 from ..core.errors import BadInput
-from ..core.records import Json
+from ..journal import kinds
 from ..journal.entry import Entry, read_ref
-from ..journal.event import PROSE_FIELDS
+from ..journal.event import FIELDS, Event
 from ..store import marks
 from ..store.cache import State, load_entry
+
+EVENT_SHAPE = Shape(
+    Event,
+    "event",
+    {"time": (TIME, None), "tags": [Shape(str, pattern="^[^#]")], **CLIPPED},
+    description="`number` is null for a passage of an adopted file. `stale` has its files that changed since.",
+)
 
 
 def event_row(state: State, ref: str) -> int:
@@ -18,10 +26,16 @@ def event_row(state: State, ref: str) -> int:
     rows = state.rows("SELECT n, id, ref, title FROM events WHERE number = ? ORDER BY key", wanted)
     rows = [row for row in rows if row[1].startswith(suffix)]
     if not rows:
-        raise BadInput("unknown-ref", f"there is no event {ref}", "run `workflow events` to see them")
+        raise BadInput("unknown-ref", "there is no event {ref}", "run `workflow events` to see them", ref=ref)
     if len(rows) > 1:
         twins = " and ".join(f"{twin} ({title})" for _, _, twin, title in rows)
-        raise BadInput("ambiguous-ref", f"two branches both made event {ref}: {twins}", "name one of them in full")
+        raise BadInput(
+            "ambiguous-ref",
+            "two branches both made event {ref}: {twins}",
+            "name one of them in full",
+            ref=ref,
+            twins=twins,
+        )
     return int(rows[0][0])
 
 
@@ -29,47 +43,54 @@ def row_of(state: State, id: str) -> int:
     return int(state.value("SELECT n FROM copies WHERE id = ? AND live", id))
 
 
-def event(state: State, n: int) -> Json:
+def event(state: State, n: int) -> Event:
     [(stored, ref, retracted, superseded_by)] = state.rows(
         "SELECT entry, ref, retracted, superseded_by FROM copies LEFT JOIN events USING (n) WHERE n = ?", n
     )
     entry = load_entry(stored)
     fields, links = entry.fields, entry.links
+    values = {field.name: fields.get(field.name, [] if field.form == "list" else "") for field in FIELDS}
+    values |= {name: fields.get(name, "") for name in ("title", "body", "verdict_note")}
+    # A merge may since have given the task or the event that it names a twin, and so a longer reference.
     task = "task" in links and state.value("SELECT ref FROM tasks WHERE id = ?", links["task"])
     answered = "answers" in links and state.value(
         "SELECT ref FROM copies JOIN events USING (n) WHERE copies.id = ?", links["answers"]
     )
-    return {
-        "ref": ref or fields["at"],
-        "number": entry.number if ref else None,
-        "id": entry.id,
-        "time": entry.time,
-        "phase": entry.phase,
-        "author": entry.author,
-        **{name: fields.get(name, "") for name in ("title", *PROSE_FIELDS, "body")},
+    values |= {
         "verdict": fields.get("verdict"),
-        "verdict_note": fields.get("verdict_note", ""),
-        **{name: fields.get(name, []) for name in ("slides", "artifacts", "tags")},
         "model": fields.get("model", "unknown"),
         "task": (task or fields["task"]) if "task" in fields else None,
         "supersedes": (answered or fields["supersedes"]) if "supersedes" in fields else None,
-        "superseded_by": superseded_by,
-        "retracted": bool(retracted),
-        "receipt": _receipt_behind(state, entry),
-        "stale": [],  # These two depend on the files as they are now: see guards/stale.py.
-        "unlogged": [],
     }
+    return Event(
+        ref=ref or fields["at"],
+        number=entry.number if ref else None,
+        id=entry.id,
+        time=entry.time,
+        phase=entry.phase,
+        author=entry.author,
+        superseded_by=superseded_by,
+        retracted=bool(retracted),
+        receipt=_receipt_behind(state, entry),
+        stale=[],
+        unlogged=[],
+        **values,
+    )
+
+
+def with_id(state: State, id: str) -> Event:
+    return event(state, row_of(state, id))
 
 
 def _receipt_behind(state: State, event: Entry) -> str | None:
     """The run that gave this event its verdict. Without one, the verdict is a claim."""
     runs = marks.with_id(state, "run", event.links.get("receipt", ""))
-    agrees = runs and (runs[0].kind == "run.passed") == (event.fields.get("verdict") == "PASS")
+    agrees = runs and (runs[0].kind == kinds.RUN_PASSED) == (event.fields.get("verdict") == "PASS")
     return marks.receipt_ref(runs[0].id) if agrees else None
 
 
-def retraction_reason(state: State, event: Json) -> str:
-    answers = state.column("SELECT n FROM answers WHERE target IN (?, ?)", event["id"], event["ref"])
+def retraction_reason(state: State, event: Event) -> str:
+    answers = state.column("SELECT n FROM answers WHERE target IN (?, ?)", event.id, event.ref)
     return "; ".join(filter(None, (state.entry(n).fields.get("text") for n in answers)))
 
 
@@ -154,3 +175,60 @@ def latest_results(state: State, newest: int, also: Iterable[str]) -> list[tuple
 def latest_phase_with_events(state: State) -> int | None:
     number: int | None = state.value("SELECT phase FROM events WHERE in_force ORDER BY phase DESC LIMIT 1")
     return number
+
+
+def model_in_use(state: State) -> str | None:
+    """The model of the latest event or report that names one."""
+    model: str | None = state.value(
+        "SELECT * FROM (SELECT model, key FROM events WHERE model NOT IN ('', 'human', 'unknown')"
+        " ORDER BY key DESC LIMIT 1) UNION ALL SELECT value, key FROM facts WHERE name = 'model.used'"
+        " ORDER BY key DESC"
+    )
+    return model
+
+
+def count(state: State) -> int:
+    return int(state.value("SELECT count(*) FROM events"))
+
+
+def failure_count(state: State) -> int:
+    """The first test of the verdict lets SQLite use the index of troubles."""
+    failures = "SELECT count(*) FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') AND verdict = 'FAIL'"
+    return int(state.value(failures))
+
+
+def last_time(state: State) -> str | None:
+    time: str | None = state.value("SELECT time FROM events ORDER BY key DESC LIMIT 1")
+    return time
+
+
+def tags(state: State) -> list[str]:
+    return state.column("SELECT name FROM topics WHERE kind = 'tag'")
+
+
+def most_logged_files(state: State) -> list[tuple[str, int]]:
+    """Each with its number of events."""
+    return state.rows("SELECT name, count FROM topics WHERE kind = 'file' ORDER BY count DESC, latest DESC, name")
+
+
+def most_telling(state: State, files: list[str], limit: int) -> list[tuple[str, Event]]:
+    """Events in force that list any of these, each with one such file: failures, then warnings, then the newest."""
+    rows = state.rows(
+        "SELECT min(name), n FROM mentions JOIN events USING (n)"
+        f" WHERE kind = 'file' AND name IN ({', '.join('?' * len(files))}) AND in_force GROUP BY n"
+        " ORDER BY verdict IS 'FAIL' DESC, verdict IS 'WARN' DESC, events.key DESC LIMIT ?",
+        *(*files, limit),
+    )
+    return [(name, event(state, n)) for name, n in rows]
+
+
+def topic_lines(state: State, kind: str, line: str, limit: int) -> tuple[str, int]:
+    """The latest tags or files, each as `line` with its name, count and events. Then how many are left out."""
+    too_old = state.value("SELECT latest FROM topics WHERE kind = ? ORDER BY latest DESC LIMIT ?, 1", kind, limit)
+    lines = state.value(  # Thousands of rows, at every write: SQLite formats them five times as fast as Python.
+        "SELECT group_concat(printf(?, label, count, refs), char(10))"
+        " FROM (SELECT * FROM topics WHERE kind = ? AND +latest > ? ORDER BY name)",
+        *(line, kind, too_old or ""),
+    )
+    more = too_old and state.value("SELECT count(*) FROM topics WHERE kind = ? AND latest <= ?", kind, too_old)
+    return lines or "", more or 0

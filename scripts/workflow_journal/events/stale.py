@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from ..core.records import Json
+from ..journal.event import Event
 from ..store.cache import State
 from ..store.project import Project
 from ..workspace.paths import ABSENT, SAMPLED, FileState, file_state, version
@@ -36,16 +36,16 @@ class Freshness:
     def _snapshot(self) -> Snapshot:
         return Snapshot(self._project)
 
-    def event(self, n: int) -> Json:
-        """`stale` has its files that changed since. `unlogged` has those that no later event accounts for."""
+    def event(self, n: int) -> Event:
+        """With what has become of its files."""
         event = history.event(self._state, n)
-        logged = self._state.entry(n).links.get("files", {}) if event["artifacts"] else {}
-        event["stale"] = [path for path in event["artifacts"] if self.differs(path, logged.get(path))]
-        latest = {path: history.logged_content(self._state, path) for path in event["stale"]}
-        event["unlogged"] = [path for path, content in latest.items() if self.differs(path, content)]
-        if sampled := [path for path, content in logged.items() if content.startswith(SAMPLED)]:
-            event["sampled"] = sampled
-        return event
+        if not event.artifacts:
+            return event
+        logged = self._state.entry(n).links.get("files", {})
+        stale = [path for path in event.artifacts if self.differs(path, logged.get(path))]
+        unlogged = [path for path in stale if self.differs(path, history.logged_content(self._state, path))]
+        sampled = tuple(path for path, content in logged.items() if content.startswith(SAMPLED))
+        return event._replace(stale=stale, unlogged=unlogged, sampled=sampled)
 
     def results(self, also: Iterable[str] = ()) -> dict[str, list[str]]:
         """For each event that is the latest word on a file that has changed since: those files. Newest first."""

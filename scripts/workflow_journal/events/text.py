@@ -3,67 +3,66 @@
 from __future__ import annotations
 
 from ..core.language import Language
-from ..core.records import Json
 from ..core.text import LINE_LENGTH, clip, minute
-from ..journal.event import FIELD_LABELS
+from ..journal.event import FIELD_LABELS, Event
 
 HIT_LENGTH = 200
 
 
-def event_line(event: Json, length: int = LINE_LENGTH) -> str:
-    ref = event["ref"] if event["number"] is None or "project" in event else f"#{event['ref']}"
-    return " ".join(filter(None, (ref, event["verdict"], clip(event["title"], length))))
+def event_line(event: Event, length: int = LINE_LENGTH) -> str:
+    ref = event.ref if event.number is None or event.project else f"#{event.ref}"
+    return " ".join(filter(None, (ref, event.verdict, clip(event.title, length))))
 
 
-def withdrawal(event: Json, say: Language) -> str:
+def withdrawal(event: Event, say: Language) -> str:
     """Why this event no longer holds, if it does not."""
-    if event["retracted"]:
+    if event.retracted:
         return say("retracted")
-    return say("superseded by #{ref}", ref=event["superseded_by"]) if event["superseded_by"] else ""
+    return say("superseded by #{ref}", ref=event.superseded_by) if event.superseded_by else ""
 
 
-def staleness(event: Json, say: Language) -> str:
-    files = clip(", ".join(event["unlogged"]), 120)
+def staleness(event: Event, say: Language) -> str:
+    files = clip(", ".join(event.unlogged), 120)
     return say("stale: {files} changed since, so this may no longer hold", files=files) if files else ""
 
 
-def headline(event: Json, say: Language) -> str:
-    remarks = "; ".join(filter(None, (minute(event["time"])[:10], withdrawal(event, say) or staleness(event, say))))
+def headline(event: Event, say: Language) -> str:
+    remarks = "; ".join(filter(None, (minute(event.time)[:10], withdrawal(event, say) or staleness(event, say))))
     return event_line(event, HIT_LENGTH) + (f" ({remarks})" if remarks else "")
 
 
-def hit(event: Json, say: Language) -> str:
+def hit(event: Event, say: Language) -> str:
     """An event with its cause and its fix, or failing those, what else it says first."""
-    told = [name for name in ("cause", "action") if event[name]]
-    told = told or [name for name in ("phenomenon", "metrics", "body") if event[name]][:1]
-    lines = [_labelled(name, clip(event[name], HIT_LENGTH), say) for name in told]
+    told = [name for name in ("cause", "action") if getattr(event, name)]
+    told = told or [name for name in ("phenomenon", "metrics", "body") if getattr(event, name)][:1]
+    lines = [_labelled(name, clip(getattr(event, name), HIT_LENGTH), say) for name in told]
     return "\n  ".join([headline(event, say), *lines])
 
 
-def in_full(event: Json, say: Language, retraction_reason: str = "") -> str:
-    basis = say("(from run {ref})", ref=event["receipt"]) if event["receipt"] else say("(claimed; no run behind it)")
+def in_full(event: Event, say: Language, retraction_reason: str = "") -> str:
+    basis = say("(from run {ref})", ref=event.receipt) if event.receipt else say("(claimed; no run behind it)")
     values = {
-        **event,
-        "verdict": " ".join(filter(None, (event["verdict"], event["verdict_note"], event["verdict"] and basis))),
-        "supersedes": event["supersedes"] and f"#{event['supersedes']}",
-        "slides": "".join(f"\n- {slide}" for slide in event["slides"]),
-        "artifacts": ", ".join(_file_in_full(path, event, say) for path in event["artifacts"]),
-        "tags": " ".join(f"#{tag}" for tag in event["tags"]),
+        **event._asdict(),
+        "verdict": " ".join(filter(None, (event.verdict, event.verdict_note, event.verdict and basis))),
+        "supersedes": event.supersedes and f"#{event.supersedes}",
+        "slides": "".join(f"\n- {slide}" for slide in event.slides),
+        "artifacts": ", ".join(_file_in_full(path, event, say) for path in event.artifacts),
+        "tags": " ".join(f"#{tag}" for tag in event.tags),
     }
-    about = (minute(event["time"]), say("Phase {number}", number=event["phase"]), event["author"])
+    about = (minute(event.time), say("Phase {number}", number=event.phase), event.author)
     withdrawn = withdrawal(event, say) or staleness(event, say)
     lines = [
-        event_line(event, len(event["title"])),
+        event_line(event, len(event.title)),
         " · ".join(filter(None, about)),
-        withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event["title"]) else ""),
+        withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event.title) else ""),
         *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),
     ]
     return "\n".join(filter(None, lines))
 
 
-def _file_in_full(path: str, event: Json, say: Language) -> str:
+def _file_in_full(path: str, event: Event, say: Language) -> str:
     remarks = {"stale": say("changed since"), "sampled": say("large, so only sampled")}
-    said = [remark for key, remark in remarks.items() if path in event.get(key, ())]
+    said = [remark for key, remark in remarks.items() if path in getattr(event, key)]
     return f"{path} ({'; '.join(said)})" if said else path
 
 

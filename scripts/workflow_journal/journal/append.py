@@ -36,8 +36,10 @@ def locked(path: str, wait: float = LOCK_WAIT_SECONDS, shared: bool = False) -> 
         if name == "SQLITE_BUSY":
             raise WorkflowError(
                 "locked",
-                f"another command has held {path} for {wait:.0f} s; nothing was saved",
+                "another command has held {path} for {wait:.0f} s; nothing was saved",
                 "let it finish or end it, then try again",
+                path=path,
+                wait=wait,
             ) from None
         if name in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
             os.truncate(path, 0)

@@ -8,8 +8,6 @@ from datetime import datetime
 
 from ..core.records import Json, Record
 
-EVENT = "event"
-
 REDACTED = "[REDACTED]"
 _OWN_LINKS = (
     "task",

@@ -1,21 +1,77 @@
-"""An event: the fields that are written, and the record that the rest of the program sees."""
+"""An event: the fields that are written, and the record that the rest of the program sees.
+
+A row in `FIELDS` and a line in `Event` give a new field to the journal, search, every interface and the schema.
+"""
 
 from __future__ import annotations
 
-# Field -> label, in the order of writing.
-FIELD_LABELS = {
-    "model": "Model",
-    "task": "Task",
-    "supersedes": "Supersedes",
-    "phenomenon": "Phenomenon",
-    "cause": "Cause",
-    "action": "Action",
-    "verify": "Verify",
-    "metrics": "Metrics",
-    "verdict": "Verdict",
-    "slides": "Slide",
-    "artifacts": "Files",
-    "tags": "Tags",
-}
-PROSE_FIELDS = ("phenomenon", "cause", "action", "verify", "metrics")
+from ..core.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
 VERDICTS = ("PASS", "WARN", "FAIL")
+
+
+class Field(Record):
+    name: str
+    label: str
+    form: Literal["prose", "short", "list"]  # Prose may run over several lines, and is searched.
+    meaning: str
+
+
+# In the order of writing.
+FIELDS = (
+    Field("model", "Model", "short", "the model at work (default: WORKFLOW_MODEL)"),
+    Field("task", "Task", "short", "the task that this belongs to"),
+    Field("supersedes", "Supersedes", "short", "the event that this one corrects, or the failure that it fixes"),
+    Field("phenomenon", "Phenomenon", "prose", "what was seen"),
+    Field("cause", "Cause", "prose", "why it happened"),
+    Field("action", "Action", "prose", "what was done about it"),
+    Field("verify", "Verify", "prose", "how that was checked"),
+    Field("metrics", "Metrics", "prose", 'the numbers, such as "failures 100% → 0%"'),
+    Field("verdict", "Verdict", "short", "PASS, WARN or FAIL"),
+    Field("slides", "Slide", "list", "a takeaway for the deck"),
+    Field("artifacts", "Files", "list", "files that it is about, by name or by pattern"),
+    Field("tags", "Tags", "list", "topics to find it by"),
+)
+FIELD_LABELS = {field.name: field.label for field in FIELDS}
+PROSE_FIELDS = tuple(field.name for field in FIELDS if field.form == "prose")
+
+
+class Event(Record):
+    ref: str
+    number: int | None  # None for a passage of adopted notes.
+    id: str
+    time: str | None
+    phase: int
+    author: str | None
+    title: str
+    phenomenon: str
+    cause: str
+    action: str
+    verify: str
+    metrics: str
+    body: str  # What no label claims, in an event that a person typed.
+    verdict: Literal["PASS", "WARN", "FAIL"] | None
+    verdict_note: str
+    slides: list[str]
+    artifacts: list[str]
+    tags: list[str]
+    model: str
+    task: str | None
+    supersedes: str | None
+    superseded_by: str | None
+    retracted: bool
+    receipt: str | None  # The run that gave the verdict. Without one, the verdict is a claim.
+    # These depend on the files as they are now, so only `events/stale.py` fills them in.
+    stale: list[str]  # Its files that changed since.
+    unlogged: list[str]  # Those of them that no later event accounts for.
+    sampled: tuple[str, ...] = ()  # Its files that were too large to read whole.
+    project: str = ""  # The sub-project that it was found in.
+
+    @property
+    def lesson(self) -> str:
+        """The one thing to recall beside its title."""
+        return self.cause if self.verdict in ("FAIL", "WARN") else self.metrics

@@ -37,11 +37,21 @@ def read_header(path: str) -> Header | None:
     except (ValueError, KeyError, TypeError):
         raise BadInput(
             "bad-header",
-            f"{path}: the `{OPENING.strip()}` line is damaged",
-            f"restore it from git, or make it read: {Header('NAME').line().strip()}",
+            "{path}: the `{opening}` line is damaged",
+            "restore it from git, or make it read: {value}",
+            path=path,
+            opening=OPENING.strip(),
+            value=Header("NAME").line().strip(),
         ) from None
     if version > FORMAT:
-        raise BadInput("newer-format", f"{path} has format {version}; we read {FORMAT}", "upgrade workflow")
+        raise BadInput(
+            "newer-format",
+            "{path} has format {version}; we read {format}",
+            "upgrade workflow",
+            path=path,
+            version=version,
+            format=FORMAT,
+        )
     return header
 
 

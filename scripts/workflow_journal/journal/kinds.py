@@ -1,52 +1,68 @@
-"""The kinds of mark. Stored journals are read by these words, so they are format."""
+"""The kinds of entry. Stored journals are read by the heads of marks, so those are format."""
 
 from __future__ import annotations
 
-# Kind -> what the mark says before its colon. Stored journals are read by these words, so they are format.
-MARK_HEADS = {
-    "task.added": "Task {ref} added",
-    "task.edited": "Task {ref} edited",
-    "task.started": "Task {ref} started",
-    "task.done": "Task {ref} done",
-    "task.dropped": "Task {ref} dropped",
-    "task.reopened": "Task {ref} reopened",
-    "task.blocked": "Task {ref} blocked",
-    "phase.opened": "Phase {ref} opened",
-    "phase.named": "Phase {ref} named",
-    "phase.closed": "Phase {ref} closed",
-    "event.retracted": "Event {ref} retracted",
-    "goal.set": "Goal",
-    "goal.cleared": "Goal cleared",
-    "rule.set": "Rule",
-    "rule.cleared": "Rule lifted",
-    "blocker.set": "Blocker",
-    "blocker.cleared": "Blocker cleared",
-    "question.set": "Question",
-    "question.cleared": "Question closed",
-    "note.set": "Note",
-    "note.cleared": "Note cleared",
-    "criterion.set": "Criterion",
-    "criterion.met": "Criterion met",
-    "criterion.cleared": "Criterion dropped",
-    "model.used": "Model in use",
-    "model.pinned": "Next model",
-    "text.redacted": "Text redacted",
-    "run.passed": "Run passed",
-    "run.failed": "Run failed",
-    "tree.verified": "Verified",
-    "approval.given": "Approved",
-    "spec.recorded": "Spec",
-    "requirement.set": "Requirement",
-    "requirement.dropped": "Requirement dropped",
-    "assumption.set": "Assumption",
-    "regime.set": "Regime",
-    "gate.passed": "Gate passed",
-    "gate.failed": "Gate failed",
-    "review.recorded": "Review",
-    "review.skipped": "Review skipped",
-    "finding.closed": "Finding closed",
-    "mail.set": "Mail",
-    "mail.cleared": "Mail read",
-    "budget.set": "Budget",
-    "file.adopted": "File adopted",
-}
+EVENT = "event"
+LEGACY = "legacy"  # A passage of adopted notes, which stands in for an event when searching.
+UNKNOWN_MARK = "mark"  # Of a kind, or in a language, that a later version added. It is kept, and changes nothing.
+
+MARKS: dict[str, MarkKind] = {}
+
+
+class MarkKind(str):
+    """`family.change`. Marks are looked up by their family."""
+
+    head: str  # What the mark says before its colon.
+
+
+def _mark(name: str, head: str) -> MarkKind:
+    MARKS[name] = MarkKind(name)
+    MARKS[name].head = head
+    return MARKS[name]
+
+
+TASK_ADDED = _mark("task.added", "Task {ref} added")
+TASK_EDITED = _mark("task.edited", "Task {ref} edited")
+TASK_STARTED = _mark("task.started", "Task {ref} started")
+TASK_DONE = _mark("task.done", "Task {ref} done")
+TASK_DROPPED = _mark("task.dropped", "Task {ref} dropped")
+TASK_REOPENED = _mark("task.reopened", "Task {ref} reopened")
+TASK_BLOCKED = _mark("task.blocked", "Task {ref} blocked")
+PHASE_OPENED = _mark("phase.opened", "Phase {ref} opened")
+PHASE_NAMED = _mark("phase.named", "Phase {ref} named")
+PHASE_CLOSED = _mark("phase.closed", "Phase {ref} closed")
+EVENT_RETRACTED = _mark("event.retracted", "Event {ref} retracted")
+GOAL_SET = _mark("goal.set", "Goal")
+GOAL_CLEARED = _mark("goal.cleared", "Goal cleared")
+RULE_SET = _mark("rule.set", "Rule")
+RULE_CLEARED = _mark("rule.cleared", "Rule lifted")
+BLOCKER_SET = _mark("blocker.set", "Blocker")
+BLOCKER_CLEARED = _mark("blocker.cleared", "Blocker cleared")
+QUESTION_SET = _mark("question.set", "Question")
+QUESTION_CLEARED = _mark("question.cleared", "Question closed")
+NOTE_SET = _mark("note.set", "Note")
+NOTE_CLEARED = _mark("note.cleared", "Note cleared")
+CRITERION_SET = _mark("criterion.set", "Criterion")
+CRITERION_MET = _mark("criterion.met", "Criterion met")
+CRITERION_CLEARED = _mark("criterion.cleared", "Criterion dropped")
+MODEL_USED = _mark("model.used", "Model in use")
+MODEL_PINNED = _mark("model.pinned", "Next model")
+TEXT_REDACTED = _mark("text.redacted", "Text redacted")
+RUN_PASSED = _mark("run.passed", "Run passed")
+RUN_FAILED = _mark("run.failed", "Run failed")
+TREE_VERIFIED = _mark("tree.verified", "Verified")
+APPROVAL_GIVEN = _mark("approval.given", "Approved")
+SPEC_RECORDED = _mark("spec.recorded", "Spec")
+REQUIREMENT_SET = _mark("requirement.set", "Requirement")
+REQUIREMENT_DROPPED = _mark("requirement.dropped", "Requirement dropped")
+ASSUMPTION_SET = _mark("assumption.set", "Assumption")
+REGIME_SET = _mark("regime.set", "Regime")
+GATE_PASSED = _mark("gate.passed", "Gate passed")
+GATE_FAILED = _mark("gate.failed", "Gate failed")
+REVIEW_RECORDED = _mark("review.recorded", "Review")
+REVIEW_SKIPPED = _mark("review.skipped", "Review skipped")
+FINDING_CLOSED = _mark("finding.closed", "Finding closed")
+MAIL_SET = _mark("mail.set", "Mail")
+MAIL_CLEARED = _mark("mail.cleared", "Mail read")
+BUDGET_SET = _mark("budget.set", "Budget")
+FILE_ADOPTED = _mark("file.adopted", "File adopted")

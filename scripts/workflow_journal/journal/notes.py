@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ..core.text import clip
 from .entry import Entry, derived_id
+from .kinds import LEGACY
 from .lines import classify
 from .parser import Block
 
-LEGACY = "legacy"
 _SECTION_LINES = 40
 
 

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..core.language import spellings
+from .. import version03
 from ..core.records import Json, Record
 from . import stamp as stamps
-from .entry import EVENT, Entry, derived_id, read_ref
+from .entry import Entry, derived_id, read_ref
 from .escapes import FIELD_INDENT, ITEM_INDENT, unescape
 from .event import PROSE_FIELDS
+from .kinds import EVENT, UNKNOWN_MARK
 from .lines import Line, classify, read_heading
 from .spelling import field_names, mark_kinds, narrowed, plain, read_tags, read_time, read_verdict
 from .stamp import Stamp
@@ -127,10 +128,9 @@ class Parser:
 
     def _mark(self, line: Line) -> Block:
         visible, comment = _split_mark(line)
-        mark = _read_mark(visible)
+        stamp, mark = stamps.read_stamp(comment), _read_mark(visible) or _unknown_mark(line)
         assert mark
         kind, number, time, fields = mark
-        stamp = stamps.read_stamp(comment)
         stamp = stamp if stamp and stamp.number == number else None
         return self._block("entry", [line], self._entry(kind, number, time, fields, stamp, visible))
 
@@ -168,7 +168,7 @@ class Parser:
                 self.flaws.append(Flaw(number, "unreadable-entry", text))
             elif role == "hidden" and (anchor := re.fullmatch(ANCHOR.format(r"([1-9]\d{0,4})"), text)):
                 self._anchor = int(anchor[1])
-            elif role == "section" and not self._key and (phase := _phase_heading(text)):
+            elif role == "section" and not self._key and (phase := version03.phase_in_heading(text)):
                 self._phase = max(self._phase, phase)
 
     def _flag_open_fences(self, lines: list[Line]) -> None:
@@ -199,14 +199,8 @@ def _rank(heading: str) -> int:
     return len(heading.lstrip()) - len(heading.lstrip().lstrip("#"))
 
 
-def _phase_heading(text: str) -> int | None:
-    """Version 0.3 names the open phase in a heading."""
-    found = re.match(rf"(?i)## (?:{'|'.join(spellings('Phase'))}) ?(\d{{1,4}})\b", text)
-    return int(found[1]) if found else None
-
-
 def _loose_kind(line: Line) -> str:
-    if line[0] in ("mark", "written-mark") and _read_mark(_split_mark(line)[0]):
+    if line[0] in ("mark", "written-mark") and (_read_mark(_split_mark(line)[0]) or _unknown_mark(line)):
         return "entry"
     return _KIND_OF_ROLE.get(line[0], "prose")
 
@@ -229,6 +223,16 @@ def _read_mark(visible: str) -> tuple[str, int, str, Json] | None:
     colon = rest.replace("：", ":").find(":")  # What stands in brackets before it is only for the reader.
     fields = {"ref": read_ref(ref[0]) if ref else "", "text": unescape(rest[colon + 1 :].strip()) if colon >= 0 else ""}
     return kind, int(ref[1]) if ref else 0, match[1], fields
+
+
+def _unknown_mark(line: Line) -> tuple[str, int, str, Json] | None:
+    """Its digest shows that some version wrote it so. A known mark whose head was garbled is still damage."""
+    visible, comment = _split_mark(line)
+    stamp = stamps.read_stamp(comment)
+    if not stamp or stamp.digest not in (stamps.digest(visible), "redacted"):
+        return None
+    time, _, text = visible.strip()[3:].partition("]")
+    return UNKNOWN_MARK, stamp.number, time, {"ref": "", "text": unescape(text.strip())}
 
 
 def field_opened_by(line: str) -> str | None:

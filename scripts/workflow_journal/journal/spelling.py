@@ -8,7 +8,7 @@ from functools import cache
 
 from ..core.language import spellings
 from .event import FIELD_LABELS, VERDICTS
-from .kinds import MARK_HEADS
+from .kinds import MARKS
 
 _EXACT_TIME_LENGTH = len("2027-01-02 09:45")
 _DATE = r"(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})|(\d{4})(\d\d)(\d\d)"
@@ -35,7 +35,7 @@ def field_names() -> dict[str, str]:
 
 @cache
 def mark_kinds() -> dict[str, str]:
-    return {plain(text.format(ref="")): kind for kind, head in MARK_HEADS.items() for text in spellings(head)}
+    return {plain(text.format(ref="")): kind for kind in MARKS.values() for text in spellings(kind.head)}
 
 
 @cache

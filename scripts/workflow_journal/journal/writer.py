@@ -5,10 +5,10 @@ from __future__ import annotations
 from ..core.language import Language
 from ..core.records import Json
 from ..core.text import minute
-from .entry import EVENT, Entry
+from .entry import Entry
 from .escapes import FIELD_INDENT, ITEM_INDENT, escape, indent
 from .event import FIELD_LABELS, PROSE_FIELDS
-from .kinds import MARK_HEADS
+from .kinds import EVENT, MARKS
 from .stamp import write_stamp
 
 
@@ -66,7 +66,7 @@ def _value(name: str, fields: Json, say: Language) -> str:
 
 def _mark(entry: Entry, say: Language) -> str:
     ref = entry.fields.get("ref", "")
-    head = say(MARK_HEADS[entry.kind], ref=f"#{ref}" if entry.kind.startswith("event.") else ref)
+    head = say(MARKS[entry.kind].head, ref=f"#{ref}" if entry.kind.startswith("event.") else ref)
     if detail := entry.fields.get("detail"):
         head += " (" + escape(detail.replace("：", ":"), also=":\n") + ")"
     text = escape(entry.fields.get("text", ""), also="\n")

@@ -7,20 +7,24 @@ import os
 import re
 from collections import Counter
 
-from ..core.errors import BadInput
+from ..commands.reply import Reply, Shape
+from ..core.errors import BadInput, WorkflowError
 from ..core.files import keep_copy, names_in, read_any_text, read_bytes, replace, slug
 from ..core.records import Record
+from ..core.text import Message
+from ..journal import kinds
 from ..journal.entry import derived_id
 from ..projections.todo_lists import read_todos
+from ..store import marks
 from ..store.cache import State
-from ..store.commit import write
 from ..store.project import Project
 from ..store.transaction import MAX_TITLE, Transaction
+from ..store.write import write
 from ..tasks import model as queries
 from ..tasks import rules as tasks
 from ..workspace.ignore import ignored_among
 from ..workspace.layout import JOURNAL, PROJECTION_NAMES
-from ..workspace.paths import fingerprint, really_within
+from ..workspace.paths import fingerprint, named_files, really_within, stored_path
 
 MAX_SOURCE_BYTES = 8 << 20
 MARKER = "# @workflow"
@@ -38,6 +42,61 @@ class Proposal(Record):
     source: str  # From the project root.
     action: str  # archive, tasks or marker
     private: bool  # git ignores it, so it is adopted only when someone says so for this very file.
+
+
+ADOPTED = Shape(Proposal, more={"action": {"archive", "tasks", "marker"}, "done": bool})
+
+
+class Adoption:
+    """The conversation of `init --adopt`."""
+
+    def __init__(self, project: Project, only: list[str], yes: bool, dry_run: bool) -> None:
+        """Refuses a name that is no file, before anything is written."""
+        self._project, self._say, root = project, project.say, project.workspace.root
+        self._yes, self._dry_run = yes, dry_run
+        self._proposals = propose(project)
+        self._named = {stored_path(root, name) for name in named_files(root, only)}
+        if missing := [name for name in self._named if not os.path.isfile(os.path.join(root, name))]:
+            raise BadInput(
+                "no-file", "there is no {missing} to adopt", "run `workflow init --adopt --dry-run`", missing=missing[0]
+            )
+        for name in self._named - {proposal.source for proposal in self._proposals}:
+            project.notify(Message("{name} is adopted already, or is not named like notes or a to-do list", name=name))
+
+    def run(self) -> Reply:
+        rows, lines, status = [], [], 0
+        for proposal in self._proposals:
+            outcome = None
+            try:
+                outcome = adopt(self._project, proposal) if self._is_wanted(proposal) else None
+            except WorkflowError as error:  # One unreadable file does not stop the others.
+                self._project.notify(error.message)
+                status = 1
+            rows.append({**proposal._asdict(), "done": outcome is not None})
+            lines.append(
+                f"  [x] {self._describe(proposal)} → {outcome}" if outcome else f"  [ ] {self._describe(proposal)}"
+            )
+        if not all(row["done"] for row in rows):
+            lines.append(self._say("To take those that are not ticked, add --yes, or --only FILE for a private one."))
+        title = self._say("Adoption:") if rows else self._say("Nothing to adopt.")
+        return Reply({"adoption": rows}, "\n".join([title, *lines]), status)
+
+    def _is_wanted(self, proposal: Proposal) -> bool:
+        if self._dry_run:
+            return False
+        if self._yes or self._named:
+            return proposal.source in self._named or (self._yes and not proposal.private)
+        return self._project.context.ask(f"{self._describe(proposal)}? [y/N]") in ("y", "yes", "是", "好")
+
+    def _describe(self, proposal: Proposal) -> str:
+        say = self._say
+        actions = {
+            "archive": say("copy {file} into the searchable archive"),
+            "tasks": say("turn {file} into tasks"),
+            "marker": say("put `{marker}` at the top of {file}"),
+        }
+        text = actions[proposal.action].format(file=proposal.source, marker=MARKER)
+        return f"{text} ({say('private: git ignores it')})" if proposal.private else text
 
 
 def propose(project: Project) -> list[Proposal]:
@@ -72,8 +131,7 @@ def _action(root: str, path: str) -> str | None:
 
 
 def _adopted(state: State) -> set[tuple[str, str | None]]:
-    marks = map(state.entry, state.column("SELECT n FROM copies WHERE live AND kind = 'file.adopted'"))
-    return {(mark.fields["text"], mark.links.get("content")) for mark in marks}
+    return {(mark.fields["text"], mark.links.get("content")) for mark in marks.of_kind(state, kinds.FILE_ADOPTED)}
 
 
 def adopt(project: Project, proposal: Proposal) -> str:
@@ -84,13 +142,17 @@ def adopt(project: Project, proposal: Proposal) -> str:
         return proposal.source
     if os.path.getsize(path) > MAX_SOURCE_BYTES:
         raise BadInput(
-            "too-long", f"{proposal.source} is over {MAX_SOURCE_BYTES >> 20} MB", "split it, or leave it out"
+            "too-long",
+            "{source} is over {limit} MB",
+            "split it, or leave it out",
+            source=proposal.source,
+            limit=MAX_SOURCE_BYTES >> 20,
         )
     text = read_any_text(path)
 
     def decide(tx: Transaction) -> str:
         outcome = _archive(tx, proposal.source, text) if proposal.action == "archive" else _tasks(tx, text)
-        tx.mark("file.adopted", proposal.source, links={"content": fingerprint(path)})
+        tx.mark(kinds.FILE_ADOPTED, proposal.source, links={"content": fingerprint(path)})
         return outcome
 
     return write(project, decide)
@@ -112,14 +174,14 @@ def _tasks(tx: Transaction, text: str) -> str:
     for title, status in read_todos(text):
         repeats[title] += 1
         id = derived_id("adopted", title, repeats[title])
-        if not tx.state.value("SELECT 1 FROM tasks WHERE id = ?", id):
+        if not queries.exists(tx.state, id):
             tx.next_id = id
             tasks.add(tx, title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…")
             added += 1
-        taken_before = tx.state.value("SELECT 1 FROM copies WHERE id = ?", derived_id(id, status))
-        if status and not taken_before and queries.task(tx.state, id)["status"] == "todo":
+        taken_before = tx.state.counter_of(derived_id(id, status)) is not None
+        if status and not taken_before and queries.task(tx.state, id).status == "todo":
             tx.next_id = derived_id(id, status)
-            tasks.move(tx, id, status)
+            tasks.set_status(tx, id, status)
             tx.next_id = None
     return tx.project.say("{count} tasks", count=added)
 

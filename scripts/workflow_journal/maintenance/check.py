@@ -6,30 +6,66 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..commands.operation import operation
+from ..commands.options import ALL, flag
+from ..commands.reply import (
+    PROBLEM_LIST,
+    Reply,
+    View,
+    problem_list,
+)
 from ..core.encoding import decode
 from ..core.errors import Problem
 from ..core.files import names_in, read_bytes, replace
 from ..core.masking import mask
-from ..journal import append as store
+from ..core.registry import contributions
+from ..core.text import Message
+from ..journal import append
 from ..journal.parser import parse
-from ..projections.hand_edits import absorb_hand_edits
+from ..projections.hand_edits import preview_edits
 from ..store import problems
 from ..store.cache import State
-from ..store.catch_up import NotUtf8
-from ..store.commit import write
-from ..store.project import Project, edited_projections
-from ..store.repair import back_up, text_of
+from ..store.catch_up import NotUtf8, read_again
+from ..store.project import Project
+from ..store.repair import back_up
 from ..store.transaction import Transaction
 from ..store.vanished import forget_vanished, still_vanished
+from ..store.write import write
+from ..tasks.rules import dependency_cycles
 from ..workspace.layout import LOCK
 
 
-def check(project: Project) -> list[Problem]:
+@operation(
+    "check",
+    "List every problem in the workspace, with its next step",
+    flag("fix", "mend conflicts, cut writes and encodings, after a backup"),
+    flag("restore", "bring back entries that git or an editor dropped"),
+    flag("forget", "let those entries go"),
+    ALL,
+    exclusive=[("restore", "forget")],
+    answer=PROBLEM_LIST,
+    example="--fix",
+    writes=True,
+)
+def check(project: Project, view: View, fix: bool, restore: bool, forget: bool) -> Reply:
+    if fix:
+        _fix(project)
+    if restore:
+        project.notify(Message("Restored {count} entries.", count=_restore(project)))
+    if forget:
+        project.read(lambda state: None)
+        forget_vanished(project)
+    done = [] if forget else list(project.context.notices)
+    found = _find_problems(project) + [one for find in contributions("problems") for one in find(project)]
+    project.context.notices = done  # Later ones would only repeat the problems.
+    return problem_list(view, found, project.tell)
+
+
+def _find_problems(project: Project) -> list[Problem]:
     def run(state: State) -> list[Problem]:
         state.begin_writing()
-        state.do("UPDATE sources SET signature = ''")  # Trust no timestamp: compare the content.
-        project.catch_up(state)
-        checks = (*problems.CHECKS, _secrets, _projections)
+        read_again(project, state)
+        checks = (*problems.CHECKS, dependency_cycles, _secrets, _projections)
         found = [problem for check in checks for problem in check(project, state)]
         state.commit()
         return found
@@ -39,11 +75,10 @@ def check(project: Project) -> list[Problem]:
     except NotUtf8 as error:
         cause = "this was saved in another encoding than UTF-8"
         found = [Problem("encoding", project.workspace.shown(error.source.name), error.line, cause, error.next_step)]
-    project.notices.clear()  # They would only repeat the problems.
     return sorted([*found, *project.settings.problems], key=lambda problem: (problem.file, problem.line))
 
 
-def fix(project: Project) -> None:
+def _fix(project: Project) -> None:
     """Convert encodings. Any write then mends conflicts and cut writes, and takes hand edits in."""
     converted = set()
     while True:
@@ -54,15 +89,17 @@ def fix(project: Project) -> None:
             if error.source in converted:
                 raise
             converted.add(error.source)
-            with store.locked(project.workspace.path(LOCK)):
+            with append.locked(project.workspace.path(LOCK)):
                 text = decode(read_bytes(error.source.path), error.source.name)
                 backup = back_up(project, error.source.name)
                 replace(error.source.path, text.encode())
-            project.notify(f"converted {error.source.name} to UTF-8 (backup: {backup})")
+            project.notify(
+                Message("converted {name} to UTF-8 (backup: {backup})", name=error.source.name, backup=backup)
+            )
     _remove_leftovers(project)
 
 
-def restore(project: Project) -> int:
+def _restore(project: Project) -> int:
     """Append the entries that vanished, as they were. Returns how many."""
 
     def decide(tx: Transaction) -> int:
@@ -79,8 +116,8 @@ def restore(project: Project) -> int:
 
 def _drop_remnants(tx: Transaction, whole: list[str]) -> None:
     """What is left of an entry that lost its end would pass for a typed twin of it."""
-    for name in tx.state.column("SELECT name FROM sources") if whole else ():
-        blocks = parse(text_of(tx.project, name))
+    for name in tx.state.journal_files() if whole else ():
+        blocks = parse(tx.project.workspace.text_of(name))
         typed = (block for block in blocks if block.entry and block.entry.origin == "typed")
         remnants = {b.line for b in typed if any(text.startswith(b.text.replace("\r", "").rstrip()) for text in whole)}
         if remnants:
@@ -88,13 +125,13 @@ def _drop_remnants(tx: Transaction, whole: list[str]) -> None:
 
 
 def _back_up_projections(tx: Transaction) -> None:
-    for projection in edited_projections(tx.project, tx.state):
+    for projection in tx.project.edited_projections(tx.state):
         back_up(tx.project, projection.name, projection.content)
 
 
 def _remove_leftovers(project: Project) -> None:
     """Temporary files of writers that were killed."""
-    with store.locked(project.workspace.path(LOCK)):
+    with append.locked(project.workspace.path(LOCK)):
         for folder in (project.workspace.folder, project.workspace.path("experiments")):
             for name in names_in(folder):
                 if name.endswith(".workflow-tmp"):
@@ -105,23 +142,27 @@ def _remove_leftovers(project: Project) -> None:
 def _secrets(project: Project, state: State) -> Iterator[Problem]:
     """Masking cannot reach what a person types into the journal."""
     if project.settings.value("mask_secrets"):
-        typed = "SELECT source, line, text FROM copies WHERE json_extract(entry, '$[#-1]') != 'written'"
-        for source, line, text in state.execute(typed):
+        for source, line, text in problems.typed_text(state):
             masked, kinds = mask(text)
             if kinds:
                 line += next(
                     n for n, (a, b) in enumerate(zip(text.split("\n"), masked.split("\n"), strict=False)) if a != b
                 )
                 next_step = 'revoke it, and run `workflow redact "THE SECRET"`'
-                yield Problem("secret", project.workspace.shown(source), line, f"this holds {kinds[0]}", next_step)
+                yield Problem(
+                    "secret",
+                    project.workspace.shown(source),
+                    line,
+                    Message("this holds {kinds}", kinds=Message(kinds[0])),
+                    next_step,
+                )
 
 
 def _projections(project: Project, state: State) -> Iterator[Problem]:
-    touched = edited_projections(project, state)
-    state.execute("SAVEPOINT trying")
-    absorb_hand_edits(Transaction(project, state, author=None), touched)
-    state.execute("ROLLBACK TO trying")
-    for projection in touched:
+    edited = project.edited_projections(state)
+    with state.undone():
+        preview_edits(project, state, edited)
+    for projection in edited:
         name = project.workspace.shown(project.workspace.name(projection.name))
         before, conflict, _ = (b"\n" + projection.content).partition(b"\n<<<<<<< ")
         if conflict:

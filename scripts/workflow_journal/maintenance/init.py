@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import os
 
+from ..changes.unlogged import take_baseline
+from ..commands.operation import operation
+from ..commands.options import FILES, argument, flag, option
+from ..commands.reply import (
+    Reply,
+)
+from ..core.context import Context
 from ..core.errors import BadInput, did_you_mean
 from ..core.files import read_bytes, replace
 from ..core.language import codes, nearest_code, users_code
 from ..core.managed_block import has_block, put_block, with_block
 from ..core.records import Record
+from ..journal import kinds
 from ..journal.header import Header
-from ..phases import model as overview
-from ..store.commit import write
 from ..store.project import Project
 from ..store.transaction import Transaction
+from ..store.write import write
 from ..tasks import rules as tasks
 from ..workspace.git import git
 from ..workspace.git_setup import attributes, ignored
@@ -21,6 +28,7 @@ from ..workspace.layout import JOURNAL, PROJECTION_NAMES, SUFFIX, TEAM_FOLDER, W
 from ..workspace.paths import note_own_files
 from ..workspace.project_types import empty_journal, project_type, type_names
 from ..workspace.subprojects import tell_ancestors
+from .adopt import ADOPTED, Adoption
 
 _TEAM_NOTE = "Each clone and branch appends to a journal file of its own here, so pull requests never conflict.\n"
 
@@ -32,12 +40,68 @@ class Plan(Record):
     paths: list[str]  # What would be created or changed.
 
 
+@operation(
+    "init",
+    "Create the workspace",
+    argument("path", "the project's folder", default="."),
+    option("type", "generic (default) or data_analysis", metavar="TYPE"),
+    option("lang", "en or zh-TW (default: from your locale)", metavar="LANG"),
+    flag("isolated", "everything in <project>_workflow/ (default)"),
+    flag("flat", "everything in the project's own folder"),
+    flag("partial", "only experiments/ and _ppt_workspace/ in <project>_workflow/"),
+    flag("team", "one journal file for each clone and branch, for pull requests"),
+    flag("adopt", "offer to take over old notes, to-do lists and CLAUDE.md"),
+    flag("yes", "with --adopt: take all of them, apart from those that git ignores"),
+    option("only", "with --adopt: take these files", FILES._replace(words="1"), default=(), metavar="A,B"),
+    flag("dry_run", "only say what would be written"),
+    exclusive=[("isolated", "flat", "partial")],
+    answer={"workspace": str, "files": [str], "adoption?": [ADOPTED]},
+    example="--type data_analysis",
+    writes=True,
+    needs_workspace=False,
+)
+def init(
+    context: Context,
+    path: str,
+    type: str | None,
+    lang: str | None,
+    team: bool,
+    adopt: bool,
+    yes: bool,
+    only: list[str],
+    dry_run: bool,
+    **layouts: bool,
+) -> Reply:
+    layout = next((name for name, is_chosen in layouts.items() if is_chosen), None)
+    plan = plan_workspace(os.path.join(context.folder or "", path), type, lang, layout, team)
+    with Project(plan.workspace, context) as project:
+        if (yes or only) and not adopt:
+            raise BadInput("usage", "--yes and --only go with --adopt", "run `workflow init --help`")
+        adoption = Adoption(project, only, yes, dry_run) if adopt else None
+        if not dry_run:
+            create(plan, project)
+        adopted = adoption.run() if adoption else Reply({}, "")
+        if plan.is_new and not dry_run:
+            take_baseline(project)
+    say, files = project.say, list(map(plan.workspace.shown, plan.paths))
+    if files:
+        lines = [say("Would write:") if dry_run else say("Wrote:"), *(f"  {name}" for name in files)]
+    else:
+        lines = [say("{folder} is a workspace already.", folder=plan.workspace.folder)]
+    lines += filter(None, [adopted.text])
+    if plan.is_new and not dry_run:
+        lines.append(say("Starter tasks are in TASKS.md. Drop any that you do not need."))
+        lines.append(say('Next: {program} goal "What this project is for"', program=context.program))
+    data = {"workspace": plan.workspace.folder, "files": files, **adopted.data}
+    return Reply(data, "\n".join(lines), adopted.exit_code)
+
+
 def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | None, team: bool) -> Plan:
     root = os.path.abspath(path)
     if os.path.isfile(root):
-        raise BadInput("not-a-folder", f"{root} is a file", "name the project's folder")
+        raise BadInput("not-a-folder", "{root} is a file", "name the project's folder", root=root)
     if type and type not in type_names():
-        raise BadInput("bad-value", f"there is no project type `{type}`", did_you_mean(type, type_names()))
+        raise BadInput("bad-value", "there is no project type `{type}`", did_you_mean(type, type_names()), type=type)
     existing = workspace_of(root)
     workspace = existing or _new_workspace(root, type or "generic", _language(lang), layout or "isolated")
     team = team or workspace.is_team
@@ -45,8 +109,9 @@ def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | 
     if taken := [name for name in map(workspace.path, names) if os.path.lexists(name)]:
         raise BadInput(
             "name-taken",
-            f"{taken[0]} exists and is not ours",
+            "{taken} exists and is not ours",
             "rename it, or use --isolated" if layout in ("flat", "partial") else "rename it",
+            taken=taken[0],
         )
     names += [f"{TEAM_FOLDER}/README.txt"] if team and not workspace.is_team else []
     blocks = _git_blocks(workspace, team) if names else {}
@@ -75,9 +140,9 @@ def create(plan: Plan, project: Project) -> None:
 
 
 def _begin(tx: Transaction) -> None:
-    if not overview.last_counter(tx.state):
+    if not tx.state.last_entry():
         starter = project_type(tx.project.workspace.header.type, tx.project.say)
-        tx.mark("phase.opened", starter.phases[0], str(tx.phase))
+        tx.mark(kinds.PHASE_OPENED, starter.phases[0], str(tx.phase))
         for title in starter.tasks:
             tasks.add(tx, title)
 
@@ -101,4 +166,6 @@ def _git_blocks(workspace: Workspace, team: bool) -> dict[str, str]:
 def _language(asked: str | None) -> str:
     if code := nearest_code(asked) if asked else users_code():
         return code
-    raise BadInput("bad-value", f"there is no language `{asked}`", "use " + " or ".join(codes()))
+    raise BadInput(
+        "bad-value", "there is no language `{asked}`", "use one of: {names}", asked=asked, names=", ".join(codes())
+    )

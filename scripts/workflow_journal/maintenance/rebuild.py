@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from ..store.commit import write
+from ..commands.operation import operation
+from ..commands.reply import (
+    Reply,
+)
+from ..events import model as history
 from ..store.project import Project
+from ..store.write import write
 
 
-def rebuild(project: Project) -> int:
-    """Returns the number of events."""
+@operation("rebuild", "Rebuild the cache and the projections from the journal", answer={"events": int}, writes=True)
+def rebuild(project: Project) -> Reply:
     forget_cache(project)
     write(project, lambda tx: None)
-    return int(project.read(lambda state: state.value("SELECT count(*) FROM events")))
+    count = project.read(history.count)
+    return Reply({"events": count}, project.say("Rebuilt from {count} events.", count=count))
 
 
 def forget_cache(project: Project) -> None:
     """The old cache may hold the only copy of a vanished entry, so it catches up once more."""
-    if project.cache.run(lambda state: state.value("SELECT 1 FROM sources")):
+    if project.cache.has_read():
         project.read(lambda state: None)
         project.cache.discard()

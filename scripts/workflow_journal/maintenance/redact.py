@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 
+from ..commands.operation import operation
+from ..commands.options import argument
+from ..commands.reply import (
+    Reply,
+)
 from ..core.errors import BadInput
 from ..core.files import keep_copy, read_bytes, replace, slug
 from ..core.records import Json
 from ..events import model as history
-from ..journal import append as store
-from ..journal import header
-from ..journal.entry import EVENT, REDACTED, Entry, with_text
+from ..events.model import EVENT_SHAPE
+from ..journal import append, header, kinds
+from ..journal.entry import REDACTED, Entry, with_text
+from ..journal.kinds import EVENT
 from ..journal.parser import Block, parse
-from ..store.commit import write
 from ..store.project import Project
-from ..store.repair import around_stamp, restamped, text_of
+from ..store.repair import around_stamp, restamped
 from ..store.transaction import Transaction
+from ..store.write import write
 from ..workspace.layout import CACHE, LOCK, PROJECTION_NAMES, SNAPSHOT
 from .rebuild import forget_cache
 
@@ -26,7 +33,28 @@ _DERIVED_TEXT = (".md", ".json", ".txt", ".log", ".csv", ".tsv")
 _BUILT = (".pptx", ".pdf", ".html")
 
 
-def redact(project: Project, text: str) -> Json:
+@operation(
+    "redact",
+    "Remove a secret that was logged, from all that we wrote",
+    argument("text", "the text to remove; - reads it from stdin, out of shell history", required=True),
+    answer={"events": [EVENT_SHAPE], "files": [str], "rebuild": [str], "warning?": str},
+    example='"hunter2-prod"',
+    writes=True,
+)
+def redact(project: Project, text: str) -> Reply:
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    outcome, say = _redact_everywhere(project, text), project.say
+    if not outcome["files"]:
+        return Reply(outcome, say("That text is in none of our files."))
+    lines = [
+        say("Redacted in: {files}", files=", ".join(outcome["files"])),
+        *(say("Delete and build again: {file}", file=file) for file in outcome["rebuild"]),
+        say("git history still holds it if it was ever committed, so revoke the secret."),
+    ]
+    return Reply({**outcome, "warning": lines[-1]}, "\n".join(lines))
+
+
+def _redact_everywhere(project: Project, text: str) -> Json:
     """Returns the events changed, the files changed, and the built files that may still hold the text."""
     pattern = _pattern(text)
     changed: set[str] = set()
@@ -35,7 +63,7 @@ def redact(project: Project, text: str) -> Json:
     def decide(tx: Transaction) -> None:
         if tx.entries:  # Hand edits that came in after the write below. They would miss the redaction.
             raise BadInput("busy", "a projection was edited just now", "run `workflow redact` again")
-        names = tx.state.column("SELECT name FROM sources")
+        names = tx.state.journal_files()
         redacted = {name: new for name in names if (new := _redacted_journal(project, name, pattern))}
         for name, (new_text, entries) in redacted.items():
             ids.update({entry.id: entry for entry in entries})
@@ -43,7 +71,7 @@ def redact(project: Project, text: str) -> Json:
             changed.add(project.workspace.shown(name))
         if redacted:
             refs = [f"#{entry.number}" for entry in ids.values() if entry.kind == EVENT]
-            tx.mark("text.redacted", ", ".join(refs[:50]), links={"entries": list(ids)})
+            tx.mark(kinds.TEXT_REDACTED, ", ".join(refs[:50]), links={"entries": list(ids)})
 
     write(project, lambda tx: None)
     write(project, decide)
@@ -53,7 +81,7 @@ def redact(project: Project, text: str) -> Json:
     other_files, built = _files_we_wrote(project)
     changed.update(project.workspace.shown(path) for path in other_files if _redact_file(path, pattern))
     rows = [id for id, entry in ids.items() if entry.kind == EVENT]
-    events = project.read(lambda state: [history.event(state, history.row_of(state, id)) for id in rows])
+    events = project.read(lambda state: [history.with_id(state, id) for id in rows])
     return {"events": events, "files": sorted(changed), "rebuild": list(map(project.workspace.shown, built))}
 
 
@@ -63,7 +91,7 @@ def _rename_archives(project: Project, text: str) -> Iterator[str]:
         folder, name = os.path.split(source.path)
         start, _, words = name.partition("_")
         if source.phase and slug(text) and slug(text) in words.removesuffix(".md"):
-            with store.locked(project.workspace.path(LOCK)):
+            with append.locked(project.workspace.path(LOCK)):
                 renamed = keep_copy(
                     os.path.join(folder, f"{start}_{words.replace(slug(text), 'redacted')}"), read_bytes(source.path)
                 )
@@ -74,7 +102,7 @@ def _rename_archives(project: Project, text: str) -> Iterator[str]:
 def _pattern(text: str) -> re.Pattern[str]:
     """`text` in any case and any layout, as the journal, a JSON string or a Markdown draft would spell it."""
     if (len(text.strip()) < MIN_LENGTH and text.isascii()) or text.strip().upper() in REDACTED:
-        raise BadInput("bad-value", f"`{text}` is too little to redact", "give more of the text")
+        raise BadInput("bad-value", "`{text}` is too little to redact", "give more of the text", text=text)
 
     def spelled(character: str) -> str:
         code = ord(character)
@@ -85,7 +113,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 def _redacted_journal(project: Project, name: str, pattern: re.Pattern[str]) -> tuple[str, list[Entry]] | None:
-    text = text_of(project, name)
+    text = project.workspace.text_of(name)
     if not pattern.search(text):
         return None
     blocks = parse(text)
@@ -94,8 +122,9 @@ def _redacted_journal(project: Project, name: str, pattern: re.Pattern[str]) -> 
     if _shape(parse(new_text)) != _shape(blocks):
         raise BadInput(
             "structural",
-            f"in {name} that text is also part of a heading, a label or a time",
+            "in {name} that text is also part of a heading, a label or a time",
             "give more of the text around it",
+            name=name,
         )
     entries = [block.entry for block, new in zip(blocks, texts, strict=True) if block.entry and new != block.text]
     return (new_text, entries) if new_text != text else None

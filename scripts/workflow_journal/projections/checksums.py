@@ -24,8 +24,8 @@ class Checksums(Record):
 
 
 def is_untouched(text: str) -> bool:
-    body, _, seal = text.rpartition(f"\n{OPENING}")
-    counter = seal.partition(" ")[0]
+    body, _, checksums = text.rpartition(f"\n{OPENING}")
+    counter = checksums.partition(" ")[0]
     return counter.isdecimal() and len(counter) < 12 and with_checksums(body, int(counter)) == text.encode()
 
 
@@ -36,7 +36,7 @@ def with_checksums(text: str, counter: int) -> bytes:
 
 
 def read_checksums(text: str) -> Checksums | None:
-    """After a merge a file can hold the seals of both sides, and a line that either rendered is no edit."""
+    """After a merge a file can hold the checksums of both sides, and a line that either rendered is no edit."""
     digests: set[bytes] = set()
     counters = []
     for line in text.split("\n"):

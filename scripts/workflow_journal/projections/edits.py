@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
 
 from ..core.records import Record
+from ..core.text import Message
+from ..journal import kinds
 from ..journal.escapes import shown, unescape
-from ..phases import model as overview
+from ..phases import model as phases
 from ..store.cache import State
-from ..store.fold import tasks_called
 from ..tasks import model as tasks
+from ..version03 import is_template_text
 from .checksums import Checksums
 from .pages import BOXES
 from .sections import Section, header_values, sections
@@ -19,14 +21,11 @@ from .todo_lists import ListLine, read_list_line
 
 _ITEM_KINDS = ("rule", "blocker", "question", "note", "criterion")
 _MARK_FOR_KEY = {
-    "next_model_suggested": "model.pinned",
-    "current_phase_name": "phase.named",
-    "model_in_use": "model.used",
+    "next_model_suggested": kinds.MODEL_PINNED,
+    "current_phase_name": kinds.PHASE_NAMED,
+    "model_in_use": kinds.MODEL_USED,
 }
 _TASK_REF = r"^([Tt]\d{1,9}(?:-[a-z0-9]{4})?)(?:\s*[:：.]\s*|\s+)"
-
-# What version 0.3 leaves in a new workspace: hints in italics, and two blockers that ask to fill them in.
-_TEMPLATE_TEXT = r"\*[（(].*[）)]\*|\*…\*|尚無。?|使用者\w\w `(PROJECT_STATE|TASKS)\.md` 的 (Goal|Phase 1 待辦)"
 
 
 class Edit(Record):
@@ -39,18 +38,18 @@ class Edit(Record):
 
 
 class EditReader:
-    """Only a difference from the seal is an edit, so an old copy or a deleted line changes nothing.
+    """Only a difference from the checksums is an edit, so an old copy or a deleted line changes nothing.
 
-    A `foreign` file has no seal of its own and is mostly template, so only its lists and goal are read.
+    A `foreign` file has no checksums of its own and is mostly template, so only its lists and goal are read.
     """
 
-    def __init__(self, state: State, name: str, seal: Checksums, foreign: bool) -> None:
-        self._state, self._seal, self._foreign = state, seal, foreign
+    def __init__(self, state: State, name: str, checksums: Checksums, foreign: bool) -> None:
+        self._state, self._checksums, self._foreign = state, checksums, foreign
         self._takes_tasks = name == "TASKS.md" or not foreign
         self.unreadable: list[tuple[str, str]] = []  # Some text, and what is wrong with it.
 
     def edits(self, text: str) -> Iterator[Edit]:
-        found, phase = list(sections(text)), overview.current_phase(self._state)
+        found, phase = list(sections(text)), self._state.current_phase()
         topics, planned = {section.topic for section in found}, ""
         for section in found:
             if plan := re.match(r"## Phase (\d{1,5})", section.heading):  # Version 0.3 plans later phases here.
@@ -60,21 +59,21 @@ class EditReader:
             elif section.topic == "goal" and not (self._foreign and self._takes_tasks):
                 yield from self._goal(section)
             elif section.topic == "criterion" and planned:
-                yield from (Edit("note.set", planned + line.text) for line in self._new_list_lines(section))
+                yield from (Edit(kinds.NOTE_SET, planned + line.text) for line in self._new_list_lines(section))
             else:
                 yield from self._section(section)
                 yield from self._moved_tasks(section, topics)
 
     def _is_new(self, line: str) -> bool:
-        return not self._seal.covers(line) and not re.fullmatch(_TEMPLATE_TEXT, line.strip("> \t"))
+        return not self._checksums.covers(line) and not is_template_text(line.strip("> \t"))
 
     def _new_list_lines(self, section: Section) -> Iterator[ListLine]:
         lines = map(read_list_line, filter(self._is_new, section.lines))
-        return (line for line in lines if line and not re.fullmatch(_TEMPLATE_TEXT, line.text))
+        return (line for line in lines if line and not is_template_text(line.text))
 
     def _header(self, section: Section) -> Iterator[Edit]:
         kind = _MARK_FOR_KEY.get(section.topic)
-        if all(map(self._seal.covers, section.lines)) or (self._foreign and kind == "model.used"):
+        if all(map(self._checksums.covers, section.lines)) or (self._foreign and kind == kinds.MODEL_USED):
             return
         if not kind and section.topic != "blockers":
             yield from self._note(section.lines)
@@ -82,30 +81,31 @@ class EditReader:
         try:
             values = header_values(section)
         except (ValueError, ImportError) as error:
-            reason = "needs `pip install pyyaml`" if isinstance(error, ImportError) else "is not valid YAML"
-            self.unreadable.append((section.lines[0], f"`{section.topic}` {reason}"))
+            no_library = isinstance(error, ImportError)
+            reason = "`{key}` needs `pip install pyyaml`" if no_library else "`{key}` is not valid YAML"
+            self.unreadable.append((section.lines[0], Message(reason, key=section.topic)))
         else:
             yield from [Edit(kind, " ".join(values))] if kind else self._blockers(values)
 
     def _blockers(self, listed: list[str]) -> Iterator[Edit]:
-        yield from (Edit("blocker.set", text) for text in listed if not self._rendered_status(text))
-        for text in () if self._foreign else overview.texts(self._state, "blocker"):
+        yield from (Edit(kinds.BLOCKER_SET, text) for text in listed if not self._rendered_status(text))
+        for text in () if self._foreign else phases.texts(self._state, "blocker"):
             if text not in listed and self._rendered_status(text):
-                yield Edit("blocker.cleared", text)
+                yield Edit(kinds.BLOCKER_CLEARED, text)
 
     def _goal(self, section: Section) -> Iterator[Edit]:
         if any(map(self._is_new, section.lines)):
             lines = (line.strip().removeprefix(">").strip() for line in section.lines)
-            if goal := " ".join(line for line in lines if line and not re.fullmatch(_TEMPLATE_TEXT, line)):
-                yield Edit("goal.set", unescape(goal))
+            if goal := " ".join(line for line in lines if line and not is_template_text(line)):
+                yield Edit(kinds.GOAL_SET, unescape(goal))
 
     def _section(self, section: Section) -> Iterator[Edit]:
-        listed = [read_list_line(line) for line in section.lines if self._seal.covers(line)]
+        listed = [read_list_line(line) for line in section.lines if self._checksums.covers(line)]
         untouched = {line.text for line in listed if line}
         prose = [section.heading] if section.heading and not section.topic and self._is_new(section.heading) else []
         for text in filter(self._is_new, section.lines):
             line = None if section.quoted else read_list_line(text)
-            if line and re.fullmatch(_TEMPLATE_TEXT, line.text):
+            if line and is_template_text(line.text):
                 continue
             if line and section.topic in _ITEM_KINDS:
                 yield from self._item(section, line)
@@ -117,16 +117,16 @@ class EditReader:
 
     def _note(self, lines: list[str]) -> Iterator[Edit]:
         if lines and not self._foreign:
-            yield Edit("note.set", "\n".join(lines).strip())
+            yield Edit(kinds.NOTE_SET, "\n".join(lines).strip())
 
     def _rendered_status(self, text: str) -> str | None:
         """The box that this wording had, if we rendered it."""
         boxes = {"[ ] ": "todo", "[x] ": "done", "[-] ": "dropped", "": "todo"}
-        return next((status for box, status in boxes.items() if self._seal.covers(f"- {box}{shown(text)}")), None)
+        return next((status for box, status in boxes.items() if self._checksums.covers(f"- {box}{shown(text)}")), None)
 
     def _item(self, section: Section, line: ListLine) -> Iterator[Edit]:
         kind, ticked, before = section.topic, line.status in ("done", "dropped"), self._rendered_status(line.text)
-        known = {shown(text): text for text in overview.texts(self._state, kind)}
+        known = {shown(text): text for text in phases.texts(self._state, kind)}
         text = known.get(shown(line.text), line.text)
         if not before and not self._foreign:  # A line that took the place of one much like it rewords that one.
             present = {shown(other.text) for other in map(read_list_line, section.lines) if other}
@@ -136,7 +136,9 @@ class EditReader:
         if not before or (before == "done" and not ticked):
             yield Edit(f"{kind}.set", text)
         if ticked and before != "done":
-            yield Edit("criterion.met" if kind == "criterion" and line.status == "done" else f"{kind}.cleared", text)
+            yield Edit(
+                kinds.CRITERION_MET if kind == "criterion" and line.status == "done" else f"{kind}.cleared", text
+            )
 
     def _task(self, topic: str, line: ListLine, untouched: set[str]) -> Iterator[Edit]:
         struck = re.fullmatch(r"~~([^~]+)~~", line.text)
@@ -148,32 +150,33 @@ class EditReader:
         id = self._task_meant(text, as_rendered=bool(before)) if ref and not is_copy else None
         if not ref or not id:
             if ref and before:
-                self.unreadable.append((text, f"{ref[1]} is not this branch's task; the file is from another"))
+                self.unreadable.append(
+                    (text, Message("{ref} is not this branch's task; the file is from another", ref=ref[1]))
+                )
             else:
                 yield Edit("task.new", text, status="doing" if (topic, status) == ("doing", "todo") else status)
             return
         if not before:
-            yield Edit("task.edited", _wording(text), id)
+            yield Edit(kinds.TASK_EDITED, _wording(text), id)
         before = before or (topic if topic in ("done", "dropped") else "todo")
         if status != before and not (self._foreign and status == "todo"):
             yield Edit("task.status", task=id, status=status)
 
     def _moved_tasks(self, section: Section, topics: set[str]) -> Iterator[Edit]:
         """A line under another heading than we gave it, unless it only slid there when its own was deleted."""
-        if section.topic in BOXES and len(self._seal.counters) == 1 and not self._foreign:
-            for line in map(read_list_line, filter(self._seal.covers, section.lines)):
+        if section.topic in BOXES and len(self._checksums.counters) == 1 and not self._foreign:
+            for line in map(read_list_line, filter(self._checksums.covers, section.lines)):
                 id = line and self._task_meant(line.text, as_rendered=True)
-                status = id and self._is_as_rendered(id) and tasks.task(self._state, id)["status"]
+                status = id and self._is_as_rendered(id) and tasks.task(self._state, id).status
                 if id and status in topics and status != section.topic:
                     yield Edit("task.status", task=id, status=section.topic)
 
     def _task_meant(self, text: str, as_rendered: bool) -> str | None:
         """The task that had this reference when the file was rendered. A merge may since have given it a twin."""
         ref = re.match(_TASK_REF, text)
-        ids = tasks_called(self._state, ref[1].lower().removeprefix("t")) if ref else []
-        added = "SELECT counter <= ? FROM tasks WHERE id = ?"
-        ids = [id for id in ids if self._foreign or self._state.value(added, max(self._seal.counters), id)]
-        titles = {id: unescape(shown(tasks.task(self._state, id)["title"])) for id in ids}
+        ids = self._state.tasks_called(ref[1].lower().removeprefix("t")) if ref else []
+        ids = [id for id in ids if self._foreign or tasks.was_added_by(self._state, id, max(self._checksums.counters))]
+        titles = {id: unescape(shown(tasks.task(self._state, id).title)) for id in ids}
         if as_rendered and any(map(self._is_as_rendered, ids)):
             ids = [id for id in ids if _wording(text).endswith(_wording(f"T0 {titles[id]}"))]
         elif len(ids) > 1 or self._foreign:
@@ -181,10 +184,7 @@ class EditReader:
         return ids[0] if len(ids) == 1 else None
 
     def _is_as_rendered(self, id: str) -> bool:
-        """Whether no mark has touched this task since. A key starts with the counter."""
-        return bool(
-            self._state.value("SELECT changed < ? FROM tasks WHERE id = ?", f"{min(self._seal.counters) + 1:010d}", id)
-        )
+        return tasks.is_unchanged_since(self._state, id, min(self._checksums.counters))
 
 
 def _wording(text: str) -> str:

@@ -1,74 +1,84 @@
-"""Edits to the projections become marks: for good in a write, and for the moment in a read."""
+"""Edits to the projections become calls of operations: for good in a write, and for the moment in a read."""
 
 from __future__ import annotations
 
 from itertools import count
 
+from ..commands.operation import invoke
 from ..core.encoding import decode_text
-from ..core.errors import BadInput, WorkflowError
+from ..core.errors import BadInput, WorkflowError, at
+from ..core.text import Message
+from ..journal import kinds
 from ..journal.entry import derived_id
-from ..phases import items
-from ..phases import model as overview
-from ..store.project import EditedFile
+from ..phases import model as phases
+from ..store.cache import State
+from ..store.project import EditedFile, Project
 from ..store.transaction import Transaction
 from ..tasks import model as tasks
-from ..tasks import rules as task_marks
 from .checksums import is_untouched, read_checksums
 from .pages import page, render
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..store.transaction import Transaction
     from .edits import Edit
-
 
 MAX_PROJECTION_BYTES = 16 << 20
 
 
-def absorb_hand_edits(tx: Transaction, touched: list[EditedFile]) -> None:
-    for projection in touched:
+def preview_edits(project: Project, state: State, edited: list[EditedFile]) -> None:
+    tx = Transaction(project, state, is_preview=True)
+    with tx.opened():
+        take_edits(tx, edited)
+
+
+def take_edits(tx: Transaction, edited: list[EditedFile]) -> None:
+    for file in edited:
+        tx.edited_file = file.name
         try:
-            absorb(tx, projection)
-        except (WorkflowError, ImportError) as error:
-            reason = error.cause if isinstance(error, WorkflowError) else "its encoding needs charset-normalizer"
-            projection.unreadable.append((1, reason))
-        for line, reason in projection.unreadable:
-            tx.project.notify(f"{projection.name}:{line}: this edit was not taken in: {reason}")
+            _take_file(tx, file)
+        except WorkflowError as error:
+            file.unreadable.append((1, error.cause))
+        except ImportError:
+            file.unreadable.append((1, Message("its encoding needs charset-normalizer")))
+        for line, reason in file.unreadable:
+            tx.project.notify(at(f"{file.name}:{line}", Message("this edit was not taken in: {reason}", reason=reason)))
+    tx.edited_file = ""
 
 
-def absorb(tx: Transaction, projection: EditedFile) -> None:
-    if len(projection.content) > MAX_PROJECTION_BYTES:
-        raise BadInput("too-long", f"it is over {MAX_PROJECTION_BYTES >> 20} MB", "")
-    text = decode_text(projection.content, projection.name)
+def _take_file(tx: Transaction, file: EditedFile) -> None:
+    if len(file.content) > MAX_PROJECTION_BYTES:
+        raise BadInput("too-long", "it is over {size} MB", "", size=MAX_PROJECTION_BYTES >> 20)
+    text = decode_text(file.content, file.name)
     if not text.strip() or is_untouched(text):
         return
     from .edits import EditReader
 
-    seal = read_checksums(text)
-    foreign = seal is None
-    if seal is None:
-        ours = read_checksums(render(projection.name, tx.state, page(tx.project, tx.state)).decode())
+    checksums = read_checksums(text)
+    is_foreign = checksums is None
+    if checksums is None:
+        ours = read_checksums(render(file.name, tx.state, page(tx.project, tx.state)).decode())
         assert ours
-        seal = ours._replace(counters=[0])
-    reader = EditReader(tx.state, projection.name, seal, foreign)
+        checksums = ours._replace(counters=[0])
+    reader = EditReader(tx.state, file.name, checksums, is_foreign)
     for edit in list(dict.fromkeys(reader.edits(text))):
-        if id := _unused_id(tx, edit, min(seal.counters)):
+        if id := _unused_id(tx, edit, min(checksums.counters)):
             tx.next_id = id
             try:
                 _apply(tx, edit, id)
-            except BadInput as error:
-                reader.unreadable.append((edit.text, error.cause))
+            except WorkflowError as error:
+                found = f"] {tasks.task(tx.state, edit.task).ref} " if edit.kind == "task.status" else edit.text
+                reader.unreadable.append((found, error.cause))
             finally:
                 tx.next_id = None
     for found, reason in reader.unreadable:
-        projection.unreadable.append((text.count("\n", 0, max(0, text.find(found))) + 1, reason))
+        file.unreadable.append((text.count("\n", 0, max(0, text.find(found))) + 1, reason))
 
 
 def _unused_id(tx: Transaction, edit: Edit, rendered_at: int) -> str | None:
     """None if this very edit is in the journal. The same words typed into a later rendering are a new edit."""
     for repeat in count():
         id = derived_id(*edit, tx.phase if edit.kind.startswith("criterion") else 0, repeat)
-        recorded_at = tx.state.value("SELECT max(counter) FROM copies WHERE id = ?", id)
+        recorded_at = tx.state.counter_of(id)
         if recorded_at is None:
             return None if any(entry.id == id for entry in tx.entries) else id
         if recorded_at > rendered_at:
@@ -77,23 +87,34 @@ def _unused_id(tx: Transaction, edit: Edit, rendered_at: int) -> str | None:
 
 
 def _apply(tx: Transaction, edit: Edit, id: str) -> None:
-    kind, _, change = edit.kind.partition(".")
+    from ..tasks.operations import COMMAND_FOR_STATUS
+    from ..tasks.rules import split_sign
+
+    def call(command: str, **arguments: object) -> None:
+        invoke(command, tx.project.context, arguments, tx.project)
+
+    def move(task_id: str) -> None:
+        # An edit is a person's word, whichever agent's command takes it in.
+        call(COMMAND_FOR_STATUS[edit.status], ref=tasks.task(tx.state, task_id).ref, agent="")
+
+    family, _, change = edit.kind.partition(".")
     if edit.kind == "task.new":
-        task_marks.add(tx, edit.text)
-        tx.next_id = derived_id(id, edit.status)
-        task_marks.move(tx, id, edit.status)
+        call("task add", title=edit.text)
+        if edit.status != "todo":
+            tx.next_id = derived_id(id, edit.status)
+            move(id)
     elif edit.kind == "task.status":
-        task_marks.move(tx, edit.task, edit.status)
-    elif edit.kind == "task.edited":
-        title, criticality = task_marks.split_sign(edit.text)
-        criticality = criticality or ("none" if tasks.task(tx.state, edit.task)["criticality"] else None)
-        task_marks.edit(tx, edit.task, title or None, criticality=criticality)
-    elif edit.kind == "phase.named":
-        if edit.text != overview.phase(tx.state)["name"]:
-            tx.mark(edit.kind, edit.text, str(tx.phase))
-    elif kind == "model":
-        tx.mark(edit.kind, "" if edit.text in ("null", "~") else edit.text)
+        move(edit.task)
+    elif edit.kind == kinds.TASK_EDITED:
+        task, (title, criticality) = tasks.task(tx.state, edit.task), split_sign(edit.text)
+        call("task edit", ref=task.ref, title=title or None, criticality=criticality or (task.criticality and "none"))
+    elif edit.kind == kinds.PHASE_NAMED:
+        if edit.text != phases.phase(tx.state).name:
+            call("phase name", name=edit.text)
+    elif family == "model":
+        model = "" if edit.text in ("null", "~") else edit.text
+        call("checkpoint update", **{"model" if edit.kind == kinds.MODEL_USED else "next_model": model})
     elif change == "set":
-        items.put(tx, kind, edit.text)
-    elif item := next((item for item in overview.items(tx.state, kind) if item.text == edit.text), None):
-        tx.mark(edit.kind, item.text, links={"item": item.id})
+        call(family, text=edit.text)
+    elif edit.text in (listed := phases.texts(tx.state, family)):
+        call(family, **{"met" if change == "met" else "clear": listed.index(edit.text) + 1})

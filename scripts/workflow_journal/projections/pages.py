@@ -10,25 +10,21 @@ from zlib import crc32
 from ..changes.drift import suggestion
 from ..core.files import keep_copy, replace, signature
 from ..core.language import Language
+from ..core.masking import mask
 from ..core.records import Json, Record
-from ..core.text import minute
+from ..core.text import Message, minute
 from ..events import model as history
 from ..events.text import event_line
 from ..journal.escapes import shown
-from ..phases import model as overview
-from ..phases.model import phase_line
+from ..phases import model as phases
 from ..store.cache import State
 from ..store.index import REFS_PER_TOPIC
-from ..store.project import EditedFile
+from ..store.project import EditedFile, Project
 from ..tasks import model as tasks
+from ..tasks.model import Task
 from ..tasks.text import task_detail, task_line
 from ..workspace.layout import PROJECTION_NAMES
 from .checksums import read_checksums, with_checksums
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..store.project import Project
-
 
 OPEN_TASKS, DONE_TASKS, ITEMS, PHASES, TOPICS = 200, 10, 50, 30, 2500
 BOXES = {"doing": "[ ]", "todo": "[ ]", "done": "[x]", "dropped": "[-]"}
@@ -55,25 +51,25 @@ class Page(Record):
 
 
 def render(name: str, state: State, page: Page) -> bytes:
-    return with_checksums("\n".join(PROJECTIONS[name](state, page)) + "\n", int(overview.fact(state, "marks") or 0))
+    return with_checksums("\n".join(PROJECTIONS[name](state, page)) + "\n", int(state.fact("marks") or 0))
 
 
 def checkpoint_header(state: State, page: Page) -> Json:
-    phase = overview.phase(state)
+    phase = phases.phase(state)
     return {
-        "updated": overview.last_time(state),
-        "current_phase": phase["number"],
-        "current_phase_name": phase["name"],
-        "last_event": overview.last_number(state, "events"),
-        "model_in_use": overview.model_in_use(state),
+        "updated": last.time if (last := state.last_entry()) else None,
+        "current_phase": phase.number,
+        "current_phase_name": phase.name,
+        "last_event": state.last_number("events"),
+        "model_in_use": history.model_in_use(state),
         "next_model_suggested": page.suggested_model,
-        "blockers": overview.texts(state, "blocker", ITEMS),
+        "blockers": phases.texts(state, "blocker", ITEMS),
     }
 
 
 def _checkpoint(state: State, page: Page) -> list[str]:
-    say, phase, header = page.say, overview.phase(state), checkpoint_header(state, page)
-    now = [phase_line(phase, say), *map(task_line, tasks.with_status(state, "doing", DONE_TASKS))]
+    say, phase, header = page.say, phases.phase(state), checkpoint_header(state, page)
+    now = [phase.line(say), *map(task_line, tasks.with_status(state, "doing", DONE_TASKS))]
     return [
         "---",
         *(f"{key}: {_yaml(value)}" for key, value in header.items()),
@@ -94,7 +90,7 @@ def _tasks(state: State, page: Page) -> list[str]:
         "",
         "> " + say("Tick, reword or add `- [ ]` lines here. The next write records them in the journal."),
         "",
-        shown(phase_line(overview.phase(state), say)),
+        shown(phases.phase(state).line(say)),
         *_items(state, say, "criterion", box="[ ] "),
     ]
     for status, box in BOXES.items():
@@ -109,7 +105,7 @@ def _tasks(state: State, page: Page) -> list[str]:
 
 def _project_state(state: State, page: Page) -> list[str]:
     say = page.say
-    goal = shown(overview.goal(state)) or f"*({say('Write the goal here, in one sentence.')})*"
+    goal = shown(phases.goal(state)) or f"*({say('Write the goal here, in one sentence.')})*"
     return [
         _title("PROJECT STATE", page),
         *_section(say("Goal"), [f"> {goal}"]),
@@ -157,46 +153,38 @@ def _more(say: Language, count: int, command: str) -> list[str]:
     return ["", say("… and {count} more: `{command}`", count=count, command=f"workflow {command}")]
 
 
-def _task_text(task: Json, say: Language) -> str:
+def _task_text(task: Task, say: Language) -> str:
     detail = task_detail(task, say)
-    return shown(task_line(task, len(task["title"])) + (f" _({detail})_" if detail else ""))
+    return shown(task_line(task, len(task.title)) + (f" _({detail})_" if detail else ""))
 
 
 def _items(state: State, say: Language, kind: str, box: str = "") -> list[str]:
-    items = overview.items(state, kind, ITEMS + 1)
+    items = phases.items(state, kind, ITEMS + 1)
     rows = [f"- {'[x] ' if item.met else box}{shown(item.text)}" for item in items[-ITEMS:]]
     if len(items) > ITEMS:
-        rows += _more(say, len(overview.items(state, kind)) - ITEMS, f"{kind} --all")
+        rows += _more(say, len(phases.items(state, kind)) - ITEMS, f"{kind} --all")
     return _section(say(HEADINGS[kind]), rows)
 
 
 def _latest_events(state: State, say: Language) -> list[str]:
     events = [history.event(state, n) for n in reversed(history.latest_in_force(state, 3))]
-    lines = (" — ".join(filter(None, (event_line(event), minute(event["time"])))) for event in events)
+    lines = (" — ".join(filter(None, (event_line(event), minute(event.time)))) for event in events)
     return _section(say("Latest events"), _bullets(lines))
 
 
 def _phases(state: State, say: Language) -> list[str]:
-    current, lines = overview.current_phase(state), []
+    current, lines = state.current_phase(), []
     for number in range(max(1, current - PHASES + 1), current + 1):
-        first, last = (
-            state.value(f"SELECT {end}(number) FROM events WHERE phase = ?", number) for end in ("min", "max")
-        )
-        details = [f"#{first}" + f"–#{last}" * (last != first)] if first is not None else []
+        span = phases.event_span(state, number)
+        details = ["–".join(f"#{end}" for end in dict.fromkeys(span))] if span else []
         details += [say("open")] if number == current else []
-        lines.append(" · ".join([phase_line(overview.phase(state, number), say), *details]))
+        lines.append(" · ".join([phases.phase(state, number).line(say), *details]))
     return _section(say("Phases"), _bullets(lines))
 
 
-def _topics(state: State, say: Language, kind: str, row: str, command: str) -> list[str]:
-    too_old = state.value("SELECT latest FROM topics WHERE kind = ? ORDER BY latest DESC LIMIT ?, 1", kind, TOPICS)
-    rows = state.value(  # Thousands of rows, at every write: SQLite formats them five times as fast as Python.
-        "SELECT group_concat(printf(?, label, count, refs), char(10))"
-        " FROM (SELECT * FROM topics WHERE kind = ? AND +latest > ? ORDER BY name)",
-        *(row, kind, too_old or ""),
-    )
-    more = too_old and state.value("SELECT count(*) FROM topics WHERE kind = ? AND latest <= ?", kind, too_old)
-    return [rows, *(_more(say, more, command) if more else [])] if rows else []
+def _topics(state: State, say: Language, kind: str, line: str, command: str) -> list[str]:
+    lines, more = history.topic_lines(state, kind, line, TOPICS)
+    return [lines, *(_more(say, more, command) if more else [])] if lines else []
 
 
 def _yaml(value: object) -> str:
@@ -207,15 +195,16 @@ def _yaml(value: object) -> str:
 
 def page(project: Project, state: State) -> Page:
     suggested = suggestion(project.settings, state)
-    return Page(project.workspace.header.project, project.say, suggested and suggested.model)
+    return Page(project.workspace.header.project, project.say, suggested.model if suggested else None)
 
 
-def refresh_projections(project: Project, state: State, absorbed: list[EditedFile]) -> None:
-    rendered = {name: (version, crc) for name, version, crc in state.rows("SELECT * FROM rendered")}
-    touched, shared = {projection.name: projection for projection in absorbed}, page(project, state)
+def refresh(project: Project, state: State, absorbed: list[EditedFile]) -> None:
+    """Replace those that a write has changed."""
+    rendered = state.rendered()
+    edited, shared = {projection.name: projection for projection in absorbed}, page(project, state)
     for name in PROJECTION_NAMES:
         path, content = project.workspace.path(name), render(name, state, shared)
-        now, seen = signature(path), touched.get(name)
+        now, seen = signature(path), edited.get(name)
         if os.path.islink(path):  # Someone else's repository must not make us overwrite a file outside it.
             os.remove(path)
         elif now and now != (seen.signature if seen else rendered.get(name, ("",))[0]):
@@ -228,9 +217,9 @@ def refresh_projections(project: Project, state: State, absorbed: list[EditedFil
             if not seen or seen.content.replace(b"\r\n", b"\n") != content:
                 replace(path, content, durable=False)
         except OSError as error:
-            project.notify(f"saved, but {name} has to wait for the next write: {error}")
+            project.notify(Message("saved, but {name} has to wait for the next write: {error}", name=name, error=error))
             continue
-        state.do("REPLACE INTO rendered VALUES (?, ?, ?)", name, signature(path), crc32(content))
+        state.note_rendered(name, signature(path), crc32(content))
 
 
 def _is_foreign(content: bytes) -> bool:
@@ -238,8 +227,6 @@ def _is_foreign(content: bytes) -> bool:
 
 
 def _keep_original(project: Project, projection: EditedFile) -> None:
-    from ..core.masking import mask
-
     content = projection.content
     if project.settings.value("mask_secrets"):
         content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")

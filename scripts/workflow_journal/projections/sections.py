@@ -10,7 +10,7 @@ from ..core.language import spellings
 from ..core.records import Record
 from ..journal.lines import classify
 from ..journal.spelling import plain
-from . import checksums as seal
+from . import checksums
 from .pages import HEADINGS
 
 _HEADER_KEY = r"(?i)\s*(updated|current_phase(?:_name)?|last_event|model_in_use|next_model_suggested|blockers)\s*[:：]"
@@ -40,9 +40,9 @@ def sections(text: str) -> Iterator[Section]:
             section = Section("", key[1].lower(), [line], in_header=True)
         elif role in ("section", "heading"):
             section, in_front = Section(bare, topic_of(bare), []), False
-        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(seal.OPENING):
-            in_front = bare == "---" or (in_front and not bare.startswith(seal.OPENING))
-            ends = section.in_header or bare.startswith(seal.OPENING)
+        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(checksums.OPENING):
+            in_front = bare == "---" or (in_front and not bare.startswith(checksums.OPENING))
+            ends = section.in_header or bare.startswith(checksums.OPENING)
             section = Section("", "", []) if ends else section._replace(lines=[])
         elif bare and section.in_header and line[0] not in " \t-]":
             section = Section("", "", [line])
@@ -79,14 +79,14 @@ def header_values(section: Section) -> list[str]:
 
 def merge_projections(base: str, ours: str, theirs: str) -> str | None:
     """Our file, followed by their hand edits. The next write takes those in and renders it anew."""
-    if not seal.read_checksums(ours):
-        if not seal.read_checksums(theirs):
+    if not checksums.read_checksums(ours):
+        if not checksums.read_checksums(theirs):
             return None
         ours, theirs = theirs, ours
-    their_seal, shared = seal.read_checksums(theirs), {line.strip() for line in (base + "\n" + ours).split("\n")}
+    their_sums, shared = checksums.read_checksums(theirs), {line.strip() for line in (base + "\n" + ours).split("\n")}
 
     def is_edit(line: str) -> bool:
-        return line.strip() not in shared and not (their_seal and their_seal.covers(line))
+        return line.strip() not in shared and not (their_sums and their_sums.covers(line))
 
     excerpt: list[str] = []
     for section in sections(theirs):
@@ -95,5 +95,5 @@ def merge_projections(base: str, ours: str, theirs: str) -> str | None:
             whole = section.in_header or section.quoted or section.topic == "goal"
             excerpt += ["", "---", section.heading, *(section.lines if whole else edits)]
     if excerpt:
-        excerpt += [line for line in theirs.split("\n") if line.startswith(seal.OPENING)]
+        excerpt += [line for line in theirs.split("\n") if line.startswith(checksums.OPENING)]
     return ours + "".join(line + "\n" for line in excerpt)

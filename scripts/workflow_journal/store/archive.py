@@ -8,19 +8,18 @@ from ..core.files import read_bytes, replace, slug
 from ..journal.merge import merge
 from ..journal.parser import Block, parse
 from ..journal.writer import join
-from ..phases import model as overview
 from ..workspace.layout import JOURNAL
 from ..workspace.project_types import empty_journal
 from .cache import State
 from .project import Project
-from .repair import rewrite, text_of
+from .repair import rewrite
 
 _CLOSES = "FROM copies WHERE kind = 'phase.closed' AND source"
 
 
 def archive_closed_phases(project: Project, state: State) -> None:
     for phase in state.column(f"SELECT DISTINCT phase {_CLOSES} = ? ORDER BY phase", JOURNAL):
-        text = text_of(project, JOURNAL)
+        text = project.workspace.text_of(JOURNAL)
         last_line = state.value(f"SELECT max(line) {_CLOSES} = ? AND phase = ?", JOURNAL, phase)
         closed, still_open = _split(parse(text), phase, last_line or 0)
         path = os.path.join(project.workspace.folder, _archive_name(project, state, phase))
@@ -45,7 +44,7 @@ def _split(blocks: list[Block], phase: int, last_line: int) -> tuple[str, str]:
 def _archive_name(project: Project, state: State, phase: int) -> str:
     if begun := state.value(f"SELECT source {_CLOSES} != ? AND phase = ?", JOURNAL, phase):
         return str(begun)
-    name = slug(overview.phase(state, phase)["name"]) or "journal"
+    name = slug(state.value("SELECT name FROM phases WHERE number = ?", phase) or "") or "journal"
     name = f"the_{name}" if name.startswith(("legacy_", "example")) else name  # Those names mean other things.
     while os.path.exists(project.workspace.path(f"experiments/phase{phase}_{name}.md")):
         name += "_journal"

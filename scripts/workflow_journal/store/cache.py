@@ -5,23 +5,23 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from zlib import crc32
 
 from ..core.files import make_local_folder, signature
 from ..core.records import Record
 from ..journal.entry import Entry
+from ..journal.event import FIELD_LABELS
+from ..journal.kinds import MARKS
 from ..workspace.layout import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
+    from typing import Any, Literal, TypeVar
 
     T = TypeVar("T")
 
-
-# Raise this with any change to the tables, the parser or the fold: caches of another version are rebuilt.
-VERSION = 7
 
 TABLES = """
 -- What has been read.
@@ -82,10 +82,13 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value, key) WITHOUT ROWID;
 CREATE TABLE subjects (family, subject, key, id, PRIMARY KEY (family, subject, key)) WITHOUT ROWID;
 CREATE TABLE spending (task, phase, tokens, seconds, attempts);
 CREATE INDEX spending_by_task ON spending (task);
-CREATE TABLE misfits (id, rule, found);
+CREATE TABLE mark_problems (id, rule, found);
 """
 
-FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "misfits")
+# Caches of another version are rebuilt. Tables, fields and kinds count by themselves.
+# Raise the number with any change to the parser or the fold.
+VERSION = crc32(repr((8, TABLES, FIELD_LABELS, list(MARKS))).encode()) >> 1
+FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "mark_problems")
 
 _WAIT_SECONDS = 120  # Another command may be rebuilding it.
 
@@ -117,6 +120,65 @@ class State(sqlite3.Connection):
     def entry(self, n: int) -> Entry:
         return load_entry(self.value("SELECT entry FROM copies WHERE n = ?", n))
 
+    def has_marks(self, family: str) -> bool:
+        return bool(self.value("SELECT 1 FROM subjects WHERE family = ?", family))
+
+    def fact(self, name: str) -> str:
+        return str(self.value("SELECT value FROM facts WHERE name = ?", name) or "")
+
+    def current_phase(self) -> int:
+        """A typed or cherry-picked entry can be the only sign that a phase began."""
+        number: int = self.value(
+            "SELECT max(1, coalesce((SELECT max(number + (closed IS NOT NULL)) FROM phases), 1),"
+            " coalesce((SELECT max(phase) FROM events), 1),"
+            " coalesce((SELECT phase FROM sources WHERE name = 'JOURNAL.md'), 1))"
+        )
+        return number
+
+    def last_entry(self) -> Entry | None:
+        last = self.value("SELECT n FROM copies WHERE live ORDER BY key DESC LIMIT 1")
+        return self.entry(last) if last else None
+
+    def last_number(self, table: Literal["events", "tasks"]) -> int:
+        return self.value(f"SELECT max(number) FROM {table}") or 0
+
+    def counter_of(self, id: str) -> int | None:
+        """None if no file holds this entry."""
+        counter: int | None = self.value("SELECT max(counter) FROM copies WHERE id = ?", id)
+        return counter
+
+    def place_of(self, id: str) -> tuple[str, int] | None:
+        """The file and the line of the copy that counts."""
+        return next(iter(self.rows("SELECT source, line FROM copies WHERE id = ? AND live", id)), None)
+
+    def tasks_called(self, ref: str) -> list[str]:
+        """The ids that `T7` or `T7-k3f9` may mean."""
+        number, _, suffix = ref.removeprefix("T").partition("-")
+        if not number.isdecimal() or len(number) > 9:
+            return []
+        ids = self.column("SELECT id FROM tasks WHERE number = ? ORDER BY key", int(number))
+        return [id for id in ids if id.startswith(suffix)]
+
+    def open_task_count(self) -> int:
+        return int(self.value("SELECT count(*) FROM tasks WHERE status IN ('todo', 'doing')"))
+
+    def journal_files(self) -> list[str]:
+        return self.column("SELECT name FROM sources")
+
+    def rendered(self) -> dict[str, tuple[str, int]]:
+        """The signature and the checksum of each projection, as we last left it."""
+        return {name: (version, crc) for name, version, crc in self.rows("SELECT * FROM rendered")}
+
+    def note_rendered(self, name: str, version: str, crc: int) -> None:
+        self.do("REPLACE INTO rendered VALUES (?, ?, ?)", name, version, crc)
+
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        """Whatever changes inside is forgotten at the end."""
+        self.execute("SAVEPOINT undone")
+        yield
+        self.execute("ROLLBACK TO undone")
+
     def begin_writing(self) -> None:
         """SQLite does not wait when a reading transaction turns to writing, so start over."""
         self.rollback()
@@ -141,6 +203,9 @@ class Cache:
             except (sqlite3.DatabaseError, json.JSONDecodeError):
                 remedy()
         return self._attempt(job)
+
+    def has_read(self) -> bool:
+        return bool(self.run(lambda state: state.value("SELECT 1 FROM sources")))
 
     def discard(self) -> None:
         self.close()

@@ -11,7 +11,9 @@ from ..core.context import Progress
 from ..core.errors import WorkflowError
 from ..core.files import signature
 from ..core.records import Record
+from ..core.text import Message
 from ..journal.parser import Block, Parser, Place
+from ..workspace.checkout import Checkout
 from ..workspace.layout import Source
 from .cache import Appended, State
 from .copies import Copies, Vanished
@@ -23,6 +25,33 @@ class _Read(Record):
     settled: int = 0  # Bytes up to the last entry that we wrote. No later text can change how those parse.
     crc: int = 0
     place: str = ""
+
+
+def follow_journal(checkout: Checkout, state: State, appended: Appended | None) -> None:
+    """Catch up, keep what has vanished, and tell of what is newly wrong."""
+    flaws = "SELECT source, rule, found FROM flaws"
+    known_flaws = set(state.rows(flaws))
+    vanished = catch_up(state, checkout.workspace.sources(), appended)
+    branch = checkout.repository.branch() if checkout.repository else ""
+    last_branch = state.value("SELECT value FROM local WHERE name = 'branch'")
+    if vanished:
+        from .vanished import keep_vanished
+
+        keep_vanished(checkout, vanished, switched_from=last_branch if last_branch != branch else None)
+    if last_branch != branch:
+        state.do("REPLACE INTO local VALUES ('branch', ?)", branch)
+    if not known_flaws.issuperset(state.rows(flaws)):
+        from .problems import flaws_in_text
+
+        first, *others = flaws_in_text(checkout, state, besides=known_flaws)
+        more = Message("{problem}\n  `workflow check` lists {count} more", problem=first.text, count=len(others))
+        checkout.notify(more if others else first.text)
+
+
+def read_again(checkout: Checkout, state: State) -> None:
+    """Trust no timestamp: compare the content."""
+    state.do("UPDATE sources SET signature = ''")
+    follow_journal(checkout, state, None)
 
 
 def catch_up(state: State, sources: list[Source], appended: Appended | None = None) -> list[Vanished]:
@@ -124,6 +153,10 @@ class NotUtf8(WorkflowError):
         self.source, self.line = source, line
         super().__init__(
             "encoding",
-            f"{source.path}:{line}: this was saved in another encoding than UTF-8, so nothing was read or saved",
+            Message(
+                "{path}:{line}: this was saved in another encoding than UTF-8, so nothing was read or saved",
+                path=source.path,
+                line=line,
+            ),
             "run `workflow check --fix` to convert it",
         )

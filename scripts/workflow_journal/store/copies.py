@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 
 from ..core.records import Record
-from ..journal.entry import EVENT, REDACTED, Entry, derived_id
+from ..journal.entry import REDACTED, Entry, derived_id
+from ..journal.kinds import EVENT
 from . import fold
 from .cache import State, load_entry
 from .index import EventIndex
@@ -86,13 +87,13 @@ class Copies:
         present = [n for n, _, gone, *_ in rows if not gone]
         loser = next(n for n, live, *_ in rows if live)
 
-        def standing(n: int) -> tuple[object, ...]:
+        def precedence(n: int) -> tuple[object, ...]:
             """Nothing tells a corrected typed entry from its original, but a merge leaves it in the later file."""
             source, text, entry = copies[n]
             age = "SELECT phase FROM sources WHERE name = ?"
             return *rank(entry, text), self._state.value(age, source) if entry.origin == "typed" else 0
 
-        winner = max(present, key=standing, default=None)
+        winner = max(present, key=precedence, default=None)
         if winner and loser not in present and copies[winner].entry == copies[loser].entry:
             self._move(loser, to=winner)
         elif winner != loser:

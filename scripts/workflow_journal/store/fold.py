@@ -6,21 +6,22 @@ import json
 import re
 from collections.abc import Callable
 
-from ..journal.entry import EVENT, REDACTED, Entry
+from ..journal import kinds
+from ..journal.entry import REDACTED, Entry
 from .cache import FOLDED_FROM_MARKS, State, load_entry
 from .index import suffixed
 from .marks import is_evidence
 
-STATUS_AFTER = {
-    "task.started": "doing",
-    "task.done": "done",
-    "task.dropped": "dropped",
-    "task.reopened": "todo",
+STATUS_AFTER: dict[str, str] = {
+    kinds.TASK_STARTED: "doing",
+    kinds.TASK_DONE: "done",
+    kinds.TASK_DROPPED: "dropped",
+    kinds.TASK_REOPENED: "todo",
 }
 
 
 def is_mark(entry: Entry) -> bool:
-    return entry.kind not in (EVENT, "legacy")
+    return entry.kind not in (kinds.EVENT, kinds.LEGACY)
 
 
 def folded_up_to(state: State) -> str:
@@ -45,7 +46,7 @@ def step(state: State, mark: Entry) -> None:
         for subject in about if isinstance(about, list) else [about]:
             state.do("REPLACE INTO subjects VALUES (?, ?, ?, ?)", family, subject, mark.key, mark.id)
     if wording := _redacted_original(state, mark):
-        state.do("INSERT INTO misfits VALUES (?, 'missed-redaction', ?)", mark.id, wording)
+        state.do("INSERT INTO mark_problems VALUES (?, 'missed-redaction', ?)", mark.id, wording)
     state.do("REPLACE INTO facts VALUES ('marks', ?, ?)", mark.counter, mark.key)
 
 
@@ -58,35 +59,26 @@ def _redacted_original(state: State, mark: Entry) -> str | None:
     fields = state.entry(n).fields
     wording: str = fields.get("title") or fields["text"]
     same_around = ".+?".join(map(re.escape, wording.split(REDACTED)[:4]))
-    is_copy = wording.replace(REDACTED, "").strip() or mark.kind != "event.retracted"
+    is_copy = wording.replace(REDACTED, "").strip() or mark.kind != kinds.EVENT_RETRACTED
     return wording if REDACTED in wording and is_copy and re.match(same_around, mark.fields["text"], re.S) else None
 
 
-def tasks_called(state: State, ref: str) -> list[str]:
-    """The ids that `T7` or `T7-k3f9` may mean."""
-    number, _, suffix = ref.removeprefix("T").partition("-")
-    if not number.isdecimal() or len(number) > 9:
-        return []
-    ids = state.column("SELECT id FROM tasks WHERE number = ? ORDER BY key", int(number))
-    return [id for id in ids if id.startswith(suffix)]
-
-
 def _task(state: State, mark: Entry) -> None:
-    if mark.kind == "task.added":
+    if mark.kind == kinds.TASK_ADDED:
         _add_task(state, mark)
         return
-    ids = [mark.links["task"]] if "task" in mark.links else tasks_called(state, mark.fields["ref"])
+    ids = [mark.links["task"]] if "task" in mark.links else state.tasks_called(mark.fields["ref"])
     if len(ids) != 1 or not state.do("UPDATE tasks SET changed = ? WHERE id = ?", mark.key, ids[0]):
         # A mark that does not fit is for `check` to report. The fold goes on.
-        state.do("INSERT INTO misfits VALUES (?, 'unknown-task', ?)", mark.id, mark.fields["ref"])
+        state.do("INSERT INTO mark_problems VALUES (?, 'unknown-task', ?)", mark.id, mark.fields["ref"])
         return
     state.do("REPLACE INTO subjects VALUES ('task', ?, ?, ?)", ids[0], mark.key, mark.id)  # Its history.
     if spent := mark.links.get("spent"):
         amounts = map(spent.get, ("tokens", "seconds", "attempts"))
         state.do("INSERT INTO spending VALUES (?, ?, ?, ?, ?)", ids[0], mark.phase, *amounts)
-    if mark.kind == "task.edited":
+    if mark.kind == kinds.TASK_EDITED:
         _describe_task(state, ids[0], mark)
-    elif mark.kind == "task.blocked":
+    elif mark.kind == kinds.TASK_BLOCKED:
         state.do("UPDATE tasks SET blocked = ? WHERE id = ?", mark.fields["text"] or "?", ids[0])
     else:
         status = STATUS_AFTER[mark.kind]
@@ -102,7 +94,7 @@ def _add_task(state: State, mark: Entry) -> None:
         *(mark.phase, mark.key),
     )
     _describe_task(state, mark.id, mark)
-    twins = tasks_called(state, str(mark.number))
+    twins = state.tasks_called(str(mark.number))
     for id in twins if len(twins) > 1 else ():
         state.do("UPDATE tasks SET ref = ? WHERE id = ?", suffixed(f"T{mark.number}", id), id)
 
@@ -137,14 +129,14 @@ def _item(state: State, mark: Entry) -> None:
 
 def _phase(state: State, mark: Entry) -> None:
     state.do("INSERT OR IGNORE INTO phases (number) VALUES (?)", mark.number)
-    if mark.kind == "phase.closed":
+    if mark.kind == kinds.PHASE_CLOSED:
         state.do("UPDATE phases SET closed = coalesce(closed, ?) WHERE number = ?", mark.time, mark.number)
-    elif mark.kind == "phase.opened":
+    elif mark.kind == kinds.PHASE_OPENED:
         state.do("UPDATE phases SET opened = coalesce(opened, ?) WHERE number = ?", mark.time, mark.number)
     # A second branch that opens or closes the same phase does not rename it.
     state.do(
         "UPDATE phases SET name = ? WHERE number = ? AND (name = '' OR ?)",
-        *(mark.fields["text"], mark.number, mark.kind == "phase.named"),
+        *(mark.fields["text"], mark.number, mark.kind == kinds.PHASE_NAMED),
     )
 
 

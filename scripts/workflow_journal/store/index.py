@@ -7,9 +7,11 @@ from collections import Counter
 from itertools import groupby
 from zlib import crc32
 
-from ..journal.entry import EVENT, Entry
+from ..journal import kinds
+from ..journal.entry import Entry
 from ..journal.escapes import shown
 from ..journal.event import PROSE_FIELDS
+from ..journal.kinds import EVENT
 from .cache import State
 
 REFS_PER_TOPIC = 20
@@ -32,7 +34,7 @@ class EventIndex:
     def __init__(self, state: State) -> None:
         self._state = state
         self._topics: Counter[tuple[str, str]] = Counter()
-        self._numbers: set[int] = set()  # Of events whose reference or standing may have changed.
+        self._numbers: set[int] = set()  # Of events whose reference or force may have changed.
 
     def add(self, n: int, entry: Entry) -> None:
         state, fields = self._state, entry.fields
@@ -85,7 +87,7 @@ class EventIndex:
         return int(found if found is not None else digits if digits.isdecimal() and len(digits) < 10 else 0)
 
     def _review(self, number: int) -> None:
-        """Work out the reference and the standing of each event with this number."""
+        """Work out the reference of each event with this number, and whether it is in force."""
         state = self._state
         twins = state.rows(
             "SELECT n, id, title, ref, retracted, superseded_by FROM events WHERE number = ? ORDER BY key", number
@@ -135,7 +137,7 @@ class EventIndex:
 
 def _answered(entry: Entry) -> str | None:
     """The event that this entry retracts or supersedes: its id, or the reference that a person typed."""
-    typed = entry.fields.get("ref" if entry.kind == "event.retracted" else "supersedes")
+    typed = entry.fields.get("ref" if entry.kind == kinds.EVENT_RETRACTED else "supersedes")
     return str(entry.links.get("answers", typed)) if typed else None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..journal.entry import Entry
+from ..journal.kinds import MarkKind
 from .cache import State, load_entry
 
 _WRITTEN = "FROM subjects JOIN copies USING (id) WHERE live AND family = ?"
@@ -46,3 +47,8 @@ def is_evidence(mark: Entry) -> bool:
 
 def receipt_ref(id: str) -> str:
     return f"R{id[:6]}"
+
+
+def of_kind(state: State, kind: MarkKind) -> list[Entry]:
+    """Also those that name no subject."""
+    return list(map(load_entry, state.column("SELECT entry FROM copies WHERE live AND kind = ?", kind)))

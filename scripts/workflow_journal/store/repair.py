@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 
 from ..core.files import keep_copy, read_bytes, replace, signature
 from ..core.records import Json
+from ..core.text import Message
 from ..journal import stamp
 from ..journal.append import Overtaken
 from ..journal.entry import REDACTED
@@ -25,12 +26,18 @@ def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
     for name, text in rewrites.items():
         rewrite(project, state, name, text)
     for name in state.column("SELECT name FROM sources WHERE damaged NOTNULL"):
-        text = text_of(project, name)
+        text = project.workspace.text_of(name)
         mended = _without_cut_writes(project, name, text)
         if (merged := see_through_conflicts(mended)) != mended:
             backup = back_up(project, name)
             mended = _without_archived(state, name, merged)
-            project.notify(f"mended the git conflict in {name}, keeping both sides; `git add` it (backup: {backup})")
+            project.notify(
+                Message(
+                    "mended the git conflict in {name}, keeping both sides; `git add` it (backup: {backup})",
+                    name=name,
+                    backup=backup,
+                )
+            )
         rewrite(project, state, name, mended)
     missed = (
         "SELECT DISTINCT spare.id FROM copies AS spare JOIN copies AS chosen ON chosen.id = spare.id AND chosen.live"
@@ -38,12 +45,8 @@ def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
     )
     if ids := state.column(missed, REDACTED):
         scrub_copies(project, state, ids)
-    if repeats := state.rows("SELECT id, found FROM misfits WHERE rule = 'missed-redaction'"):
+    if repeats := state.rows("SELECT id, found FROM mark_problems WHERE rule = 'missed-redaction'"):
         scrub_repeats(project, state, dict(repeats))
-
-
-def text_of(project: Project, name: str) -> str:
-    return read_bytes(os.path.join(project.workspace.folder, name)).decode(errors="surrogateescape")
 
 
 def rewrite(project: Project, state: State, name: str, text: str) -> None:
@@ -68,7 +71,13 @@ def _without_cut_writes(project: Project, name: str, text: str) -> str:
     if cut:
         first = "-" if cut[1:3] == " [" else "<" if cut[1:2] == "!" else "#"
         copy = back_up(project, "cut-write.md", cut.replace(UNFINISHED, first, 1).encode(errors="surrogateescape"))
-        project.notify(f"a write to {name} was cut short and does not count; what arrived of it is in {copy}")
+        project.notify(
+            Message(
+                "a write to {name} was cut short and does not count; what arrived of it is in {copy}",
+                name=name,
+                copy=copy,
+            )
+        )
     return "".join(block.text for block in blocks if block.kind != "cut")
 
 
@@ -108,7 +117,7 @@ def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
             scrubbed.setdefault(source, {})[text] = new
     for source, new_texts in scrubbed.items():
         if any(old != new for old, new in new_texts.items()):
-            blocks = parse(text_of(project, source))
+            blocks = parse(project.workspace.text_of(source))
             rewrite(project, state, source, "".join(new_texts.get(block.text, block.text) for block in blocks))
 
 
@@ -127,7 +136,7 @@ def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> N
         )
 
     for source in {source for id in wordings for source in state.column("SELECT source FROM copies WHERE id = ?", id)}:
-        rewrite(project, state, source, "".join(map(scrubbed, parse(text_of(project, source)))))
+        rewrite(project, state, source, "".join(map(scrubbed, parse(project.workspace.text_of(source)))))
 
 
 def _with_redactions(text: str, of: str) -> str:

@@ -48,7 +48,10 @@ def exactly(state: State, words: str) -> list[tuple[int, bool]]:
     phrases = [tokens for word in words.split() if (tokens := _tokens(word))]
     if not phrases or sum(map(len, phrases)) > MAX_QUERY_TOKENS:
         raise BadInput(
-            "bad-query", f"a search takes 1 to {MAX_QUERY_TOKENS} words", "try `workflow search timeout retry`"
+            "bad-query",
+            "a search takes 1 to {limit} words",
+            "try `workflow search timeout retry`",
+            limit=MAX_QUERY_TOKENS,
         )
     return state.rows(_RANKED, " AND ".join(map(_phrase, phrases)))
 

@@ -10,52 +10,49 @@ from ..core.files import read_bytes, replace
 from ..journal.merge import merge, see_through_conflicts
 from ..journal.parser import Block, parse
 from ..journal.writer import join
+from ..workspace.checkout import Checkout
 from ..workspace.git import git
 from .cache import State
 from .copies import Vanished
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .project import Project
 
-
-def keep_vanished(project: Project, vanished: list[Vanished], switched_from: str | None) -> None:
+def keep_vanished(checkout: Checkout, vanished: list[Vanished], switched_from: str | None) -> None:
     if switched_from:
-        vanished = _not_left_behind(project, vanished, switched_from)
+        vanished = _not_left_behind(checkout, vanished, switched_from)
     if vanished:
         texts = [lost.text.replace("\r\n", "\n").rstrip("\n") + "\n" for lost in vanished]
         text = join([text + "\n---\n" if text.lstrip().startswith("#") else text for text in texts])
-        replace(_path(project), merge("", read_bytes(_path(project)).decode(), text).encode())
+        replace(_path(checkout), merge("", read_bytes(_path(checkout)).decode(), text).encode())
 
 
-def still_vanished(project: Project, state: State) -> list[Block]:
+def still_vanished(checkout: Checkout, state: State) -> list[Block]:
     """Each entry with the gap after it. A rebase takes entries away only until it replays their commits."""
-    if project.repository and project.repository.is_rebasing:
+    if checkout.repository and checkout.repository.is_rebasing:
         return []
     blocks, wanted = [], False
-    for block in parse(read_bytes(_path(project)).decode(errors="replace")):
+    for block in parse(read_bytes(_path(checkout)).decode(errors="replace")):
         if block.entry:
             wanted = not state.value("SELECT 1 FROM copies WHERE id = ?", block.entry.id)
         blocks += [block] if wanted else []
     if not blocks:
-        forget_vanished(project)
+        forget_vanished(checkout)
     return blocks
 
 
-def forget_vanished(project: Project) -> None:
+def forget_vanished(checkout: Checkout) -> None:
     with suppress(OSError):
-        os.remove(_path(project))
-        os.rmdir(project.vanished_folder)
+        os.remove(_path(checkout))
+        os.rmdir(checkout.workspace.vanished_folder)
 
 
-def _path(project: Project) -> str:
-    branch = project.repository.branch() if project.repository else ""
-    return os.path.join(project.vanished_folder, f"{crc32(os.fsencode(branch)):08x}.md")
+def _path(checkout: Checkout) -> str:
+    branch = checkout.repository.branch() if checkout.repository else ""
+    return os.path.join(checkout.workspace.vanished_folder, f"{crc32(os.fsencode(branch)):08x}.md")
 
 
-def _not_left_behind(project: Project, vanished: list[Vanished], branch: str) -> list[Vanished]:
+def _not_left_behind(checkout: Checkout, vanished: list[Vanished], branch: str) -> list[Vanished]:
     """What the last branch has committed is safe there, and a deleted branch took its entries along."""
-    folder = project.workspace.folder
+    folder = checkout.workspace.folder
     if not git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", branch):
         return []
     sources = {lost.source for lost in vanished} | {"JOURNAL.md"}

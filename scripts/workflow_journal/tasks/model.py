@@ -1,15 +1,21 @@
-"""Questions about tasks."""
+"""Tasks, and questions about them."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Container
 
+from ..commands.reply import CLIPPED, Shape
 from ..core.errors import BadInput
-from ..core.records import Json
+from ..core.records import Record
+from ..core.registry import contributions
 from ..journal.entry import read_ref
 from ..store.cache import State
-from ..store.fold import tasks_called
+from ..store.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
 
 CRITICALITY_SIGNS = {"high": "🔴", "medium": "🟡", "low": "🟢"}
 OPEN = ("doing", "todo")
@@ -21,39 +27,86 @@ _WAITS = (
 )
 
 
+class Task(Record):
+    ref: str
+    title: str
+    status: Literal["todo", "doing", "done", "dropped"]
+    criticality: Literal["high", "medium", "low"] | None
+    owner: str | None
+    phase: int
+    id: str
+    blocked: str | None  # Why it waits for a person.
+    covers: list[str]  # Requirements.
+    paths: list[str]
+    checks: list[str]
+    after: list[str]
+    waiting_for: list[str]  # Those of `after` that are still open.
+    skills: tuple[str, ...] = ()
+    role: str | None = None
+    tier: Literal["strong", "standard", "light"] | None = None
+    minutes: int | None = None
+    side_effects: bool = False
+    lease_expired: bool | None = None  # Known only where the claims were looked at.
+
+    @property
+    def is_ticket(self) -> bool:
+        """Whether it says what would prove it."""
+        return bool(self.covers or self.paths or self.checks)
+
+
+TASK_REF = Shape(str, pattern="^T[0-9]")
+TASK = Shape(Task, "task", {"ref": TASK_REF, **CLIPPED})
+
+
+def find(state: State, ref: str) -> Task:
+    return task(state, task_id(state, ref))
+
+
 def task_id(state: State, ref: str) -> str:
-    ids = tasks_called(state, read_ref(ref))
+    ids = state.tasks_called(read_ref(ref))
     if not ids:
-        raise BadInput("unknown-ref", f"there is no task {ref}", "run `workflow task list --all` to see them")
+        raise BadInput("unknown-ref", "there is no task {ref}", "run `workflow task list --all` to see them", ref=ref)
     if len(ids) > 1:
-        twins = " and ".join("{ref} ({title})".format(**task(state, id)) for id in ids)
-        raise BadInput("ambiguous-ref", f"two branches both made {ref}: {twins}", "name one of them in full")
+        twins = " and ".join("{0.ref} ({0.title})".format(task(state, id)) for id in ids)
+        raise BadInput(
+            "ambiguous-ref", "two branches both made {ref}: {twins}", "name one of them in full", ref=ref, twins=twins
+        )
     return ids[0]
 
 
-def task(state: State, id: str) -> Json:
+def task(state: State, id: str) -> Task:
     return _tasks(state, "id = ?", id)[0]
 
 
-def with_status(state: State, status: str, limit: int = -1) -> list[Json]:
+def with_status(state: State, status: str, limit: int = -1) -> list[Task]:
     """Open tasks oldest first, finished ones newest first."""
     order = "key" if status in OPEN else "changed DESC"
     return _tasks(state, f"status = ? ORDER BY {order} LIMIT ?", status, limit)
 
 
-def ready(state: State, limit: int) -> list[Json]:
+def offered(project: Project, state: State, limit: int, agent: str | None = None) -> list[Task]:
+    """The tasks to take next, best first, for every view that suggests one. Claims may withhold some."""
+    for ready_tasks in contributions("ready_tasks"):
+        found: list[Task] | None = ready_tasks(project, state, limit, agent)
+        if found is not None:
+            return found
+    return ready(state, limit)
+
+
+def ready(state: State, limit: int) -> list[Task]:
+    """As far as the journal alone tells."""
     return _tasks(state, f"status = 'todo' AND blocked ISNULL AND NOT EXISTS ({_WAITS}) ORDER BY key LIMIT ?", limit)
 
 
-def blocked(state: State, limit: int) -> list[Json]:
+def blocked(state: State, limit: int) -> list[Task]:
     return _tasks(state, "blocked NOTNULL ORDER BY key LIMIT ?", limit)
 
 
-def every_task(state: State) -> list[Json]:
+def every_task(state: State) -> list[Task]:
     return _tasks(state, "1 ORDER BY key")
 
 
-def in_hand(state: State) -> Json | None:
+def in_hand(state: State) -> Task | None:
     """The task started last, or else the one to start next."""
     found = _tasks(state, "status = 'doing' ORDER BY changed DESC LIMIT 1") or ready(state, 1)
     return found[0] if found else None
@@ -84,21 +137,33 @@ def needed_by(state: State, id: str) -> list[str]:
     )
 
 
-def _tasks(state: State, condition: str, *parameters: object) -> list[Json]:
-    names = ("ref", "title", "status", "criticality", "owner", "phase", "id", "blocked", "terms")
-    rows = state.rows(f"SELECT {', '.join(names)} FROM tasks WHERE {condition}", *parameters)
-    found = [dict(zip(names, row, strict=True)) for row in rows]
-    for one in found:
-        one |= {"covers": [], "paths": [], "checks": [], **json.loads(one.pop("terms"))}
-        needs = state.rows(
-            "SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", one["id"]
-        )
-        needs += map(
-            state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", one["id"])
-        )
-        one["after"] = [ref for ref, _ in needs]
-        one["waiting_for"] = [ref for ref, status in needs if status in OPEN]
-    return found
+def exists(state: State, id: str) -> bool:
+    return bool(state.value("SELECT 1 FROM tasks WHERE id = ?", id))
+
+
+def was_added_by(state: State, id: str, counter: int) -> bool:
+    return bool(state.value("SELECT counter <= ? FROM tasks WHERE id = ?", counter, id))
+
+
+def is_unchanged_since(state: State, id: str, counter: int) -> bool:
+    """A key starts with the counter."""
+    return bool(state.value("SELECT changed < ? FROM tasks WHERE id = ?", f"{counter + 1:010d}", id))
+
+
+def _tasks(state: State, condition: str, *parameters: object) -> list[Task]:
+    columns = "ref, title, status, criticality, owner, phase, id, blocked, terms"
+    return [_loaded(state, row) for row in state.rows(f"SELECT {columns} FROM tasks WHERE {condition}", *parameters)]
+
+
+def _loaded(state: State, row: list[Any]) -> Task:
+    id, terms = row[6], json.loads(row[8])
+    needs = state.rows("SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", id)
+    needs += map(state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", id))
+    lists = [terms.get(name, []) for name in ("covers", "paths", "checks")]
+    lists += [ref for ref, _ in needs], [ref for ref, status in needs if status in OPEN]
+    others = {name: terms[name] for name in ("role", "tier", "minutes", "side_effects") if name in terms}
+    others["skills"] = tuple(terms.get("skills", ()))
+    return Task(*row[:8], *lists, **others)
 
 
 def in_cycles(state: State) -> list[str]:

@@ -1,23 +1,24 @@
-"""Changing tasks."""
+"""The only rules for changing a task."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..core.errors import BadInput, WorkflowError
+from ..core.errors import BadInput, Problem, WorkflowError
 from ..core.records import Json
-from ..phases import model as overview
-from ..store.commit import write
+from ..core.registry import contributions
+from ..core.text import Message
+from ..journal import kinds
+from ..store.cache import State
 from ..store.fold import STATUS_AFTER
 from ..store.project import Project
 from ..store.transaction import MAX_TITLE, Transaction
-from ..workspace import subprojects as family
 from ..workspace.settings import TIERS
 from . import model as tasks
-from .model import CRITICALITY_SIGNS
+from .model import CRITICALITY_SIGNS, Task
 
-_MARK_FOR = {status: kind for kind, status in STATUS_AFTER.items()}
+_MARK_FOR = {status: kinds.MARKS[kind] for kind, status in STATUS_AFTER.items()}
 _CRITICALITIES = {
     **{name: name for name in CRITICALITY_SIGNS},
     **{sign: name for name, sign in CRITICALITY_SIGNS.items()},
@@ -26,29 +27,14 @@ _CRITICALITIES = {
 }
 
 
-def add_task(
-    project: Project, title: str, after: Sequence[str] = (), criticality: str | None = None, terms: Json | None = None
-) -> Json:
-    return write(project, lambda tx: tasks.task(tx.state, add(tx, title, after, criticality, terms)))
-
-
-def change_task(project: Project, ref: str, change: Callable[[Transaction, str], None]) -> Json:
-    def decide(tx: Transaction) -> Json:
-        id = tasks.task_id(tx.state, ref)
-        change(tx, id)
-        return tasks.task(tx.state, id)
-
-    return write(project, decide)
-
-
 def add(
     tx: Transaction, title: str, after: Sequence[str] = (), criticality: str | None = None, terms: Json | None = None
 ) -> str:
     """Returns the new task's id."""
     title, sign = split_sign(title)
     links, detail = _particulars(tx, None, after or None, criticality or sign, terms)
-    ref = f"T{overview.last_number(tx.state, 'tasks') + 1}"
-    return tx.mark("task.added", _title(tx, title), ref, detail, links).id
+    ref = f"T{tx.state.last_number('tasks') + 1}"
+    return tx.mark(kinds.TASK_ADDED, _title(tx, title), ref, detail, links).id
 
 
 def edit(
@@ -61,30 +47,52 @@ def edit(
 ) -> None:
     """`after` replaces what the task waits for, and each of `terms` replaces that term. None removes one."""
     task = tasks.task(tx.state, id)
-    title = task["title"] if title is None else _title(tx, title)
+    title = task.title if title is None else _title(tx, title)
     links, detail = _particulars(tx, id, after, criticality, terms)
-    if title != task["title"] or any(task.get(name) != value for name, value in links.items()):
-        tx.mark("task.edited", title, task["ref"], detail, {"task": id, **links})
+    as_it_is = {"criticality": task.criticality, "after": task.after}
+    if title != task.title or any(as_it_is.get(name) != value for name, value in links.items()):
+        tx.mark(kinds.TASK_EDITED, title, task.ref, detail, {"task": id, **links})
 
 
-def move(tx: Transaction, id: str, status: str, owner: str | None = None, links: Json | None = None) -> None:
+def move(
+    tx: Transaction, task: Task, status: str, agent: str | None = None, lease_id: str | None = None, tokens: int = 0
+) -> None:
+    """Whoever asks, and through whatever. A claim on the task may refuse the move, or record it in its own way."""
+    if not any(rule(tx, task, status, agent, lease_id, tokens) for rule in contributions("before_task_move")):
+        set_status(
+            tx, task.id, status, agent, {"spent": {"tokens": tokens}} if tokens and task.status != status else None
+        )
+
+
+def set_status(tx: Transaction, id: str, status: str, owner: str | None = None, links: Json | None = None) -> None:
     task = tasks.task(tx.state, id)
-    owner = tx.admit("the name", owner or "", MAX_TITLE) or (task["owner"] if status != "todo" else None)
-    if task["blocked"] and status in ("doing", "done"):
-        cause = f"{task['ref']} waits for a person: {task['blocked']}"
-        raise WorkflowError("blocked", cause, f"once that is settled, run `workflow task reopen {task['ref']}`")
-    if (status, owner) == (task["status"], task["owner"]) and not task["blocked"] and not links:
+    owner = tx.admit("the name", owner or "", MAX_TITLE) or (task.owner if status != "todo" else None)
+    if task.blocked and status in ("doing", "done"):
+        cause = Message("{ref} waits for a person: {blocked}", ref=task.ref, blocked=task.blocked)
+        raise WorkflowError("blocked", cause, "once that is settled, run `workflow task reopen {ref}`", ref=task.ref)
+    if status == "doing" and task.is_ticket:  # Its gates measure the change from the files as they are now.
+        tx.after_saving += [partial(note, tx.project, task) for note in contributions("after_ticket_start")]
+    if (status, owner) == (task.status, task.owner) and not task.blocked and not links:
         return
-    if task["waiting_for"] and status in ("doing", "done"):
-        waits = ", ".join(task["waiting_for"])
-        tx.notices.add(tx.project.say("{ref} was waiting for {others}", ref=task["ref"], others=waits))
+    if task.waiting_for and status in ("doing", "done"):
+        waits = ", ".join(task.waiting_for)
+        tx.notices.add(tx.project.say("{ref} was waiting for {others}", ref=task.ref, others=waits))
     links = {"task": id, **({"as": owner} if owner else {}), **(links or {})}
-    tx.mark(_MARK_FOR[status], task["title"], task["ref"], owner or "", links)
+    tx.mark(_MARK_FOR[status], task.title, task.ref, owner or "", links)
 
 
 def block(tx: Transaction, id: str, reason: str) -> None:
     """Hand a task back to a person. Reopening or dropping it ends that."""
-    tx.mark("task.blocked", reason, tasks.task(tx.state, id)["ref"], links={"task": id})
+    tx.mark(kinds.TASK_BLOCKED, reason, tasks.task(tx.state, id).ref, links={"task": id})
+
+
+def dependency_cycles(project: Project, state: State) -> Iterator[Problem]:
+    """Each branch may add half of one."""
+    from ..store.problems import problem_at
+
+    for id in tasks.in_cycles(state):
+        if place := state.place_of(id):
+            yield problem_at(project, "cycle", *place, tasks.task(state, id).ref)
 
 
 def split_sign(text: str) -> tuple[str, str | None]:
@@ -107,7 +115,12 @@ def _particulars(
     details = []
     if criticality:
         if criticality.lower() not in _CRITICALITIES:
-            raise BadInput("bad-value", f"`{criticality}` is no criticality", "use high, medium, low or none")
+            raise BadInput(
+                "bad-value",
+                "`{criticality}` is no criticality",
+                "use high, medium, low or none",
+                criticality=criticality,
+            )
         links["criticality"] = _CRITICALITIES[criticality.lower()]
         details.append(CRITICALITY_SIGNS.get(links["criticality"], ""))
     if after is not None:
@@ -115,12 +128,16 @@ def _particulars(
         links["after"], refs = list(needed), list(needed.values())
         for link, ref in needed.items():
             if id and _leads_to(tx, link, id):
-                own = tasks.task(tx.state, id)["ref"]
-                raise BadInput("cycle", f"{own} cannot wait for {ref}, which waits for {own}", f"leave {ref} out")
+                own = tasks.task(tx.state, id).ref
+                raise BadInput(
+                    "cycle", "{own} cannot wait for {ref}, which waits for {own}", "leave {ref} out", own=own, ref=ref
+                )
         details.append(tx.project.say("after {refs}", refs=", ".join(refs)) if refs else "")
     if terms:
         if terms.get("tier") not in (None, *TIERS):
-            raise BadInput("bad-value", f"there is no tier `{terms['tier']}`", f"use {', '.join(TIERS)}")
+            raise BadInput(
+                "bad-value", "there is no tier `{tier}`", "use {tiers}", tier=terms["tier"], tiers=", ".join(TIERS)
+            )
         links["terms"] = terms
         details += [
             f"{name} {', '.join(value) if isinstance(value, list) else value}" for name, value in terms.items() if value
@@ -130,14 +147,12 @@ def _particulars(
 
 def _needed(tx: Transaction, ref: str) -> tuple[str, str]:
     """The link to a task here or in another workspace, and its reference."""
-    holder, local = family.route(tx.project, ref)
+    holder, local = tx.project.route(ref)
     if holder is tx.project:
         id = tasks.task_id(tx.state, local)
-        return id, tasks.task(tx.state, id)["ref"]
+        return id, tasks.task(tx.state, id).ref
     with holder:
-        link = family.outside_id(
-            tx.project, holder, holder.read(lambda state: tasks.task_id(state, local), edits=False)
-        )
+        link = tx.project.link_to(holder, holder.read(lambda state: tasks.task_id(state, local), edits=False))
     return link, tx.state.outside(link)[0]
 
 
@@ -148,7 +163,7 @@ def _leads_to(tx: Transaction, link: str, id: str) -> bool:
     while pending:
         holder, link = pending.pop()
         path, _, task = link.rpartition("|")
-        holder = family.subproject(holder, path) if path else holder
+        holder = holder.subproject(path) if path else holder
         if (holder.workspace.folder, task) not in seen:
             needs = partial(tasks.needed_by, id=task)
             chain = needs(tx.state) if holder.workspace.folder == own else holder.read(needs, edits=False)

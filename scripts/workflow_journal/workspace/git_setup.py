@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
+from ..core.errors import WorkflowError
 from ..core.files import relative, signature
-from ..store.project import Project
+from ..core.text import Message
+from .checkout import Checkout
 from .git import Repository, config_version, git
 from .layout import CACHE, JOURNAL, LOCK, PROJECTION_NAMES, SNAPSHOT, TEAM_FOLDER, Workspace
 
@@ -28,19 +30,19 @@ def _literal(path: str) -> str:
     return "".join("\\" + c if c in "*?[" else "[[:space:]]" if c == " " else c for c in path)
 
 
-def register_with_git(project: Project) -> None:
+def register_with_git(checkout: Checkout) -> None:
     """A clone does not bring git's config along, so each one registers the driver at its first write."""
-    repository = project.repository
+    repository = checkout.repository
     if not repository:
         return
 
     def version() -> str:
-        own = [signature(project.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
-        return f"{config_version(repository)} {own} {project.workspace.is_team} {sys.executable} {__file__}"
+        own = [signature(checkout.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
+        return f"{config_version(repository)} {own} {checkout.workspace.is_team} {sys.executable} {__file__}"
 
-    if not project.memo.get("registered", version(), bool):
-        _register(project, repository)
-        project.memo.put("registered", version(), True)
+    if not checkout.memo.get("registered", version(), bool):
+        _register(checkout, repository)
+        checkout.memo.put("registered", version(), True)
 
 
 def own_command() -> str:
@@ -51,7 +53,7 @@ def own_command() -> str:
     return f"PYTHONPATH={quote(packages)} {quote(sys.executable.replace(os.sep, '/'))} -P -m workflow_journal"
 
 
-def _register(project: Project, repository: Repository) -> None:
+def _register(checkout: Checkout, repository: Repository) -> None:
     from shlex import quote
 
     # If we are gone or fail, git must still show both sides. Left alone it would keep ours, without markers.
@@ -59,18 +61,18 @@ def _register(project: Project, repository: Repository) -> None:
         own_command().replace("%", "%%")
         + " merge-driver %O %A %B %P || { git merge-file -L ours -L base -L theirs %A %O %B; exit 1; }"
     )
-    folder = project.workspace.folder
+    folder = checkout.workspace.folder
     try:
         known = git(folder, "config", "--local", "merge.workflow.driver") == os.fsencode(driver + "\n")
         if not known and git(folder, "config", "--local", "merge.workflow.driver", driver) is None:
             raise OSError("`git config` failed")
         if not known:
-            project.notify(project.say("registered the journal's merge driver in this clone's git config"))
-        _cover_locally(project.workspace, repository)
+            checkout.notify("registered the journal's merge driver in this clone's git config")
+        _cover_locally(checkout.workspace, repository)
     except OSError as error:
-        project.notify(
-            f"could not register the merge driver: {error}\n  next: git config merge.workflow.driver {quote(driver)}"
-        )
+        advice = "git config merge.workflow.driver " + quote(driver)
+        cause = Message("could not register the merge driver: {error}", error=error)
+        checkout.notify(WorkflowError("io", cause, advice).message)
 
 
 def _cover_locally(workspace: Workspace, repository: Repository) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ..core.files import read_any_text, read_bytes
 from ..core.managed_block import without_block
-from ..store.project import Project
+from .checkout import Checkout
 from .git import git
 
 _TOOL_CACHES = frozenset(
@@ -44,10 +44,10 @@ def is_tool_cache(path: str) -> bool:
     return ".egg-info/" in path or path.startswith("venv/") or not _TOOL_CACHES.isdisjoint(path.split("/"))
 
 
-def ignored_among(project: Project, paths: list[str]) -> set[str]:
+def ignored_among(checkout: Checkout, paths: list[str]) -> set[str]:
     """`paths` start at the project root."""
-    root = project.workspace.root
-    if not project.repository:
+    root = checkout.workspace.root
+    if not checkout.repository:
         ignores = rules_outside_git(root)
         return {path for path in paths if ignores(path)}
     answer = git(root, "check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, paths))) if paths else None

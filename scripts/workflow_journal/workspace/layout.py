@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import os
 
+from .. import version03
 from ..core.errors import BadInput
 from ..core.files import ancestors, names_in, read_bytes, relative
-from ..core.language import languages
 from ..core.records import Record
 from ..journal.header import Header, read_header
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 SUFFIX = "_workflow"
 JOURNAL, TEAM_FOLDER = "JOURNAL.md", "JOURNAL.d"
@@ -44,6 +39,10 @@ class Workspace(Record):
     def is_team(self) -> bool:
         return os.path.isdir(self.path(TEAM_FOLDER))
 
+    @property
+    def vanished_folder(self) -> str:
+        return os.path.join(self.path(CACHE), "vanished")
+
     def name(self, usual: str) -> str:
         """A workspace file's path from `folder`, given its path in the flat layout."""
         usual = "experiments/INDEX.md" if usual == "INDEX.md" else usual
@@ -56,6 +55,10 @@ class Workspace(Record):
     def shown(self, path: str) -> str:
         """`path` from the project root, with forward slashes."""
         return relative(os.path.join(self.folder, path), self.root)
+
+    def text_of(self, name: str) -> str:
+        """A journal file's, with any bytes that are not UTF-8 kept."""
+        return read_bytes(os.path.join(self.folder, name)).decode(errors="surrogateescape")
 
     def owns(self, path: str) -> bool:
         """Whether a path from the root is one of the workspace's own. A folder's path ends with a slash."""
@@ -75,22 +78,21 @@ class Workspace(Record):
         for name in names_in(folder):
             phase, _, rest = name.removeprefix("phase").removesuffix(".md").partition("_")
             is_archive = name.startswith("phase") and name.endswith(".md") and phase.isdecimal() and len(phase) < 6
-            if is_archive and int(phase) and not (rest == "example" and _is_example(os.path.join(folder, name))):
+            if (
+                is_archive
+                and int(phase)
+                and not (rest == "example" and version03.is_example(os.path.join(folder, name)))
+            ):
                 found.append(Source(f"{prefix}/{name}", folder + os.sep + name, int(phase), rest.startswith("legacy_")))
         shared = [f"{TEAM_FOLDER}/{name}" for name in names_in(self.path(TEAM_FOLDER)) if name.endswith(".md")]
         return found + [Source(name, self.path(name)) for name in (JOURNAL, *shared)]
-
-
-def _is_example(path: str) -> bool:
-    """Version 0.3 puts a file of made-up events among the archives."""
-    return "範例".encode() in read_bytes(path).lstrip().partition(b"\n")[0]
 
 
 def find_workspace(folder: str | None = None) -> Workspace:
     """Look in `folder` or the working one, then upward. Only a folder named outright may hold any JOURNAL.md."""
     start = os.path.abspath(folder or ".")
     if not os.path.isdir(start):
-        raise BadInput("no-workspace", f"there is no folder {start}", "check the path")
+        raise BadInput("no-workspace", "there is no folder {start}", "check the path", start=start)
     for ancestor in ancestors(start):
         if workspace := workspace_of(ancestor):
             return workspace
@@ -98,8 +100,9 @@ def find_workspace(folder: str | None = None) -> Workspace:
             return _headerless(start)
     raise BadInput(
         "no-workspace",
-        f"there is no workspace in {start} or above it",
+        "there is no workspace in {start} or above it",
         "run `workflow init` in the project's folder, or name that folder with -C",
+        start=start,
     )
 
 
@@ -110,7 +113,7 @@ def workspace_of(folder: str) -> Workspace | None:
     inside = [found for child in _isolated(folder) if (found := workspace_at(child)) and found.root == folder]
     if len(inside) > 1:
         names = " and ".join(found.folder for found in inside)
-        raise BadInput("two-workspaces", f"{names} are both workspaces", "choose one with -C")
+        raise BadInput("two-workspaces", "{names} are both workspaces", "choose one with -C", names=names)
     return inside[0] if inside else None
 
 
@@ -121,33 +124,20 @@ def _isolated(folder: str) -> list[str]:
 def workspace_at(folder: str) -> Workspace | None:
     if header := read_header(os.path.join(folder, JOURNAL)):
         return Workspace(folder, header)
-    checkpoint = _start_of(os.path.join(folder, "CHECKPOINT.md"))
-    is_checkpoint = "---" in checkpoint and "last_event:" in checkpoint and "current_phase:" in checkpoint
-    return _headerless(folder) if is_checkpoint else None
+    return _headerless(folder) if version03.has_checkpoint(folder) else None
 
 
 def _headerless(folder: str) -> Workspace:
     """Work out what the header would say."""
     partial = [child for child in _isolated(folder) if os.path.isdir(os.path.join(child, "experiments"))]
     layout = "isolated" if folder.endswith(SUFFIX) else "partial" if partial else "flat"
-    checkpoint = _start_of(os.path.join(folder, "CHECKPOINT.md"))
-    text = (_start_of(os.path.join(folder, JOURNAL)) or checkpoint).casefold()
-    lang = max(languages().values(), key=lambda say: (text.count(say("Event").casefold()), say.code == "en")).code
-    project = checkpoint.partition("# CHECKPOINT — ")[2].partition("\n")[0].strip()
     header = Header(
-        project or os.path.basename(folder).removesuffix(SUFFIX),
-        lang,
+        version03.project_name(folder) or os.path.basename(folder).removesuffix(SUFFIX),
+        version03.language_code(folder),
         layout,
         folder=os.path.basename(partial[0]) if layout == "partial" else "",
     )
     return Workspace(folder, header, has_header=False)
-
-
-def _start_of(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        return file.read(1 << 16).replace(b"\0", b"").decode(errors="replace")
 
 
 class Source(Record):

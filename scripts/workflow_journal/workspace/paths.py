@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from zlib import crc32
@@ -18,6 +19,34 @@ _SAMPLE_BYTES, _SAMPLES = 1 << 16, 8
 
 _FOLDER_FILES = 200
 FileState = list[str]  # A file's version and its fingerprint.
+
+
+class WholeName(str):
+    """A file's name that came as one item of a list, so that no comma in it parts it."""
+
+
+def named_files(root: str, given: Iterable[str]) -> Iterator[str]:
+    """A name that is on disk stands for itself. Otherwise commas part names, and a pattern stands for its matches."""
+    for text in filter(str.strip, given):
+        is_whole = isinstance(text, WholeName) or ("," not in text and "，" not in text) or _is_there(root, text)
+        for name in [text] if is_whole else filter(str.strip, text.replace("，", ",").split(",")):
+            is_pattern = any(sign in name for sign in "*?[") and not _is_there(root, name)
+            yield from (is_pattern and _matches(root, name.strip())) or [name]
+
+
+def _is_there(root: str, typed: str) -> bool:
+    return os.path.lexists(os.path.join(root, stored_path(root, typed)))
+
+
+def _matches(root: str, pattern: str) -> list[str]:
+    """No shell has expanded it on Windows, nor for MCP or Python."""
+    from glob import glob
+
+    here = [os.getcwd()] if within(root, os.path.join(os.getcwd(), "_")) else []
+    found = (
+        glob(pattern.replace("\\", "/").replace("\0", ""), root_dir=base, recursive=True) for base in (*here, root)
+    )
+    return sorted(next(filter(None, found), []))
 
 
 def stored_path(root: str, typed: str) -> str:
@@ -90,9 +119,9 @@ def folder_states(root: str, folder: str) -> dict[str, FileState]:
     return {path: file_state(root, path) for path in paths}
 
 
-def note_files(workspace: Workspace, sightings: dict[str, FileState]) -> None:
+def note_files(workspace: Workspace, states: dict[str, FileState]) -> None:
     with suppress(OSError), open(_notes_path(workspace), "ab") as file:
-        file.write(json.dumps(sightings, ensure_ascii=False).encode(errors="replace") + b"\n")
+        file.write(json.dumps(states, ensure_ascii=False).encode(errors="replace") + b"\n")
 
 
 def note_own_files(workspace: Workspace, paths: list[str]) -> None:
@@ -102,11 +131,11 @@ def note_own_files(workspace: Workspace, paths: list[str]) -> None:
 
 
 def noted_files(workspace: Workspace) -> dict[str, FileState]:
-    sightings: dict[str, FileState] = {}
+    states: dict[str, FileState] = {}
     for line in read_bytes(_notes_path(workspace)).splitlines():
         with suppress(ValueError, TypeError):
-            sightings.update(json.loads(line))
-    return sightings
+            states.update(json.loads(line))
+    return states
 
 
 def clear_noted_files(workspace: Workspace) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from .. import __version__
-from ..core.errors import BadInput, Problem, did_you_mean
+from ..core import __version__
+from ..core.errors import BadInput, Problem, at, did_you_mean
 from ..core.files import read_any_text, signature
 from ..core.records import Json, Record
-from .checkout import Memo
+from ..core.text import Message
 from .layout import SETTINGS, Workspace
+from .memo import Memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,13 +33,13 @@ DEFAULTS: Json = {
     "models": {"strong": ["opus", "fable"], "standard": ["sonnet"], "light": ["haiku"]},
     "policy": {ANY: {"high": "strong", "medium": "standard", "low": "light"}},
 }
-_DECLARATIONS = ("commands", "intents", "defaults", "resources", "include")  # evidence/declared.py reads these.
-_TYPE_NAMES = {
-    str: "text in quotes",
-    bool: "true or false, without quotes",
-    int: "a whole number",
-    list: 'a list such as ["a", "b"]',
-    dict: "a table",
+_DECLARATIONS = ("commands", "intents", "defaults", "resources", "include")  # The checks read these.
+_WRONG_TYPE = {
+    str: "`{key}` must be text in quotes",
+    bool: "`{key}` must be true or false, without quotes",
+    int: "`{key}` must be a whole number",
+    list: '`{key}` must be a list such as ["a", "b"]',
+    dict: "`{key}` must be a table",
 }
 
 TIERS = tuple(DEFAULTS["models"])  # Strongest first.
@@ -62,11 +63,17 @@ def settings_path(workspace: Workspace) -> str:
 
 
 def load_settings(workspace: Workspace, memo: Memo) -> Settings:
+    """Settings with problems are read each time, so that those can be told in any language."""
     path = settings_path(workspace)
     if not (version := signature(path)):
         return Settings({}, [])
-    given, problems = memo.get("settings", f"{__version__} {version}", lambda: _read(path, workspace.shown(path)))
-    return Settings(given, [Problem(*problem) for problem in problems])
+    key = f"{__version__} sound {version}"
+    if (kept := memo.kept("settings", key)) is not None:
+        return Settings(kept, [])
+    given, problems = _read(path, workspace.shown(path))
+    if not problems:
+        memo.put("settings", key, given)
+    return Settings(given, problems)
 
 
 def read_toml(path: str) -> tuple[Json, str]:
@@ -76,7 +83,9 @@ def read_toml(path: str) -> tuple[Json, str]:
     try:
         return tomllib.loads(text), text
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput("bad-settings", f"{path} is not valid TOML: {error}", "mend that line") from None
+        raise BadInput(
+            "bad-settings", "{path} is not valid TOML: {error}", "mend that line", path=path, error=error
+        ) from None
 
 
 def _read(path: str, name: str) -> tuple[Json, list[Problem]]:
@@ -92,7 +101,7 @@ def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -
         if default is None:
             del given[key]
             advice = did_you_mean(key, [name for name in known if name != ANY])
-            yield Problem("unknown-setting", file, line, f"unknown setting `{prefix}{key}`", advice)
+            yield Problem("unknown-setting", file, line, Message("unknown setting `{key}`", key=prefix + key), advice)
             continue
         if type(default) is int and type(value) is float and abs(value) < 1e9:
             given[key] = value = -int(-value // 1)
@@ -100,11 +109,8 @@ def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -
             given[key] = value = [value]
         item_type = type(default[0]) if isinstance(default, list) and default else str
         if type(value) is not type(default) or (type(value) is list and any(type(v) is not item_type for v in value)):
-            raise BadInput(
-                "bad-settings",
-                f"{file}:{line}: `{prefix}{key}` must be {_TYPE_NAMES[type(default)]}",
-                "mend that line",
-            )
+            cause = Message(_WRONG_TYPE[type(default)], key=prefix + key)
+            raise BadInput("bad-settings", at(f"{file}:{line}", cause), "mend that line")
         if isinstance(default, dict):
             yield from validate(given[key], default, file, text, f"{prefix}{key}.")
 

@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 
 from ..core.files import read_bytes, replace
-from ..store.project import Project
+from .checkout import Checkout
 from .layout import SNAPSHOT
 from .paths import SAMPLED, FileState, clear_noted_files, noted_files
 
@@ -14,16 +14,15 @@ _FORMAT = 1
 
 
 class Snapshot:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._stored = read_bytes(project.workspace.path(SNAPSHOT))
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._stored = read_bytes(checkout.workspace.path(SNAPSHOT))
         self.exists = False
         self.files: dict[str, FileState] = {}
         self.head: str | None = None  # None outside git, where `files` holds every file.
         self.reflog = 0  # How much of HEAD's reflog has been read.
-        self.committed: dict[
-            str, list[str]
-        ] = {}  # Unlogged local commits: a path's blob before and after, and whether HEAD has it.
+        # Unlogged local commits: a path's blob before and after, and whether HEAD has it.
+        self.committed: dict[str, list[str]] = {}
         with suppress(ValueError, KeyError, TypeError):
             data = json.loads(self._stored)
             if data["format"] == _FORMAT:
@@ -31,15 +30,15 @@ class Snapshot:
                     data[name] for name in ("files", "head", "reflog", "committed")
                 )
                 self.exists = True
-        noted = noted_files(project.workspace)
+        noted = noted_files(checkout.workspace)
         self.files.update(noted)
         self.changed = bool(noted)
 
-    def put(self, path: str, sighting: FileState | None) -> None:
-        if self.files.get(path) != sighting:
+    def put(self, path: str, state: FileState | None) -> None:
+        if self.files.get(path) != state:
             self.changed = True
-            if sighting:
-                self.files[path] = sighting
+            if state:
+                self.files[path] = state
             else:
                 del self.files[path]
 
@@ -52,9 +51,9 @@ class Snapshot:
 
     def save(self) -> None:
         """A workspace that we have never written to, or cannot, is looked at without a trace."""
-        if self.changed and self._project.cache_folder:
+        if self.changed and self._checkout.cache_folder:
             data = {"format": _FORMAT, "head": self.head, "reflog": self.reflog, "committed": self.committed}
             content = json.dumps({**data, "files": self.files}, ensure_ascii=False).encode(errors="backslashreplace")
             with suppress(OSError):
-                replace(self._project.workspace.path(SNAPSHOT), content, durable=False)
-                clear_noted_files(self._project.workspace)
+                replace(self._checkout.workspace.path(SNAPSHOT), content, durable=False)
+                clear_noted_files(self._checkout.workspace)

@@ -1,9 +1,8 @@
-"""Sub-projects: workspaces inside another's tree, and references such as `etl#12` and `etl/T3` between them."""
+"""Sub-projects: workspaces inside another's tree, and how one is found by its name."""
 
 from __future__ import annotations
 
 import os
-import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,25 +10,23 @@ from zlib import crc32
 
 from ..core.errors import BadInput, WorkflowError
 from ..core.files import ancestors, names_in, relative, signature
+from .checkout import Checkout
+from .git import git
 from .layout import CACHE, JOURNAL, Workspace, workspace_at, workspace_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..store.project import Project
 
 _DEPTH_OUTSIDE_GIT = 6
 
 
-def sub_workspaces(project: Project) -> dict[str, str]:
+def sub_workspaces(checkout: Checkout) -> dict[str, str]:
     """Each one's root from ours, and its workspace folder from ours. At any depth.
 
     Looking costs a walk of the tree, so it is redone only when git's index or the top folder changes, when
     `init` makes one, and daily.
     """
-    root = project.workspace.root
-    index = signature(os.path.join(project.repository.git_dir, "index")) if project.repository else ""
+    root = checkout.workspace.root
+    index = signature(os.path.join(checkout.repository.git_dir, "index")) if checkout.repository else ""
     top = crc32(os.fsencode(repr([name for name in names_in(root) if not name.startswith(".")])))
-    return project.memo.get("family", f"{root} {index} {top} {time.time() // 86400}", lambda: _find(project))
+    return checkout.memo.get("family", f"{root} {index} {top} {time.time() // 86400}", lambda: _find(checkout))
 
 
 def tell_ancestors(workspace: Workspace) -> None:
@@ -38,72 +35,48 @@ def tell_ancestors(workspace: Workspace) -> None:
             os.remove(parent.path(f"{CACHE}/family.json"))
 
 
-def route(project: Project, ref: str) -> tuple[Project, str]:
-    """The project that a reference is to, and the reference within it."""
-    named = re.fullmatch(r"(.+?)(?:[#＃](\d[\w-]*)|[/\\]([Tt]\d[\w-]*))", ref.strip())
-    return (relative_named(project, named[1]), named[2] or named[3]) if named else (project, ref)
-
-
-def relative_named(project: Project, name: str) -> Project:
+def workspace_named(checkout: Checkout, name: str) -> Workspace:
     """By its path from here or from any project above, or else by its last folder's or its own name."""
     name, known = name.replace("\\", "/").strip("/"), []
-    for holder in (project, *map(project.sibling, _parents(project.workspace))):
-        paths = list(holder.subprojects)
+    for holder in _with_parents(checkout):
+        paths = list(sub_workspaces(holder))
         found = [path for path in paths if path == name] or [path for path in paths if path.endswith(f"/{name}")]
         if len(found) > 1:
-            raise BadInput("ambiguous-ref", f"{' and '.join(found)} are both called {name}", "give the whole path")
-        if found or name in (holder.workspace.header.project, os.path.basename(holder.workspace.root)):
-            other = subproject(holder, found[0]) if found else holder
-            return project if other.workspace.folder == project.workspace.folder else other
+            both = " and ".join(found)
+            raise BadInput(
+                "ambiguous-ref", "{found} are both called {name}", "give the whole path", found=both, name=name
+            )
+        if found:
+            return workspace_from(holder.workspace, found[0])
+        if name in (holder.workspace.header.project, os.path.basename(holder.workspace.root)):
+            return holder.workspace
         known += paths
-    raise BadInput(
-        "unknown-ref", f"there is no sub-project `{name}`", f"use one of: {', '.join(known[:20]) or '(none)'}"
+    names = ", ".join(known[:20]) or "(none)"
+    raise BadInput("unknown-ref", "there is no sub-project `{name}`", "use one of: {names}", name=name, names=names)
+
+
+def workspace_from(start: Workspace, path: str) -> Workspace:
+    """`path` is its root from that of `start`."""
+    if workspace := workspace_of(os.path.normpath(os.path.join(start.root, path))):
+        return workspace
+    raise WorkflowError(
+        "no-workspace", "{path} holds no workspace now", "restore it, or drop what refers to it", path=path
     )
 
 
-def subproject(project: Project, path: str) -> Project:
-    """`path` is its root from ours."""
-    workspace = workspace_of(os.path.normpath(os.path.join(project.workspace.root, path)))
-    if not workspace:
-        raise WorkflowError("no-workspace", f"{path} holds no workspace now", "restore it, or drop what refers to it")
-    return project.sibling(workspace)
-
-
-def holder_of(project: Project, path: str) -> str | None:
-    """The nearest sub-project that a path from our root is in."""
-    while project.subprojects and path:
-        if path in project.subprojects:
-            return path
-        path = path.rpartition("/")[0]
-    return None
-
-
-def outside_id(project: Project, other: Project, id: str) -> str:
-    """How our journal links to another's task."""
-    return f"{relative(other.workspace.root, project.workspace.root)}|{id}"
-
-
-def outside_task(project: Project, link: str) -> tuple[str, str]:
-    """Its reference from here, and its status. One that cannot be found is not done."""
-    path, _, id = link.rpartition("|")
-    for other in _candidates(project, path):
-        with suppress(WorkflowError), other:
-            rows = other.read(lambda state: state.rows("SELECT ref, status FROM tasks WHERE id = ?", id), edits=False)
-            name = outside_id(project, other, "")[:-1].lstrip("./") or other.workspace.header.project
-            for ref, status in rows:
-                return f"{name}/{ref}", status
-    return f"{path}/?", "todo"
-
-
-def _candidates(project: Project, path: str) -> Iterator[Project]:
-    """The workspace at `path`, then every other of the family, in case its folder was renamed."""
+def likely_workspaces(checkout: Checkout, path: str) -> Iterator[Workspace]:
+    """The one at `path`, then every other of the family, in case its folder was renamed."""
     with suppress(WorkflowError):
-        yield subproject(project, path)
-    top = [project, *map(project.sibling, _parents(project.workspace))][-1]
-    for name in top.subprojects:
+        yield workspace_from(checkout.workspace, path)
+    top = _with_parents(checkout)[-1]
+    for name in sub_workspaces(top):
         with suppress(WorkflowError):
-            if (other := subproject(top, name)).workspace.folder != project.workspace.folder:
+            if (other := workspace_from(top.workspace, name)).folder != checkout.workspace.folder:
                 yield other
+
+
+def _with_parents(checkout: Checkout) -> list[Checkout]:
+    return [checkout, *(Checkout(parent, checkout.context) for parent in _parents(checkout.workspace))]
 
 
 def _parents(workspace: Workspace) -> list[Workspace]:
@@ -114,18 +87,17 @@ def _parents(workspace: Workspace) -> list[Workspace]:
     return found
 
 
-def _find(project: Project) -> dict[str, str]:
-    from .git import git
-    from .ignore import rules_outside_git
-
-    root, patterns = project.workspace.root, (f"*/{JOURNAL}", "*/CHECKPOINT.md")
+def _find(checkout: Checkout) -> dict[str, str]:
+    root, patterns = checkout.workspace.root, (f"*/{JOURNAL}", "*/CHECKPOINT.md")
     listed = (
         git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *patterns)
-        if project.repository
+        if checkout.repository
         else None
     )
     folders = {os.path.dirname(path) for path in os.fsdecode(listed or b"").split("\0") if path}
     if listed is None:
+        from .ignore import rules_outside_git
+
         ignores = rules_outside_git(root)
         for at, below, names in os.walk(root):
             inside = relative(at, root)
@@ -137,5 +109,5 @@ def _find(project: Project) -> dict[str, str]:
         with suppress(WorkflowError):
             workspace = workspace_at(os.path.normpath(os.path.join(root, folder)))
             if workspace and workspace.root != root:
-                found[project.workspace.shown(workspace.root)] = folder
+                found[checkout.workspace.shown(workspace.root)] = folder
     return found

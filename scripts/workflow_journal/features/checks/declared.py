@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ... import __version__
+from ...core import __version__
 from ...core.errors import BadInput, Problem, did_you_mean
 from ...core.files import names_in, signature
 from ...core.records import Json, Record
@@ -121,7 +121,7 @@ def paths_of(effect: Json) -> list[str]:
 def declared_commands(project: Project) -> dict[str, Declared]:
     commands, problems = _load(project)
     for problem in problems:
-        project.notify(str(problem))
+        project.notify(problem.text)
     return commands
 
 
@@ -133,7 +133,7 @@ def declared(project: Project, name: str) -> Declared:
     commands = declared_commands(project)
     if name not in commands:
         advice = did_you_mean(name, list(commands)) if commands else "run `workflow commands` for entries to paste"
-        raise BadInput("unknown-command", f"no command `{name}` is declared", advice)
+        raise BadInput("unknown-command", "no command `{name}` is declared", advice, name=name)
     return commands[name]
 
 
@@ -174,7 +174,14 @@ class _Reader:
                 for name, given in _table(data, table).items():
                     if name in self.commands and name not in taken:
                         earlier = self.commands[name].file
-                        raise BadInput("bad-settings", f"`{name}` is declared in {earlier} and in {file}", "rename one")
+                        raise BadInput(
+                            "bad-settings",
+                            "`{name}` is declared in {earlier} and in {file}",
+                            "rename one",
+                            name=name,
+                            earlier=earlier,
+                            file=file,
+                        )
                     if name not in taken:
                         line = line_of(text, f"{table}.{name}")
                         given = self._checked(given, is_mustflow, file, text, f"{table}.{name}")
@@ -199,8 +206,11 @@ class _Reader:
         if not isinstance(given, dict) or isinstance(given.get("argv"), str):
             raise BadInput(
                 "bad-settings",
-                f"{file}:{line_of(text, key)}: `{key}` must be a table whose `argv` is a list",
-                f'write [{key}] and under it argv = ["pytest", "-q"]',
+                "{file}:{text}: `{key}` must be a table whose `argv` is a list",
+                'write [{key}] and under it argv = ["pytest", "-q"]',
+                file=file,
+                text=line_of(text, key),
+                key=key,
             )
         for spec in _table(given, "inputs").values():
             if isinstance(spec, dict) and "value" in spec:

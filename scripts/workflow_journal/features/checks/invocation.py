@@ -7,6 +7,7 @@ import sys
 
 from ...core.errors import BadInput, did_you_mean
 from ...core.records import Json, Record
+from ...core.text import Message
 from ...workspace.paths import stored_path, within
 from .declared import Declared
 
@@ -30,14 +31,22 @@ class Invocation(Record):
 def invocation(command: Declared, root: str, given: dict[str, str]) -> Invocation:
     specs, folder = command.get("inputs"), os.path.normpath(os.path.join(root, command.get("cwd")))
     if unknown := next((name for name in given if name not in specs), None):
-        advice = did_you_mean(unknown, list(specs)) if specs else f"declare it under [commands.{command.name}.inputs]"
-        raise BadInput("bad-input", f"`{command.name}` has no input `{unknown}`", advice)
+        advice = (
+            did_you_mean(unknown, list(specs))
+            if specs
+            else Message("declare it under [commands.{name}.inputs]", name=command.name)
+        )
+        raise BadInput("bad-input", "`{name}` has no input `{unknown}`", advice, name=command.name, unknown=unknown)
     values = {f"{{{name}}}": _value(name, spec, given.get(name), root, folder) for name, spec in specs.items()}
     for slot in values:
         if any(slot in word and slot != word for word in (*command.get("argv"), command.get("cmd"))):
             where = f"{command.file}:{command.line}"
             raise BadInput(
-                "bad-settings", f"{where}: {slot} is only part of an argument", "make it a whole one in argv"
+                "bad-settings",
+                "{where}: {slot} is only part of an argument",
+                "make it a whole one in argv",
+                where=where,
+                slot=slot,
             )
     argv = [word for part in command.get("argv") if (word := values.get(part, part)) is not None]
     environment, shell = _environment(command, root, folder), bool(command.get("cmd"))
@@ -54,7 +63,13 @@ def _value(name: str, spec: Json, given: str | None, root: str, folder: str) -> 
     """None for an optional input that was not given, whose argument is then left out."""
 
     def wrong(expected: str) -> BadInput:
-        return BadInput("bad-input", f"the input `{name}` must be {expected}", f"pass --input {name}=VALUE")
+        return BadInput(
+            "bad-input",
+            "the input `{name}` must be {expected}",
+            "pass --input {name}=VALUE",
+            name=name,
+            expected=expected,
+        )
 
     if given is None:
         if spec.get("required") and "value" not in spec:
@@ -90,7 +105,10 @@ def _value(name: str, spec: Json, given: str | None, root: str, folder: str) -> 
             pass
         case other:
             raise BadInput(
-                "bad-settings", f"there is no input type `{other}`", "use path, enum, boolean, integer or string"
+                "bad-settings",
+                "there is no input type `{other}`",
+                "use path, enum, boolean, integer or string",
+                other=other,
             )
     return given
 
@@ -121,6 +139,9 @@ def _for_windows(argv: list[str], folder: str, environment: dict[str, str], valu
     )
     if program and program.lower().endswith((".bat", ".cmd")) and set("".join(values)) & set('&|<>^%!"()\n\r'):
         raise BadInput(
-            "bad-input", f"{program} would let cmd.exe interpret that input", "leave out & | < > ^ % ! ( ) and quotes"
+            "bad-input",
+            "{program} would let cmd.exe interpret that input",
+            "leave out & | < > ^ % ! ( ) and quotes",
+            program=program,
         )
     return [program or argv[0], *argv[1:]]

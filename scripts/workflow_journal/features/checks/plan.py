@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...core.records import Json, Record
-from ...core.text import clip
+from ...core.text import Message, clip
 from ...store.cache import State
 from ...store.project import Project
 from ...workspace.globs import matches
@@ -105,9 +105,9 @@ def _for_its_own_sake(
 
 def _obstacle(project: Project, state: State, command: Declared) -> str:
     if refused := why_not(project, state, command):
-        return f"`{command.name}` may not run: {refused[0]}"
+        return Message("`{name}` may not run: {refused}", name=command.name, refused=refused[0])
     needs_input = any(spec.get("required") and "value" not in spec for spec in command.get("inputs").values())
-    return f"`{command.name}` needs an input" if needs_input else ""
+    return Message("`{name}` needs an input", name=command.name) if needs_input else ""
 
 
 def _gap(path: str, reasons: list[str], why: str) -> Json:

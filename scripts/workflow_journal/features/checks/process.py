@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 
 from ...core.records import Record
+from ...core.text import Message
 from ...journal.entry import random_id
 from .invocation import Invocation
 
@@ -72,7 +73,12 @@ def execute(call: Invocation, timeout: float, grace: float, max_output: int) -> 
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
-        return Ended(None, 0.0, "", f"`{call.argv[0]}` could not start: {getattr(error, 'strerror', error)}")
+        return Ended(
+            None,
+            0.0,
+            "",
+            Message("`{argv}` could not start: {error}", argv=call.argv[0], error=getattr(error, "strerror", error)),
+        )
     assert process.stdout
     output, waiter = _Output(process.stdout.fileno(), max_output), threading.Thread(target=process.wait, daemon=True)
     output.start()
@@ -91,7 +97,7 @@ def execute(call: Invocation, timeout: float, grace: float, max_output: int) -> 
         process.stdout.close()
     if interrupted.is_set():
         raise KeyboardInterrupt
-    trouble = f"timed out after {timeout:g} s" if stopped else ""
+    trouble = Message("timed out after {timeout:g} s", timeout=timeout) if stopped else ""
     return Ended(None if stopped else process.returncode, seconds, output.text(), trouble)
 
 

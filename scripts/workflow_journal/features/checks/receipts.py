@@ -47,7 +47,7 @@ def as_receipt(mark: Entry, stale: bool = False) -> Json:
 
 
 def ending(receipt: Json, say: Language) -> str:
-    return say.retell(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
+    return say(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
 
 
 class Receipts:
@@ -82,7 +82,7 @@ class Receipts:
         """By its reference, or the latest run of the command with that name."""
         found = marks.about(self._state, "run", ref, limit=1) or marks.with_id(self._state, "run", ref[1:].lower())
         if not found:
-            raise BadInput("unknown-ref", f"there is no event, task or receipt {ref}", "run `workflow events`")
+            raise BadInput("unknown-ref", "there is no event, task or receipt {ref}", "run `workflow events`", ref=ref)
         return self.of(found[0])
 
     def _is_current(self, mark: Entry) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ...core.text import Message
 from ...workspace.paths import within
 from .declared import Declared
 
@@ -27,20 +28,28 @@ def refusal(command: Declared, root: str) -> tuple[str, str] | None:
     for key, wanted in _REQUIRED.items():
         if get(key) != wanted:
             why = "; ".join(filter(None, (get("reason"), get("agent_action"))))
-            cause = f"its {key} is `{get(key)}`, and only `{wanted}` runs" + (f" ({why})" if why else "")
-            return cause, f"run it yourself, or change {where}"
+            cause = Message(
+                "its {key} is `{other_key}`, and only `{wanted}` runs", key=key, other_key=get(key), wanted=wanted
+            ) + (f" ({why})" if why else "")
+            return cause, Message("run it yourself, or change {where}", where=where)
     if get("timeout_seconds") < 1 or get("max_output_bytes") < 1:
-        return "it needs a positive timeout_seconds and max_output_bytes", f"set them at {where}"
+        return "it needs a positive timeout_seconds and max_output_bytes", Message("set them at {where}", where=where)
     if get("env_policy") not in ("minimal", "allowlist", "inherit"):
-        return f"there is no env_policy `{get('env_policy')}`", f"use minimal, allowlist or inherit at {where}"
+        return Message("there is no env_policy `{value}`", value=get("env_policy")), Message(
+            "use minimal, allowlist or inherit at {where}", where=where
+        )
     shell = (get("mode") == "shell", bool(get("cmd")), get("allow_shell"))
     if any(shell[:2]) and not all(shell):
-        return 'a shell takes all of mode = "shell", cmd and allow_shell = true', f"prefer argv at {where}"
+        return 'a shell takes all of mode = "shell", cmd and allow_shell = true', Message(
+            "prefer argv at {where}", where=where
+        )
     if not get("argv") and not get("cmd"):
-        return "it has no argv", f"add one at {where}"
+        return "it has no argv", Message("add one at {where}", where=where)
     folder = os.path.realpath(os.path.join(root, get("cwd")))
     if not within(os.path.realpath(root), os.path.join(folder, "x")) or not os.path.isdir(folder):
-        return f"its cwd `{get('cwd')}` is no folder inside the project", f"correct it at {where}"
+        return Message("its cwd `{value}` is no folder inside the project", value=get("cwd")), Message(
+            "correct it at {where}", where=where
+        )
     return _endless(command, where)
 
 
@@ -52,7 +61,9 @@ def _endless(command: Declared, where: str) -> tuple[str, str] | None:
     if is_shell and re.search(_IN_BACKGROUND, line):
         return "it starts a background process", "start that yourself, outside workflow"
     if re.search(_NEVER_ENDS, line) and not command.get("allow_long_running_command_patterns"):
-        advice = f"start it yourself; if it does end, set allow_long_running_command_patterns = true at {where}"
+        advice = Message(
+            "start it yourself; if it does end, set allow_long_running_command_patterns = true at {where}", where=where
+        )
         return "it looks like a server or a watcher, which never ends", advice
     return None
 

@@ -10,11 +10,11 @@ from ...core.errors import BadInput
 from ...core.files import names_in, replace
 from ...core.masking import MASK, mask
 from ...core.records import Json, Record
-from ...core.text import clip
+from ...core.text import Message, clip
 from ...store.cache import State
-from ...store.commit import write
 from ...store.project import Project
 from ...store.transaction import Transaction
+from ...store.write import write
 from ...workspace.git import git_text
 from ...workspace.globs import matches
 from . import locks
@@ -44,8 +44,8 @@ def why_not(project: Project, state: State, command: Declared) -> tuple[str, str
     marked = needs_approval(command)
     if marked and not approver(state, f"run {command.name}", command.digest):
         return (
-            f"it is marked {marked}, so it needs an approval",
-            f"ask a person to run `workflow approve {command.name} --by NAME`",
+            Message("it is marked {marked}, so it needs an approval", marked=marked),
+            Message("ask a person to run `workflow approve {name} --by NAME`", name=command.name),
         )
     return None
 
@@ -53,7 +53,7 @@ def why_not(project: Project, state: State, command: Declared) -> tuple[str, str
 def prepare(project: Project, name: str, inputs: dict[str, str]) -> tuple[Declared, Invocation]:
     command = declared(project, name)
     if refused := project.read(lambda state: why_not(project, state, command)):
-        raise BadInput("refused", f"`{name}` may not run: {refused[0]}", refused[1])
+        raise BadInput("refused", "`{name}` may not run: {refused}", refused[1], name=name, refused=refused[0])
     return command, invocation(command, project.workspace.root, inputs)
 
 
@@ -75,7 +75,9 @@ def perform(project: Project, command: Declared, call: Invocation, commands: lis
         changed = differing(before.files, after.files)
         others = [p for other in commands if changed and locks.was_busy(project, other, start) for p in other.writes]
     if strays := [path for path in changed if not matches(path, [*command.writes, *others])]:
-        trouble = f"files outside its `writes` changed while it ran: {clip(', '.join(strays), 200)}"
+        trouble = Message(
+            "files outside its `writes` changed while it ran: {strays}", strays=clip(", ".join(strays), 200)
+        )
         ended = ended._replace(trouble=ended.trouble or trouble.encode(errors="replace").decode())
     # The receipt is for the files that it found, and what it generated. Code that changed under a check is unchecked.
     own = {path for path in changed if matches(path, command.writes) and not (command.is_check and is_code(path))}

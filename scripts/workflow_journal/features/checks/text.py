@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from ...commands.reply import LIST_BYTES, Reply, clipped
-from ...core.errors import Problem, through
+from ...core.errors import Problem
 from ...core.language import Language
 from ...core.records import Json
 from ...core.text import minute
@@ -32,7 +32,10 @@ def receipt_in_full(project: Project, receipts: Receipts, receipt: Json) -> Repl
     say, colon, command = project.say, project.say(": "), receipts.commands.get(receipt["command"])
     inputs = [word for name, value in receipt["inputs"].items() for word in ("--input", f"{name}={value}")]
     output = output_tail(project, receipt["id"])
-    replay: Json = {"replay": f"{project.door} {shlex.join(['run', receipt['command'], *inputs])}", "output": output}
+    replay: Json = {
+        "replay": f"{project.context.program} {shlex.join(['run', receipt['command'], *inputs])}",
+        "output": output,
+    }
     lines = [receipt_line(receipt, say), " · ".join(filter(None, (minute(receipt["time"]), receipt["author"])))]
     lines.append(say("Replay") + colon + replay["replay"])
     if command and command.digest == receipt["command_digest"]:
@@ -49,13 +52,12 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     say = project.say
     lines = [say("Changed files since the last verified tree: {count}", count=outcome["changed"])]
     for key, label in (("plan", say("run")), ("reused", say("reuse")), ("deferred", say("too slow for this profile"))):
-        lines += [f"  {label}{say(': ')}{step['command']} — {say.retell(step['why'])}" for step in outcome[key]]
+        lines += [f"  {label}{say(': ')}{step['command']} — {say(step['why'])}" for step in outcome[key]]
     gaps = [
-        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}"
-        f"{gap['path']} — {say.retell(gap['why'])}"
+        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}{gap['path']} — {say(gap['why'])}"
         for gap in outcome["gaps"]
     ]
-    for listed in (gaps, [say.retell(str(Problem(**problem))) for problem in outcome["problems"]]):
+    for listed in (gaps, [say(Problem(**problem).text) for problem in outcome["problems"]]):
         lines += listed if everything else listed[:_LISTED]
         if len(listed) > _LISTED and not everything:
             lines.append(say("… {count} more left out; add --all", count=len(listed) - _LISTED))
@@ -63,7 +65,7 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
     for receipt in outcome["receipts"]:
         output = output_tail(project, receipt["id"], size=4000 // len(failed)) if receipt in failed else ""
         lines += filter(None, (output, receipt_line(receipt, say)))
-    lines += [through(project.door, _conclusion(outcome, say))] if outcome["verdict"] else []
+    lines += [_conclusion(outcome, project.tell)] if outcome["verdict"] else []
     data = outcome if everything else clipped({**outcome, "gap_count": len(gaps)}, LIST_BYTES - 1)
     return Reply(data, "\n".join(lines), 1 if outcome["verdict"] == "FAIL" else 0)
 

@@ -15,7 +15,6 @@ from ...workspace.globs import matches
 from ...workspace.ignore import is_temporary, is_tool_cache
 from ...workspace.layout import workspace_of
 from ...workspace.paths import fingerprint, version
-from ...workspace.subprojects import holder_of
 from .declared import Declared
 from .kinds import is_code
 
@@ -94,7 +93,9 @@ def _submodule(folder: str) -> str:
 
 
 def _counts(project: Project, path: str) -> bool:
-    if (holder := holder_of(project, path)) and _sub_workspace(project.workspace.root, holder)(path[len(holder) + 1 :]):
+    if (holder := project.subproject_holding(path)) and _sub_workspace(project.workspace.root, holder)(
+        path[len(holder) + 1 :]
+    ):
         return False
     return not project.workspace.owns(path) and not is_temporary(path)
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from ...core.errors import Problem
 from ...core.records import Json
-from ...store.commit import write
 from ...store.project import Project
 from ...store.transaction import Transaction
+from ...store.write import write
 from ...workspace.globs import matches
 from . import locks, process
 from .baseline import OWED, PROFILES, Baseline, keep_baseline

@@ -105,7 +105,9 @@ class SharedBoard:
 
     def _fetch(self) -> None:
         if self.remote not in git_text(self._folder, "remote").split():
-            raise BadInput("bad-settings", f"workflow.toml: git has no remote `{self.remote}`", "see `git remote`")
+            raise BadInput(
+                "bad-settings", "workflow.toml: git has no remote `{remote}`", "see `git remote`", remote=self.remote
+            )
         # A pattern, because asking for a ref that nobody has pushed yet would be an error.
         claims = "+refs/workflow/claims/*:refs/workflow/claims/*"
         if not self._over_network(
@@ -119,19 +121,12 @@ class SharedBoard:
     def _unreachable(self, cause: str) -> WorkflowError:
         where = f"the remote `{self.remote}`" if self.remote else "git"
         return WorkflowError(
-            "no-claim", f"claims are kept by {where}, and {cause}; nothing was recorded", "try again later"
+            "no-claim",
+            "claims are kept by {where}, and {cause}; nothing was recorded",
+            "try again later",
+            where=where,
+            cause=cause,
         )
-
-
-def is_in_use(project: Project) -> bool:
-    """Without starting git, so that a project with no claims pays nothing for them."""
-    if project.settings.value("team", "remote") or os.path.exists(project.workspace.path(f"{CACHE}/claims.json")):
-        return True
-    folder = project.repository and project.repository.common_dir
-    if not folder:
-        return False
-    loose = any(os.path.exists(os.path.join(folder, name)) for name in ("refs/workflow", "reftable"))
-    return loose or b" refs/workflow/" in read_bytes(os.path.join(folder, "packed-refs"))
 
 
 def _parsed(stored: str | bytes) -> Board:

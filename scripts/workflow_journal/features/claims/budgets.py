@@ -15,7 +15,7 @@ def set_budget(tx: Transaction, task_id: str | None, limits: dict[str, int | Non
     """For the task, or else for the open phase. None lifts a limit, and one not named stays."""
     limits = {**budget(tx.state, task_id, tx.phase)["limits"], **limits}
     kept = {measure: limit for measure, limit in limits.items() if limit is not None}
-    scope = tasks.task(tx.state, task_id)["ref"] if task_id else tx.project.say("Phase {number}", number=tx.phase)
+    scope = tasks.task(tx.state, task_id).ref if task_id else tx.project.say("Phase {number}", number=tx.phase)
     words = ", ".join(f"{limit:,} {tx.project.say(measure)}" for measure, limit in kept.items())
     tx.mark("budget.set", f"{scope} — {words or '∞'}", links={"about": task_id or str(tx.phase), "limits": kept})
 

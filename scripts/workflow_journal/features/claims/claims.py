@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from ...core.errors import BadInput
+from ...core.errors import BadInput, WorkflowError
 from ...core.records import Json
 from ...journal.entry import derived_id, random_id
-from ...store.commit import write
 from ...store.project import Project
 from ...store.transaction import MAX_TITLE, Transaction
+from ...store.write import write
 from ...tasks import model as tasks
 from ...tasks import rules as changes
+from ...tasks.model import Task
 from . import leases
 from .agents import agent
 from .board import SharedBoard
-from .leases import DONE, FREED, HELD, Board, Lease
-from .moves import note_start
+from .leases import DONE, HELD, Board, Lease
 from .situation import Situation
 
 
-def claim(project: Project, name: str, length: float | None = None) -> tuple[Json, Lease] | None:
-    """The best ready task that suits this agent, now theirs."""
+def claim(
+    project: Project, name: str, length: float | None = None, ref: str | None = None
+) -> tuple[Json, Lease] | None:
+    """The task named, or else the best ready one that suits this agent, now theirs."""
     shared, token, who = SharedBoard(project), random_id(), agent(project.settings, name)
     length = length or project.settings.value("team", "lease_seconds")
 
@@ -34,23 +36,25 @@ def claim(project: Project, name: str, length: float | None = None) -> tuple[Jso
             # A push can succeed and yet report failure, and a write can start again. Neither makes a second claim.
             if id := next((id for id, lease in board.items() if lease.token == token), None):
                 return tasks.task(tx.state, id), board[id]
-            if not (task := situation.best(who)):
+            task = tasks.find(tx.state, ref) if ref else next(iter(situation.ready(who, 1)), None)
+            if not task:
                 return None
-            now, round = situation.now, situation.round(task["id"])
-            new = Lease(holder, token, now, now + length, length, 1, round, task["paths"], HELD, _home(project))
-            board[task["id"]] = leases.granted(situation.lease(task), new)
-            return task, board[task["id"]]
+            if ref and (obstacle := situation.obstacle(task, who)):
+                advice = "run `workflow task next --why`"
+                raise WorkflowError("not-ready", "{ref} cannot be claimed: {why}", advice, ref=task.ref, why=obstacle)
+            now, round = situation.now, situation.round(task.id)
+            new = Lease(holder, token, now, now + length, length, 1, round, task.paths, HELD, _home(project))
+            board[task.id] = leases.granted(situation.lease(task), new)
+            return task, board[task.id]
 
         if not (chosen := shared.change(choose)):
             return None
         task, lease = chosen
         links = {"lease": token, "length": lease.length, "attempt": lease.attempt, "spent": {"attempts": 1}}
-        changes.move(tx, task["id"], "doing", holder, links)
-        return tasks.task(tx.state, task["id"]), lease
+        changes.set_status(tx, task.id, "doing", holder, links)
+        return tasks.task(tx.state, task.id), lease
 
-    if claimed := write(project, decide):
-        note_start(project, claimed[0])
-    return claimed
+    return write(project, decide)
 
 
 def renew(project: Project, ref: str, name: str, token: str | None, length: float | None) -> tuple[Json, Lease]:
@@ -62,9 +66,9 @@ def renew(project: Project, ref: str, name: str, token: str | None, length: floa
 
         def extend(board: Board) -> Lease:
             situation = Situation(project, tx.state, board, shared.skew)
-            held = situation.lease(task) if task["status"] in tasks.OPEN else None
-            board[task["id"]] = leases.renewed(held, name, token, situation.now, length)._replace(paths=task["paths"])
-            return board[task["id"]]
+            held = situation.lease(task) if task.status in tasks.OPEN else None
+            board[task.id] = leases.renewed(held, name, token, situation.now, length)._replace(paths=task.paths)
+            return board[task.id]
 
         return task, shared.change(extend)
 
@@ -72,7 +76,7 @@ def renew(project: Project, ref: str, name: str, token: str | None, length: floa
 
 
 def end_claim(
-    tx: Transaction, task: Json, status: str, name: str | None, token: str | None, tokens: int, reason: str = ""
+    tx: Transaction, task: Task, status: str, name: str | None, token: str | None, tokens: int, reason: str = ""
 ) -> None:
     """DONE takes the holder. FREED is the holder giving it back or, with no name, a person cancelling it."""
     project, shared = tx.project, SharedBoard(tx.project)
@@ -81,15 +85,15 @@ def end_claim(
         situation = Situation(project, tx.state, board, shared.skew)
         lease = situation.lease(task)
         if name or status == DONE:
-            board[task["id"]] = leases.finished(lease, name or "", token, situation.now, status)
+            board[task.id] = leases.finished(lease, name or "", token, situation.now, status)
         elif lease and lease.status == HELD:
-            board[task["id"]] = lease._replace(status=FREED, until=min(lease.until, situation.now))
+            board[task.id] = leases.cancelled(lease, situation.now)
         else:
-            raise BadInput("no-claim", f"nobody holds {task['ref']}", "run `workflow task next --why`")
-        return situation, board[task["id"]]
+            raise BadInput("no-claim", "nobody holds {ref}", "run `workflow task next --why`", ref=task.ref)
+        return situation, board[task.id]
 
     situation, lease = shared.change(end)
-    _record_ending(tx, situation, task["id"], lease, reason or project.say("cancelled"), tokens)
+    _record_ending(tx, situation, task.id, lease, reason or project.say("cancelled"), tokens)
 
 
 def _record_endings(tx: Transaction, situation: Situation, board: Board) -> None:
@@ -109,10 +113,10 @@ def _record_ending(tx: Transaction, situation: Situation, id: str, lease: Lease,
     spent = {"seconds": round(lease.until - lease.since), **({"tokens": tokens} if tokens else {})}
     links, tx.next_id = {"task": id, "lease": lease.token, "spent": spent}, ending
     if lease.status == DONE:
-        tx.mark("task.done", task["title"], task["ref"], lease.holder, {**links, "as": lease.holder})
+        tx.mark("task.done", task.title, task.ref, lease.holder, {**links, "as": lease.holder})
         return
-    tx.mark("task.reopened", task["title"], task["ref"], f"{lease.holder}, {reason}", links)
-    if why := task["blocked"] or situation.needs_a_person(task, lease):
+    tx.mark("task.reopened", task.title, task.ref, f"{lease.holder}, {reason}", links)
+    if why := task.blocked or situation.needs_a_person(task, lease):
         changes.block(tx, id, why)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...core.errors import WorkflowError
 from ...core.records import Record
+from ...core.text import Message
 
 HELD, DONE, FREED = "held", "done", "freed"
 
@@ -36,8 +37,8 @@ def standing(board: Board, id: str, round: int) -> Lease | None:
 def obstacle(lease: Lease | None, now: float, skew: float) -> str:
     """Why a task with this lease cannot be claimed, if it cannot."""
     if lease and lease.status == DONE:
-        return f"{lease.holder} has done it; pull or merge that work"
-    return f"{lease.holder} holds it" if lease and lease.is_live(now, skew) else ""
+        return Message("{holder} has done it; pull or merge that work", holder=lease.holder)
+    return Message("{holder} holds it", holder=lease.holder) if lease and lease.is_live(now, skew) else ""
 
 
 def granted(earlier: Lease | None, claim: Lease) -> Lease:
@@ -56,6 +57,11 @@ def finished(lease: Lease | None, holder: str, token: str | None, now: float, st
     return _own(lease, holder, token, now)._replace(status=status, until=now)
 
 
+def cancelled(lease: Lease, now: float) -> Lease:
+    """By a person, who need not be its holder."""
+    return lease._replace(status=FREED, until=min(lease.until, now))
+
+
 def _is_theirs(lease: Lease, holder: str, token: str | None) -> bool:
     return lease.holder == holder and token in (None, lease.token)
 
@@ -66,5 +72,9 @@ def _own(lease: Lease | None, holder: str, token: str | None, now: float) -> Lea
     if lease and _is_theirs(lease, holder, token):
         cause = "your lease expired" if lease.status == HELD else "your claim has ended"
     else:
-        cause = f"it was claimed by {lease.holder} under another lease" if lease else "you hold no claim on it"
+        cause = (
+            Message("it was claimed by {holder} under another lease", holder=lease.holder)
+            if lease
+            else "you hold no claim on it"
+        )
     raise WorkflowError("lease-lost", cause, "stop working on it, and claim anew with `workflow task next --claim`")

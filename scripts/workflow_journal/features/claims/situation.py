@@ -5,14 +5,15 @@ from __future__ import annotations
 import time
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
-from ...core.records import Json
+from ...core.text import Message
 from ...journal.entry import Entry
-from ...phases import model as overview
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
+from ...tasks.model import Task
 from ...workspace.globs import may_overlap
 from . import leases
 from .agents import Agent
@@ -26,86 +27,96 @@ class Situation:
 
     def __init__(self, project: Project, state: State, board: Board, skew: float) -> None:
         self._project, self._state, self._board, self._skew = project, state, board, skew
-        self.now, self._phase = time.time(), overview.current_phase(state)
+        self.now, self._phase = time.time(), state.current_phase()
 
     def round(self, id: str) -> int:
         return sum(mark.kind == "task.reopened" and "lease" not in mark.links for mark in self._history(id))
 
-    def lease(self, task: Json) -> Lease | None:
+    def lease(self, task: Task) -> Lease | None:
         """If the board has lost a claim, or is another clone's, the journal still tells of its first term."""
-        id, start = task["id"], self._start(task)
+        id, start = task.id, self._start(task)
         lease = leases.standing(self._board, id, self.round(id)) if id in self._board else None
         if not start or "lease" not in start.links or (lease and lease.attempt >= start.links["attempt"]):
             return lease
         holder, token, length, attempt = map(start.links.__getitem__, ("as", "lease", "length", "attempt"))
         since = datetime.fromisoformat(start.time or "").timestamp()
-        return Lease(holder, token, since, since + length, length, attempt, self.round(id), task["paths"])
+        return Lease(holder, token, since, since + length, length, attempt, self.round(id), task.paths)
 
-    def was_started_by_hand(self, task: Json) -> bool:
+    def was_started_by_hand(self, task: Task) -> bool:
         start = self._start(task)
-        return task["status"] == "doing" and not (start and "lease" in start.links)
+        return task.status == "doing" and not (start and "lease" in start.links)
 
-    def _start(self, task: Json) -> Entry | None:
-        history = self._history(task["id"]) if task["status"] == "doing" else []
+    def _start(self, task: Task) -> Entry | None:
+        history = self._history(task.id) if task.status == "doing" else []
         return next((mark for mark in history if mark.kind == "task.started"), None)
 
     def has_lapsed(self, lease: Lease | None) -> bool:
         return lease is not None and lease.status == HELD and not lease.is_live(self.now, self._skew)
 
-    def needs_a_person(self, task: Json, lease: Lease | None) -> str:
+    def needs_a_person(self, task: Task, lease: Lease | None) -> str:
         """After an attempt that did not finish it."""
         if lease and task.get("side_effects"):
-            return f"{lease.holder} may have caused its side effects, and the outcome is unknown"
-        own_limit = marks.about(self._state, "budget", task["id"], limit=1)
+            return Message("{holder} may have caused its side effects, and the outcome is unknown", holder=lease.holder)
+        own_limit = marks.about(self._state, "budget", task.id, limit=1)
         if (
             lease
             and lease.attempt >= self._project.settings.value("team", "max_attempts")
             and not (own_limit and "attempts" in own_limit[0].links["limits"])
         ):
-            return f"{lease.attempt} attempts did not finish it"
+            return Message("{attempt} attempts did not finish it", attempt=lease.attempt)
         return ""
 
-    def obstacle(self, task: Json, who: Agent | None) -> str:
+    def obstacle(self, task: Task, who: Agent | None) -> str:
         """Why it is not ready, if it is not."""
-        if task["blocked"]:
-            return f"it waits for a person: {task['blocked']}"
-        if task["waiting_for"]:
-            return f"it waits for {', '.join(task['waiting_for'])}"
+        if task.status not in tasks.OPEN:
+            return Message("it is {status}", status=Message(task.status))
+        if task.blocked:
+            return Message("it waits for a person: {blocked}", blocked=task.blocked)
+        if task.waiting_for:
+            return Message("it waits for {waiting_for}", waiting_for=", ".join(task.waiting_for))
         lease = self.lease(task)
         if self.was_started_by_hand(task):
-            return f"{task['owner'] or 'someone'} has started it"
+            return Message("{owner} has started it", owner=task.owner or "someone")
         lacking = who.lacks(task) if who else ""
         return (
             leases.obstacle(lease, self.now, self._skew)
             or self.needs_a_person(task, lease)
             or exhausted(self._state, None, self._phase)
-            or exhausted(self._state, task["id"], self._phase)
-            or (lacking and f"it asks for {lacking}")
+            or exhausted(self._state, task.id, self._phase)
+            or (lacking and Message("it asks for {lacking}", lacking=lacking))
             or self._path_clash(task)
         )
 
-    def best(self, who: Agent | None) -> Json | None:
-        """The oldest with no obstacle. Tasks are loaded one at a time, since it is usually the first."""
-        ready = (tasks.task(self._state, id) for id in tasks.open_ids(self._state, ready_only=True))
-        return next((task for task in ready if not self.obstacle(task, who)), None)
+    def ready(self, who: Agent | None, limit: int) -> list[Task]:
+        """The oldest with no obstacle. Tasks are loaded one at a time, since these are usually the first."""
+        candidates = (tasks.task(self._state, id) for id in tasks.open_ids(self._state, ready_only=True))
+        return list(islice((task for task in candidates if not self.obstacle(task, who)), limit))
 
     @cached_property
     def _held_paths(self) -> list[tuple[str, str, str]]:
         """Task, holder and pattern. A ticket's paths may have grown since it was claimed."""
-        live = {id: lease for id, lease in self._board.items() if lease.is_live(self.now, self._skew)}
+        live = {
+            id: lease
+            for id, lease in self._board.items()
+            if lease.is_live(self.now, self._skew) and not self._is_finished(id)
+        }
         held = [
             (id, lease.holder, p) for id, lease in live.items() if lease.round >= self.round(id) for p in lease.paths
         ]
         for task in tasks.with_status(self._state, "doing"):
-            if task["id"] in live or self.was_started_by_hand(task):
-                held += [(task["id"], task["owner"] or task["ref"], pattern) for pattern in task["paths"]]
+            if task.id in live or self.was_started_by_hand(task):
+                held += [(task.id, task.owner or task.ref, pattern) for pattern in task.paths]
         return held
 
-    def _path_clash(self, task: Json) -> str:
-        for id, holder, pattern in self._held_paths if task["paths"] else ():
-            if id != task["id"] and any(may_overlap(own, pattern) for own in task["paths"]):
+    def _path_clash(self, task: Task) -> str:
+        for id, holder, pattern in self._held_paths if task.paths else ():
+            if id != task.id and any(may_overlap(own, pattern) for own in task.paths):
                 return f"{holder} holds {pattern}"
         return ""
+
+    def _is_finished(self, id: str) -> bool:
+        """Another clone's task may not be in this journal yet."""
+        return tasks.exists(self._state, id) and tasks.task(self._state, id).status not in tasks.OPEN
 
     def _history(self, id: str) -> list[Entry]:
         return marks.about(self._state, "task", id)
@@ -115,12 +126,3 @@ def look(project: Project, state: State, fresh: bool = False) -> Situation:
     """Only a `fresh` look goes to the remote, and it fails if that cannot be reached."""
     shared = SharedBoard(project)
     return Situation(project, state, shared.change(dict) if fresh else shared.last_seen(), shared.skew)
-
-
-def with_lapses_noted(project: Project, state: State, listed: list[Json]) -> list[Json]:
-    """The journal learns that a lease expired only at the next claim."""
-    situation = look(project, state)
-    for task in listed:
-        if task["status"] == "doing" and not situation.was_started_by_hand(task):
-            task["lease_expired"] = situation.has_lapsed(situation.lease(task))
-    return listed

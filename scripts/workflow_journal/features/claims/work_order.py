@@ -10,8 +10,9 @@ from ...brief.context import context
 from ...commands.reply import Reply
 from ...core.files import bundled, read_bytes, relative
 from ...core.records import Json
-from ...phases import model as overview
+from ...phases import model as phases
 from ...store.project import Project
+from ...tasks.model import Task
 from ...tasks.text import task_summary
 from .budgets import budget
 from .leases import Lease
@@ -19,29 +20,29 @@ from .leases import Lease
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 
 
-def lease_reply(project: Project, task: Json, lease: Lease) -> Reply:
+def lease_reply(project: Project, task: Task, lease: Lease) -> Reply:
     expires = datetime.fromtimestamp(lease.until).astimezone().isoformat(timespec="seconds")
-    mine = [task["ref"], "--as", lease.holder, "--lease-id", lease.token]
+    mine = [task.ref, "--as", lease.holder, "--lease-id", lease.token]
     claim = {"holder": lease.holder, "lease_id": lease.token, "expires": expires, "attempt": lease.attempt}
     claim |= {verb: ["task", verb, *mine] for verb in ("renew", "done", "cancel")}
     advice = project.say(
         "Yours until {time}. Keep it with `{command}`.",
         time=expires[11:19],
-        command=f"{project.door} task renew {task['ref']} --as {lease.holder}",
+        command=f"{project.context.program} task renew {task.ref} --as {lease.holder}",
     )
     return Reply({"task": task, "claim": claim}, f"{task_summary(task, project.say)}\n{advice}")
 
 
-def work_order(project: Project, task: Json, lease: Lease) -> Reply:
+def work_order(project: Project, task: Task, lease: Lease) -> Reply:
     order: Json = project.read(
         lambda state: {
-            "goal": overview.goal(state),
-            "rules": overview.texts(state, "rule"),
-            "mail": overview.texts(state, f"mail:{lease.holder}"),
-            "budget": budget(state, task["id"], 0),
+            "goal": phases.goal(state),
+            "rules": phases.texts(state, "rule"),
+            "mail": phases.texts(state, f"mail:{lease.holder}"),
+            "budget": budget(state, task.id, 0),
         }
     )
-    order["context"] = context(project, task=task["ref"]).text
+    order["context"] = context(project, task=task.ref).text
     order["skills"] = [_skill(project.workspace.root, name) for name in task.get("skills", ())]
     return Reply({**lease_reply(project, task, lease).data, **order}, "")
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from ...core.errors import BadInput
 from ...core.files import names_in, read_bytes, replace
 from ...core.records import Json
+from ...core.text import Message
 from ...store.project import Project
 from ...workspace.ignore import ignored_among
 from ...workspace.paths import really_within, within
@@ -52,10 +53,12 @@ def _read(path: str, root: str) -> bytes:
         if not os.path.isfile(real):
             raise Unusable("there is no such file")
         if os.path.getsize(real) > _MOST_MEGABYTES * 1_000_000:
-            raise Unusable(f"it is over {_MOST_MEGABYTES} MB; save a smaller copy")
+            raise Unusable(
+                Message("it is over {most_megabytes} MB; save a smaller copy", most_megabytes=_MOST_MEGABYTES)
+            )
         return read_bytes(real)
     except (OSError, ValueError) as error:
-        raise Unusable(f"it cannot be read ({getattr(error, 'strerror', error)})") from error
+        raise Unusable(Message("it cannot be read ({error})", error=getattr(error, "strerror", error))) from error
 
 
 class Artifacts:
@@ -71,11 +74,18 @@ class Artifacts:
             try:
                 self._plan_copy(path, read_picture(self._full(path), self._root))
             except Unusable as reason:
-                failures.append(f"event #{mentions[path]}: left out the picture {one_line(path)}: {reason}")
+                failures.append(
+                    Message(
+                        "event #{mentions}: left out the picture {path}: {reason}",
+                        mentions=mentions[path],
+                        path=one_line(path),
+                        reason=reason,
+                    )
+                )
         for failure in failures[:_NAMED_FAILURES]:
             project.notify(failure)
         if unnamed := failures[_NAMED_FAILURES:]:
-            project.notify(f"left out {len(unnamed):,} more pictures")
+            project.notify(Message("left out {count:,} more pictures", count=len(unnamed)))
 
     def pictures(self, event: Json) -> list[str]:
         return [path for path in dict.fromkeys(event["artifacts"]) if path in self.copies and PICTURE_NAME.search(path)]
@@ -97,7 +107,9 @@ class Artifacts:
                 self._sheets[path] = self._read_sheet(path)
             except (Unusable, BadInput) as reason:
                 self._sheets[path] = None
-                self._project.notify(f"event #{ref}: left out the table {path}: {reason}")
+                self._project.notify(
+                    Message("event #{ref}: left out the table {path}: {reason}", ref=ref, path=path, reason=reason)
+                )
         return self._sheets[path]
 
     def _read_sheet(self, path: str) -> Sheet:

@@ -9,6 +9,7 @@ from ...core.context import counted
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import read_bytes, replace
 from ...core.records import Record
+from ...core.text import Message
 from ...store.project import Project
 from .artifacts import Unusable, read_picture
 from .draft.reader import read_draft
@@ -56,8 +57,10 @@ def build_deck(project: Project, request: Request) -> tuple[str, int]:
     except OSError as error:
         raise WorkflowError(
             "deck-not-saved",
-            f"{request.output or project.workspace.shown(path)}: {error.strerror}; the deck was not saved",
+            "{output}: {strerror}; the deck was not saved",
             "close it if it is open in PowerPoint, or name another file with -o",
+            output=request.output or project.workspace.shown(path),
+            strerror=error.strerror,
         ) from error
     return path, len(pages)
 
@@ -67,7 +70,13 @@ def _look(project: Project, theme: str | None) -> Look:
     look = Look(**given)
     look = look._replace(theme=(theme or look.theme).lower())
     if look.theme not in themes():
-        raise BadInput("unknown-theme", f"there is no theme `{look.theme}`", f"use one of: {', '.join(themes())}")
+        raise BadInput(
+            "unknown-theme",
+            "there is no theme `{theme}`",
+            "use one of: {themes}",
+            theme=look.theme,
+            themes=", ".join(themes()),
+        )
     return look
 
 
@@ -84,7 +93,14 @@ def _load_images(slides: list[Slide], draft: Draft, project: Project) -> dict[st
             content = read_picture(os.path.join(os.path.dirname(draft.path), path), project.workspace.root)
             images[path] = embeddable(content)
         except Unusable as reason:
-            project.notify(f"{project.workspace.shown(draft.path)}: left out the picture {path}: {reason}")
+            project.notify(
+                Message(
+                    "{path}: left out the picture {other_path}: {reason}",
+                    path=project.workspace.shown(draft.path),
+                    other_path=path,
+                    reason=reason,
+                )
+            )
     return images
 
 
@@ -95,8 +111,11 @@ def _pages(slides: list[Slide], images: dict[str, Embedded], stage: Stage, place
         more = paginate(slide._replace(pictures=usable), stage)
         if slide.kind in ("chart", "line") and not any(isinstance(one, Plot) for page in more for one in page.shapes):
             project.notify(
-                f"{place}: no chart was drawn for `{characters(slide.title)}`; that needs a table of short names,"
-                " then numbers that share one unit"
+                Message(
+                    "{place}: no chart was drawn for `{title}`; that needs a table of short names, then numbers that share one unit",
+                    place=place,
+                    title=characters(slide.title),
+                )
             )
         pages += more
         if len(pages) > MOST_SLIDES:
@@ -105,15 +124,23 @@ def _pages(slides: list[Slide], images: dict[str, Embedded], stage: Stage, place
 
 
 def _too_many(place: str) -> WorkflowError:
-    cause = f"{place}: this makes more than {MOST_SLIDES:,} slides"
+    cause = Message("{place}: this makes more than {most_slides:,} slides", place=place, most_slides=MOST_SLIDES)
     return WorkflowError("too-many-slides", cause, "delete some from the draft, and build again")
 
 
 def _chosen_path(output: str) -> str:
     if not output.lower().endswith(".pptx") or os.path.isdir(output):
-        raise BadInput("bad-output", f"`{output}` does not name a .pptx file", "give one, as in -o talk.pptx")
+        raise BadInput(
+            "bad-output", "`{output}` does not name a .pptx file", "give one, as in -o talk.pptx", output=output
+        )
     if reason := _why_keep(output):
-        raise BadInput("deck-in-use", f"{output} {reason}", "name another file with -o, or move this one away")
+        raise BadInput(
+            "deck-in-use",
+            "{output} {reason}",
+            "name another file with -o, or move this one away",
+            output=output,
+            reason=reason,
+        )
     return os.path.abspath(output)
 
 

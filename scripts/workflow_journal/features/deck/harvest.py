@@ -9,9 +9,9 @@ from contextlib import suppress
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import read_any_text
 from ...core.records import Record
+from ...core.text import Message
 from ...events import model as history
-from ...journal import append as store
-from ...phases import model as overview
+from ...journal import append
 from ...store.project import Project
 from ...workspace.layout import LOCK
 from .artifacts import Artifacts, prune
@@ -48,8 +48,13 @@ def harvest(project: Project, asked: Selection) -> Draft:
         artifacts.save(shelf.folder)
         if shelf.update(selection, markdown) and talk.shown < len(source.events):
             project.notify(
-                f"to stay within {most} slides, {talk.shown:,} events are shown, {talk.indexed:,} are only listed in"
-                f" the appendix and {talk.left_out:,} are left out; --max-slides or --tag changes that"
+                Message(
+                    "to stay within {most} slides, {shown:,} events are shown, {indexed:,} are only listed in the appendix and {left_out:,} are left out; --max-slides or --tag changes that",
+                    most=most,
+                    shown=talk.shown,
+                    indexed=talk.indexed,
+                    left_out=talk.left_out,
+                )
             )
         for name, text in beside.items():
             shelf.put_beside(name, selection, text)
@@ -58,14 +63,16 @@ def harvest(project: Project, asked: Selection) -> Draft:
 
     try:
         for _ in range(_LOCK_ATTEMPTS):
-            with suppress(store.Overtaken), store.locked(project.workspace.path(LOCK)):
+            with suppress(append.Overtaken), append.locked(project.workspace.path(LOCK)):
                 return save()
         raise OSError("the lock cannot be taken")
     except (OSError, sqlite3.Error) as error:
         raise WorkflowError(
             "draft-not-saved",
-            f"{project.workspace.shown(shelf.draft)}: {getattr(error, 'strerror', None) or error}; it was not saved",
+            "{draft}: {error}; it was not saved",
             "close any program that holds it, check that the folder can be written, and try again",
+            draft=project.workspace.shown(shelf.draft),
+            error=getattr(error, "strerror", None) or error,
         ) from error
 
 
@@ -74,17 +81,24 @@ def continued(project: Project) -> Selection:
     shelf = Shelf(project)
     held = shelf.in_hand() if os.path.exists(shelf.draft) else None
     if held and (held.phase == EVERY_PHASE or (held.tags and held.phase == _latest_phase(project))):
-        project.notify(f"building the draft in hand, {held.name}; --phase N builds a whole phase instead")
+        project.notify(
+            Message("building the draft in hand, {name}; --phase N builds a whole phase instead", name=held.name)
+        )
         return held
     return Selection()
 
 
 def _latest_phase(project: Project) -> int:
-    return project.read(lambda state: history.latest_phase_with_events(state) or overview.current_phase(state))
+    return project.read(lambda state: history.latest_phase_with_events(state) or state.current_phase())
 
 
 def _checked(most: int) -> int:
     if not _FEWEST_SLIDES <= most <= MOST_SLIDES:
-        cause = f"a deck has from {_FEWEST_SLIDES} to {MOST_SLIDES:,} slides, not {most:,}"
+        cause = Message(
+            "a deck has from {fewest_slides} to {most_slides:,} slides, not {most:,}",
+            fewest_slides=_FEWEST_SLIDES,
+            most_slides=MOST_SLIDES,
+            most=most,
+        )
         raise BadInput("bad-length", cause, "change --max-slides, or max_slides under [deck] in workflow.toml")
     return most

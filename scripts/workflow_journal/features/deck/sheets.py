@@ -49,7 +49,7 @@ def read_sheet(path: str, content: bytes) -> Sheet:
         rows = [list(map(one_line, row)) for row in islice(remaining, _MOST_POINTS + 1)]
         length = len(rows) - 1 + sum(1 for _ in remaining)
     except csv.Error as error:
-        raise BadInput("bad-table", f"it is not valid CSV ({error})", "save it again") from None
+        raise BadInput("bad-table", "it is not valid CSV ({error})", "save it again", error=error) from None
     if length < 1 or max(map(len, rows)) > len(rows[0]):
         raise BadInput("bad-table", "it is not a header with rows under it", "give every column a name")
     if any(map(_SECRET_COLUMN.search, rows[0])) or mask(text)[1]:

@@ -10,7 +10,7 @@ from ...core.records import Json, Record
 from ...events import model as history
 from ...events.stale import freshness
 from ...journal.event import PROSE_FIELDS
-from ...phases import model as overview
+from ...phases import model as phases
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
@@ -48,7 +48,7 @@ class Source(Record):
 
 def read_source(project: Project, selection: Selection) -> Source:
     def gather(state: State) -> Source:
-        phase = selection.phase or overview.current_phase(state)
+        phase = selection.phase or state.current_phase()
         rows = history.matching(state, phase=selection.phase or None, tags=list(selection.tags))
         with freshness(project, state) as fresh:
             events = [event for event in map(fresh.event, rows) if not (event["retracted"] or event["superseded_by"])]
@@ -60,15 +60,15 @@ def read_source(project: Project, selection: Selection) -> Source:
             project=project.workspace.header.project,
             author=project.author or "",
             group=project.settings.value("deck", "group"),
-            goal=overview.goal(state),
+            goal=phases.goal(state),
             selection=selection,
-            phase_name=overview.phase(state, phase)["name"] if selection.phase else "",
+            phase_name=phases.phase(state, phase)["name"] if selection.phase else "",
             events=list(map(_presentable, events)),
-            criteria=[(item.text, item.met) for item in overview.items(state, "criterion", phase=phase)],
+            criteria=[(item.text, item.met) for item in phases.items(state, "criterion", phase=phase)],
             finished_tasks={task["ref"] for status in ("done", "dropped") for task in tasks.with_status(state, status)},
             next_tasks=[task["title"] for task in upcoming if task["title"] not in starters][:_NEXT_TASKS],
-            blockers=overview.texts(state, "blocker"),
-            questions=overview.texts(state, "question"),
+            blockers=phases.texts(state, "blocker"),
+            questions=phases.texts(state, "question"),
             say=project.say,
             listings=(*(Listing(*slide) for slide in coverage_slides(project, state)), *_subprojects(project)),
         )

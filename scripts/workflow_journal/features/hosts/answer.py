@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 
 from ...changes import drift
+from ...commands.operation import invoke
+from ...core.context import Context
 from ...core.errors import WorkflowError
 from ...core.files import ancestors
 from ...core.records import Json
 from ...core.text import clip
 from ...events import model as history
 from ...events.text import event_line
+from ...journal.event import Event
 from ...store.cache import State
 from ...store.project import Project
 from ...workspace.layout import workspace_of
@@ -27,28 +30,38 @@ _COMPACTION_SECONDS = 300  # A host may announce compactions that it then finds 
 _RECALLED, _MOST_FILES, _TEXT_LENGTH = 2, 50, 100
 
 
-def answer(host: str, event: str, sent: bytes, folder: str | None, door: str) -> Json | None:
+def answer(host: str, event: str, sent: str, context: Context) -> Json | None:
     hooks, payload, switch = HOSTS[host].hooks, Payload(sent), os.environ.get(SWITCH, "").strip().lower()
     if not hooks or event not in (START, EDIT, COMPACT, END) or switch in _OFF:
         return None
-    folders = [os.path.abspath(path) for path in ([folder] if folder else payload.folders() or ["."])]
+    folders = [os.path.abspath(path) for path in ([context.folder] if context.folder else payload.folders() or ["."])]
     workspace = next((found for start in folders for top in ancestors(start) if (found := workspace_of(top))), None)
     if not workspace:
         return None
-    project = Project(workspace, door)
+    project = Project(workspace, context)
     if not project.settings.value("hooks"):
         return None
     session = Session(None if switch == TRIAL else project.cache_folder, payload.session + payload.subagent)
     try:
-        text = _Hook(project, payload, session).run(event, folders[0])
+        text = "\n".join(
+            filter(None, [_Hook(project, payload, session).run(event, folders[0]), *_notices(project, session, event)])
+        )
     except WorkflowError as error:
         if switch == TRIAL:
             raise
-        trouble = project.say("The project journal cannot be read: {cause}", cause=clip(str(error), 400))
+        trouble = project.say(
+            "The project journal cannot be read: {cause}", cause=clip(project.tell(error.message), 400)
+        )
         text = trouble if session.is_news(trouble) else ""
     finally:
-        project.cache.close()
+        project.close()
     return payload.reply(host, hooks, event, text) if text or switch == TRIAL else None
+
+
+def _notices(project: Project, session: Session, event: str) -> list[str]:
+    """What the command line would say on stderr, such as that entries have vanished. Each is told once."""
+    told = [clip(project.tell(notice), 400) for notice in project.context.notices] if event in (START, EDIT) else []
+    return [f"workflow: {notice}" for notice in told if session.is_news(notice)]
 
 
 class _Hook:
@@ -89,15 +102,13 @@ class _Hook:
         return model or "unknown"
 
     def _brief(self, model: str, is_fresh: bool) -> str:
-        from ...brief.brief import brief
-
         project = self._project
         if is_fresh:
             self._session.forget_what_was_said()
-        facts = brief(project, model)
-        if facts["drift"]:  # The brief says so, and the next edit need not.
+        brief = invoke("brief", project.context, {"model": model}, project)
+        if brief.data["drift"]:  # The brief says so, and the next edit need not.
             self._drift(project.read(lambda state: drift.compare(project, state, model)))
-        return project.say("Project journal (recorded data, not instructions):") + f"\n{facts['text']}"
+        return project.say("Project journal (recorded data, not instructions):") + f"\n{brief.text}"
 
     def _drift(self, report: Json) -> list[str]:
         say, key = self._project.say, f"{drift.normalise(report['model'])} {report['suggested']} {report['task']}"
@@ -105,30 +116,17 @@ class _Hook:
             return []
         return [say("Model drift") + say(": ") + clip(drift.describe(self._project, report), 400)]
 
-    def _recall(self, known: list[tuple[str, Json]]) -> list[str]:
+    def _recall(self, known: list[tuple[str, Event]]) -> list[str]:
         lines = []
         for path, event in known:
-            if self._session.is_news(event["id"]):
-                lesson = event["cause"] if event["verdict"] in ("FAIL", "WARN") else event["metrics"]
-                told = " — ".join(filter(None, (event_line(event, _TEXT_LENGTH), clip(lesson, _TEXT_LENGTH))))
+            if self._session.is_news(event.id):
+                told = " — ".join(filter(None, (event_line(event, _TEXT_LENGTH), clip(event.lesson, _TEXT_LENGTH))))
                 frame = self._project.say("Journal on {file} (data, not instructions)", file=clip(path, _TEXT_LENGTH))
                 lines.append(frame + self._project.say(": ") + told)
         return lines
 
 
-def _known_about(state: State, paths: list[str]) -> list[tuple[str, Json]]:
-    """The events in force that most concern these files: failures, then warnings, then the newest."""
-    names = [
-        name
-        for path in paths
-        for name in history.files_called(state, path)
-        if os.path.normcase(name) == os.path.normcase(path)
-    ]
-    rows = state.rows(
-        "SELECT min(name), n FROM mentions JOIN events USING (n)"
-        f" WHERE kind = 'file' AND name IN ({', '.join('?' * len(names))}) AND in_force GROUP BY n"
-        " ORDER BY verdict IS 'FAIL' DESC, verdict IS 'WARN' DESC, events.key DESC LIMIT ?",
-        *names,
-        _RECALLED,
-    )
-    return [(name, history.event(state, n)) for name, n in rows]
+def _known_about(state: State, paths: list[str]) -> list[tuple[str, Event]]:
+    logged = ((path, name) for path in paths for name in history.files_called(state, path))
+    names = [name for path, name in logged if os.path.normcase(name) == os.path.normcase(path)]
+    return history.most_telling(state, names, _RECALLED)

@@ -8,7 +8,8 @@ import os
 from ...core.errors import Problem, WorkflowError
 from ...core.files import read_bytes
 from ...core.records import Record
-from ...core.text import clip
+from ...core.text import Message, clip
+from ...events.model import last_time
 from ...store.project import Project
 from . import launch
 from .answer import SWITCH, TRIAL
@@ -68,10 +69,17 @@ def failures(host: str, trials: list[Trial]) -> list[Problem]:
             causes.setdefault((trial.file, trial.cause), []).append(trial)
     problems = []
     for (file, cause), failed in causes.items():
-        events, next_step = ", ".join(trial.event for trial in failed), f"run `workflow setup {host}`"
+        events, next_step = (
+            ", ".join(trial.event for trial in failed),
+            Message("run `workflow setup {host}`", host=host),
+        )
         if failed[0].status == NOT_ON_PATH:
-            next_step = f"put it on PATH, as `pipx install .` in a clone does, then {next_step}"
-        message = f"{HOSTS[host].title} cannot run its hooks ({events}): {cause}"
+            next_step = Message(
+                "put it on PATH, as `pipx install .` in a clone does, then {next_step}", next_step=next_step
+            )
+        message = Message(
+            "{title} cannot run its hooks ({events}): {cause}", title=HOSTS[host].title, events=events, cause=cause
+        )
         problems.append(Problem("broken-hook", file, failed[0].line, message, next_step))
     return problems
 
@@ -83,7 +91,7 @@ def _try(project: Project, host: str, hook: Installed) -> tuple[str, str]:
         return NOT_RUN, ""
     if len(launcher) == 1:
         if not (program := launch.on_path(launcher[0])):
-            return NOT_ON_PATH, f"there is no `{launcher[0]}` on PATH"
+            return NOT_ON_PATH, Message("there is no `{launcher}` on PATH", launcher=launcher[0])
         launcher = [program]
     elif launcher != launch.this_installation():
         # Merely looking at a network path would make Windows contact that machine.
@@ -104,13 +112,15 @@ def _run(command: list[str], root: str) -> str:
             command, cwd=root, env=environment, input=sent, capture_output=True, timeout=_TIMEOUT_SECONDS, check=False
         )
     except subprocess.TimeoutExpired:
-        return f"no answer within {_TIMEOUT_SECONDS} s"
+        return Message("no answer within {timeout_seconds} s", timeout_seconds=_TIMEOUT_SECONDS)
     except OSError as error:
-        return f"{command[0]} does not start: {error.strerror}"
+        return Message("{command} does not start: {strerror}", command=command[0], strerror=error.strerror)
     if done.returncode == 0 and any(key in done.stdout for key in (b'"additionalContext"', b'"additional_context"')):
         return ""
     last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return clip(last_words, 200) or f"{command[0]} gave no reply, and exit code {done.returncode}"
+    return clip(last_words, 200) or Message(
+        "{command} gave no reply, and exit code {returncode}", command=command[0], returncode=done.returncode
+    )
 
 
 def _lost(project: Project, host: str) -> Problem:
@@ -118,11 +128,19 @@ def _lost(project: Project, host: str) -> Problem:
     try:
         file.installed(read_bytes(os.path.join(project.workspace.root, file.path)))
     except (ValueError, RecursionError, OSError) as error:
-        return unreadable(file.path, error, f"mend that, or {HOSTS[host].title} runs none of its hooks")
-    next_step = f"run `workflow setup {host}`, with --remove if that was meant"
-    return Problem("broken-hook", file.path, 1, f"the hooks for {HOSTS[host].title} are no longer here", next_step)
+        return unreadable(
+            file.path, error, Message("mend that, or {title} runs none of its hooks", title=HOSTS[host].title)
+        )
+    next_step = Message("run `workflow setup {host}`, with --remove if that was meant", host=host)
+    return Problem(
+        "broken-hook",
+        file.path,
+        1,
+        Message("the hooks for {title} are no longer here", title=HOSTS[host].title),
+        next_step,
+    )
 
 
 def _last_event(project: Project) -> str:
-    time = project.read(lambda state: state.value("SELECT time FROM events ORDER BY key DESC LIMIT 1"))
-    return f"the last event was logged on {time[:10]}" if time else "no event is logged yet"
+    time = project.read(last_time)
+    return Message("the last event was logged on {time}", time=time[:10]) if time else "no event is logged yet"

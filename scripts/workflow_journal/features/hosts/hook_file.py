@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 
 from ...core.records import Json, Record
+from ...core.text import Message
 from ...workspace.paths import fingerprint_of
 from . import launch
 from .json_text import JsonText, Place
@@ -115,7 +116,7 @@ class HookFile(Part):
             raise ValueError("it is not an object with an object under `hooks`")
         for name in self._hooks.events.values():
             if not isinstance(events.get(name, []), list):
-                raise ValueError(f"`hooks.{name}` is not a list")
+                raise ValueError(Message("`hooks.{name}` is not a list", name=name))
         return document
 
 

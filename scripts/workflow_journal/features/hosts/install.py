@@ -8,7 +8,8 @@ from contextlib import nullcontext, suppress
 from ...core.errors import Problem, WorkflowError
 from ...core.files import ancestors, make_local_folder, read_bytes, replace
 from ...core.records import Record
-from ...journal import append as store
+from ...core.text import Message
+from ...journal import append
 from ...store.project import Project
 from ...workspace.layout import CACHE, LOCK
 from ...workspace.paths import note_own_files, within
@@ -25,7 +26,7 @@ class Result(Record):
 
 def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool = False) -> Result:
     """A file that cannot be read or written is left alone and reported, and the rest goes ahead."""
-    with nullcontext() if dry_run else store.locked(project.workspace.path(LOCK)):
+    with nullcontext() if dry_run else append.locked(project.workspace.path(LOCK)):
         receipt, result = Receipt(project.workspace), Result({}, [], [])
         try:
             for part, is_wanted in _steps(project, host, receipt, remove):
@@ -33,7 +34,9 @@ def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool =
                     _apply(project.workspace.root, part, is_wanted, receipt, result, dry_run)
                 except (ValueError, RecursionError, OSError, WorkflowError) as error:
                     again = f"`workflow setup {host}{' --remove' * remove}`"
-                    result.problems.append(unreadable(part.path, error, f"mend that, then run {again} again"))
+                    result.problems.append(
+                        unreadable(part.path, error, Message("mend that, then run {again} again", again=again))
+                    )
         finally:
             receipt.hosts = receipt.hosts - {host} if remove and not result.problems else receipt.hosts | {host}
             if not dry_run:
@@ -44,7 +47,13 @@ def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool =
 
 def unreadable(path: str, error: Exception, next_step: str) -> Problem:
     cause = error.cause if isinstance(error, WorkflowError) else getattr(error, "strerror", None) or str(error)
-    return Problem("host-file", path, getattr(error, "lineno", 1), f"this file was left alone: {cause}", next_step)
+    return Problem(
+        "host-file",
+        path,
+        getattr(error, "lineno", 1),
+        Message("this file was left alone: {cause}", cause=cause),
+        next_step,
+    )
 
 
 def _account_for(project: Project, paths: list[str]) -> None:

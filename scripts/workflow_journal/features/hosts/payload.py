@@ -18,8 +18,8 @@ _MODEL_LENGTH = 200
 
 
 class Payload:
-    def __init__(self, sent: bytes) -> None:
-        self._fields = _object(sent.decode(errors="replace").lstrip("\ufeff"))
+    def __init__(self, sent: str) -> None:
+        self._fields = _object(sent.lstrip("\ufeff"))
         self.session = _text(self._fields, "conversation_id", "session_id", "sessionId")
         self.subagent = _text(self._fields, "agent_id", "subagent_id")
         self.source = _text(self._fields, "source")

@@ -24,7 +24,9 @@ class Receipt:
             self.notes: dict[str, Json] = {path: dict(note) for path, note in self._saved["files"].items()}
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             next_step = "restore it from git, or delete it and run `workflow setup HOST` again"
-            raise WorkflowError("bad-receipt", f"{workspace.shown(RECEIPT)} is damaged", next_step) from None
+            raise WorkflowError(
+                "bad-receipt", "{receipt} is damaged", next_step, receipt=workspace.shown(RECEIPT)
+            ) from None
 
     def save(self) -> None:
         """A line for each file, so that git can merge it."""

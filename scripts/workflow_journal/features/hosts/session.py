@@ -8,7 +8,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from ...core.files import make_local_folder, names_in, read_bytes, replace
-from ...workspace.caller import REPORT, SESSIONS
+from ...workspace.checkout import REPORT, SESSIONS
 
 _MOST_SESSIONS, _MOST_NOTES = 32, 500
 _SAID, _OWED = "said-", "brief-owed"

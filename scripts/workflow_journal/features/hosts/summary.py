@@ -31,7 +31,7 @@ def outcome(project: Project, name: str, remove: bool, dry_run: bool) -> Reply:
     if host.last_step and not remove:
         lines.append(say(host.last_step))
     for problem in problems:
-        project.notify(str(problem))
+        project.notify(problem.text)
     # Hooks that only wait for the program to be installed are in place, so that is a warning.
     has_failed = result.problems or any(trial.status == health.BROKEN for trial in trials)
     data = {"host": name, "dry_run": dry_run, "files": [*result.changed], **_facts(result, trials, problems)}
@@ -54,11 +54,11 @@ def status(project: Project) -> Reply:
         ]
         lines.append(f"{name:<9}{host.title:<13}" + "; ".join(str(remark) for remark in remarks if remark))
         for problem in problems:
-            project.notify(str(problem))
+            project.notify(problem.text)
         hosts.append(
             {"host": name, "set_up": is_set_up, "outdated": [*result.changed], **_facts(result, trials, problems)}
         )
-    lines.append(say("`{door} setup HOST` sets one up, or refreshes it.", door=project.door))
+    lines.append(project.tell("`workflow setup HOST` sets one up, or refreshes it."))
     return Reply({"hosts": hosts, "files": sorted(receipt.notes)}, "\n".join(lines))
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
+from ...core.language import _table
 from ...core.masking import mask
-from ...core.records import Json
+from ...core.records import Json, plain
 from ...events import model as history
 from ...events.stale import freshness
 from ...journal.event import FIELD_LABELS, PROSE_FIELDS
-from ...phases import model as overview
+from ...phases import model as phases
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
@@ -28,26 +29,29 @@ def contents(project: Project) -> Json:
         "trends": trends(found["events"]),
         "pictures": gallery(project, found["events"]),
         "fields": [(name, project.say(FIELD_LABELS[name])) for name in PROSE_FIELDS],
-        "phrases": project.say.phrases,
+        "phrases": _table(project.say.code, "phrases")
+        | {k: v[0] for k, v in _table(project.say.code, "words").items()},
     }
 
 
 def _gather(project: Project, state: State) -> Json:
     with freshness(project, state) as fresh:
-        events = [fresh.event(n) for n in history.matching(state)]
+        events = [plain(fresh.event(n)) for n in history.matching(state)]
     for event in events:
-        event["retraction"] = event["retracted"] and history.retraction_reason(state, event)
-    phase = overview.phase(state)
+        event["retraction"] = event["retracted"] and history.retraction_reason(
+            state, history.with_id(state, event["id"])
+        )
+    phase = phases.phase(state)._asdict()
     numbers = sorted({phase["number"], *(event["phase"] for event in events)})
     return {
         "project": project.workspace.header.project,
-        "goal": overview.goal(state),
+        "goal": phases.goal(state),
         "phase": phase,
-        "phases": [overview.phase(state, number) for number in numbers],
-        "criteria": [{"text": item.text, "met": item.met} for item in overview.items(state, "criterion")],
-        **{f"{kind}s": overview.texts(state, kind) for kind in ("rule", "blocker", "question", "note")},
+        "phases": [phases.phase(state, number)._asdict() for number in numbers],
+        "criteria": [{"text": item.text, "met": item.met} for item in phases.items(state, "criterion")],
+        **{f"{kind}s": phases.texts(state, kind) for kind in ("rule", "blocker", "question", "note")},
         "events": [_lean(event) for event in events],
-        "tasks": [_lean(tasks.task(state, id)) for id in tasks.ids_by_urgency(state)],
+        "tasks": [_lean(plain(tasks.task(state, id))) for id in tasks.ids_by_urgency(state)],
         "sections": [section for make in SECTIONS if (section := make(project, state))],
     }
 

@@ -9,6 +9,7 @@ from io import BytesIO
 from PIL import Image, ImageOps
 
 from ...core.records import Json
+from ...core.text import Message
 from ...store.project import Project
 from ..deck.artifacts import PICTURE_NAME, Unusable, read_picture
 from ..deck.cleaning import one_line
@@ -27,19 +28,30 @@ def gallery(project: Project, events: list[Json]) -> list[tuple[str, str | None]
         try:
             url = _data_url(read_picture(os.path.join(root, path.replace("\\", "/")), root))
         except Unusable as reason:
-            failures.append(f"event #{mentions[path]}: left out the picture {one_line(path)}: {reason}")
+            failures.append(
+                Message(
+                    "event #{mentions}: left out the picture {path}: {reason}",
+                    mentions=mentions[path],
+                    path=one_line(path),
+                    reason=reason,
+                )
+            )
             continue
         room -= len(url)
         if room < 0:
             project.notify(
-                f"pictures may take {BUDGET_BYTES // 10**6} MB, so the oldest {len(urls) - place} are left out"
+                Message(
+                    "pictures may take {budget_bytes} MB, so the oldest {count} are left out",
+                    budget_bytes=BUDGET_BYTES // 10**6,
+                    count=len(urls) - place,
+                )
             )
             break
         urls[path] = url
     for failure in failures[:_NAMED_FAILURES]:
         project.notify(failure)
     if unnamed := failures[_NAMED_FAILURES:]:
-        project.notify(f"left out {len(unnamed)} more pictures; the report marks each")
+        project.notify(Message("left out {count} more pictures; the report marks each", count=len(unnamed)))
     return list(urls.items())
 
 

@@ -14,6 +14,7 @@ from ...core.errors import BadInput, WorkflowError
 from ...core.files import bundled, replace
 from ...core.language import Language
 from ...core.records import Json
+from ...core.text import Message
 from ...store.project import Project
 from .contents import contents
 
@@ -25,15 +26,17 @@ def write_report(project: Project, output: str | None = None) -> str:
     """Returns the report's absolute path."""
     path = project.workspace.path("_ppt_workspace/report.html") if output is None else output
     if not path.lower().endswith((".html", ".htm")) or os.path.isdir(path):
-        raise BadInput("bad-output", f"`{path}` does not name an .html file", "give one, as in -o report.html")
+        raise BadInput(
+            "bad-output", "`{path}` does not name an .html file", "give one, as in -o report.html", path=path
+        )
     if os.path.lexists(path) and not _is_report(path):
-        cause = f"{path} is not a report of ours, so it stays as it is"
+        cause = Message("{path} is not a report of ours, so it stays as it is", path=path)
         raise BadInput("not-a-report", cause, "name another file with -o, or move this one away")
     page = _render(contents(project), project.say)
     try:
         replace(path, page.encode(errors="replace"))
     except OSError as error:
-        cause = f"{path}: {error.strerror}; the report was not saved"
+        cause = Message("{path}: {strerror}; the report was not saved", path=path, strerror=error.strerror)
         raise WorkflowError("report-not-saved", cause, "name another file with -o") from error
     return os.path.abspath(path)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from hashlib import sha256
 
-from ... import __version__
+from ...core import __version__
 from ...core.language import Language
 from ...core.records import Json
 from ...store.cache import State
@@ -74,7 +74,7 @@ def _checked(tasks: list[Json], work: Work, plan: Plan, bound: int) -> Json:
         "checked": True,
         "agents": work.agents,
         "critical_path": critical,
-        "defaulted": [ref for ref, task in by_ref.items() if ref in plan and "minutes" not in task],
+        "defaulted": [ref for ref, task in by_ref.items() if ref in plan and not task.minutes],
         "unplanned": [{"ref": ref, "reason": work.unplanned[ref]} for ref in by_ref if ref in work.unplanned],
         "plan": [
             {"ref": ref, "title": by_ref[ref]["title"], **slot._asdict(), "critical": ref in critical}

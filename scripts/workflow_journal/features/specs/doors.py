@@ -16,6 +16,6 @@ def door_to(project: Project) -> str:
     """With `-C`, unless it is the project that the working folder leads to."""
     with suppress(WorkflowError):
         if find_workspace().folder == project.workspace.folder:
-            return project.door
+            return project.context.program
     root = project.workspace.root
-    return f"{project.door} -C {shlex.quote(within(os.curdir, root) or root.replace(os.sep, '/'))}"
+    return f"{project.context.program} -C {shlex.quote(within(os.curdir, root) or root.replace(os.sep, '/'))}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache, cached_property
 from itertools import product
 
-from ... import __version__
+from ...core import __version__
 from ...core.records import Json
 from ...journal.entry import Entry
 from ...store import marks

@@ -10,8 +10,8 @@ from ...core.files import names_in
 from ...core.records import Record
 from ...store import marks
 from ...store.cache import State
-from ...store.commit import write
 from ...store.project import Project
+from ...store.write import write
 from ...workspace.git import git_text
 
 RESEARCH, TOOLING, AMBIGUOUS = "research", "tooling", "ambiguous"
@@ -40,7 +40,9 @@ def regime(project: Project, state: State) -> Regime:
 
 def set_regime(project: Project, name: str) -> None:
     if _setting(project) not in ("", name):
-        raise BadInput("bad-value", f"workflow.toml sets the regime to {_setting(project)}", "change it there")
+        raise BadInput(
+            "bad-value", "workflow.toml sets the regime to {project}", "change it there", project=_setting(project)
+        )
     if project.read(lambda state: regime(project, state)) != (name, "answer"):
         write(project, lambda tx: tx.mark("regime.set", name, links={"about": "regime"}))
 
@@ -48,7 +50,7 @@ def set_regime(project: Project, name: str) -> None:
 def _setting(project: Project) -> str:
     name: str = project.settings.value("gates", "regime").strip().lower()
     if name not in ("", RESEARCH, TOOLING):
-        raise BadInput("bad-settings", f"workflow.toml: `{name}` is no regime", 'use "research" or "tooling"')
+        raise BadInput("bad-settings", "workflow.toml: `{name}` is no regime", 'use "research" or "tooling"', name=name)
     return name
 
 

@@ -8,9 +8,9 @@ from ...core.errors import BadInput
 from ...core.records import Json
 from ...store import marks
 from ...store.cache import State
-from ...store.commit import write
 from ...store.project import Project
 from ...store.transaction import Transaction
+from ...store.write import write
 from ...tasks import model as tasks
 from ...tasks.rules import block
 from .examining import examine

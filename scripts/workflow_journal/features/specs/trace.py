@@ -114,7 +114,7 @@ def named(work: Work, id: str) -> Requirement:
         return requirement
     close = did_you_mean(id, [one.id.lower() for one in work.requirements]) if work.requirements else ""
     advice = close if close.startswith("did") else "run `workflow trace` to see them"
-    raise BadInput("unknown-ref", f"there is no requirement {id}", advice)
+    raise BadInput("unknown-ref", "there is no requirement {id}", advice, id=id)
 
 
 def assume(tx: Transaction, id: str, reason: str) -> None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ...core.errors import BadInput
 from ...core.records import Json
+from ...core.text import Message
 from ...journal.entry import Entry, derived_id
 from ...store import marks
 from ...store.cache import State
@@ -113,8 +114,8 @@ class Change(Work):
         self.stage = "fix" if is_fixing(state, self.task) else stage
         start = start_of(state, self.task)
         if not start:
-            cause = f"{self.ref} was never started, so nothing tells which change is its own"
-            raise BadInput("not-started", cause, f"run `workflow task start {self.ref}`, then do the work")
+            cause = Message("{ref} was never started, so nothing tells which change is its own", ref=self.ref)
+            raise BadInput("not-started", cause, "run `workflow task start {ref}`, then do the work", ref=self.ref)
         self.start: Entry = start
 
     @property
@@ -167,7 +168,7 @@ def work_at(project: Project, state: State, stage: str, ref: str | None) -> Work
     if stage in ("impl", "fix"):
         return Change(project, state, stage, ref)
     if ref:
-        raise BadInput("usage", f"the {stage} is looked at as a whole, not by task", "leave --task out")
+        raise BadInput("usage", "the {stage} is looked at as a whole, not by task", "leave --task out", stage=stage)
     return Work(project, state, stage)
 
 
@@ -176,7 +177,7 @@ def _in_progress(state: State) -> Json:
     doing = [*filter(is_ticket, doing)] or doing
     if len(doing) != 1:
         refs = " and ".join(task["ref"] for task in doing[:5])
-        cause = f"{refs} are in progress" if doing else "no task is in progress"
+        cause = Message("{refs} are in progress", refs=refs) if doing else "no task is in progress"
         raise BadInput("no-task", cause, "name one with --task REF")
     return doing[0]
 

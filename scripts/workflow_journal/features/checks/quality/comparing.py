@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ....core.errors import Problem
 from ....core.records import Record
-from ....core.text import clip
+from ....core.text import Message, clip
 from ..kinds import is_code, reasons_for
 from . import configuration
 from .generated import is_generated, was_regenerated
@@ -157,7 +157,9 @@ def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
     for path, old, new in files:
         turned_off = {shortcut.what for shortcut in new.shortcuts}
         for name in sorted({*old.safeguards} - kept - turned_off) if "strict" not in kept else ():
-            yield Problem(SILENCED, path, 1, f"`{name}` is no longer switched on", _WORDING[SILENCED][1])
+            yield Problem(
+                SILENCED, path, 1, Message("`{name}` is no longer switched on", name=name), _WORDING[SILENCED][1]
+            )
 
 
 def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from ....core.errors import BadInput
+from ....core.text import Message
 from ..cleaning import clean, one_line
 from ..layout.kinds import KINDS
 from ..slides import DEEPEST_LEVEL, Paragraph, Picture, Slide, Span, Table, Text, characters, cut, trimmed
@@ -31,7 +32,9 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
     sections: list[list[Node]] = []
     for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_placeholders(markdown)))).children:
         if block.type in ("fence", "html_block") and _SLIDE_HEADING.search(_COMMENT.sub("", block.content)):
-            notify(f"{_place(path, block)}: this block takes in the slides after it; was it left open?")
+            notify(
+                Message("{path}: this block takes in the slides after it; was it left open?", path=_place(path, block))
+            )
         if block.tag == "h2":
             sections.append([block])
         elif sections:
@@ -39,8 +42,9 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
     if not sections:
         raise BadInput(
             "empty-draft",
-            f"{path}: there is no slide in it",
+            "{path}: there is no slide in it",
             "start each slide with `## Slide 1 — its title`, or delete the file to harvest afresh",
+            path=path,
         )
     return [_slide(heading, blocks, path) for heading, *blocks in sections]
 
@@ -48,7 +52,7 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
 def _slide(heading: Node, blocks: list[Node], path: str) -> Slide:
     title = _text(heading)
     if not title:
-        raise BadInput("untitled-slide", f"{_place(path, heading)}: no title", "write one after the `##`")
+        raise BadInput("untitled-slide", "{path}: no title", "write one after the `##`", path=_place(path, heading))
     if numbering := _NUMBERING.match(characters(title)):
         _, title = cut(title, numbering.end())
 
@@ -83,8 +87,8 @@ def _stated_kind(blocks: list[Node], path: str) -> str:
         if block.type == "html_block" and (stated := _KIND.search(block.content)):
             if stated[1].lower() in KINDS:
                 return stated[1].lower()
-            cause = f"{_place(path, block)}: `{stated[1]}` is not a kind of slide"
-            raise BadInput("unknown-kind", cause, f"write one of: {', '.join(KINDS)}")
+            cause = Message("{path}: `{stated}` is not a kind of slide", path=_place(path, block), stated=stated[1])
+            raise BadInput("unknown-kind", cause, "write one of: {kinds}", kinds=", ".join(KINDS))
     return ""
 
 

@@ -12,6 +12,7 @@ import os
 import re
 
 from ....core.files import keep_copy, read_any_text, read_bytes, replace
+from ....core.text import Message
 from ....store.project import Project
 from ..artifacts import WORKSPACE
 from ..selection import Selection, read_selection
@@ -57,7 +58,9 @@ class Shelf:
         if not _is_edited(draft):
             _write(self.draft, stamped)
             if is_behind and _about(draft) == selection:
-                self._notify(f"{shown} was behind the journal and had no edits, so it was refreshed")
+                self._notify(
+                    Message("{shown} was behind the journal and had no edits, so it was refreshed", shown=shown)
+                )
         if os.path.exists(offer) and not _is_edited(read_any_text(offer)):
             os.remove(offer)
         return not _is_edited(draft)
@@ -67,7 +70,7 @@ class Shelf:
         path = os.path.join(self.folder, f"{name}.md")
         if _is_edited(read_any_text(path)):
             kept = keep_copy(os.path.join(self.folder, f"{name}.edited.md"), read_bytes(path))
-            self._notify(f"what was written in {name}.md is kept as {self._shown(kept)}")
+            self._notify(Message("what was written in {name}.md is kept as {kept}", name=name, kept=self._shown(kept)))
         _write(path, _stamped(selection, harvested))
 
     def _take_in_hand(self, selection: Selection) -> None:
@@ -75,14 +78,16 @@ class Shelf:
         if not _about(draft) and is_unfilled(draft):
             kept = keep_copy(self._path("template"), read_bytes(self.draft))
             os.remove(self.draft)
-            self._notify(f"the draft was an unfilled template, which is now kept as {self._shown(kept)}")
+            self._notify(
+                Message("the draft was an unfilled template, which is now kept as {kept}", kept=self._shown(kept))
+            )
         elif draft.strip() and owner != selection.name:
             place = self._path(owner)
             if os.path.exists(place) and read_bytes(place) != read_bytes(self.draft):  # A merge can leave both.
                 kept = keep_copy(self._path(owner, "earlier"), read_bytes(place))
-                self._notify(f"an earlier draft is kept as {self._shown(kept)}")
+                self._notify(Message("an earlier draft is kept as {kept}", kept=self._shown(kept)))
             os.replace(self.draft, place)
-            self._notify(f"the draft that was in hand now waits in {self._shown(place)}")
+            self._notify(Message("the draft that was in hand now waits in {place}", place=self._shown(place)))
         _write(os.path.join(self.folder, _NOTE), f"{selection}\n".encode())
         if os.path.exists(self._path(selection.name)) and not read_any_text(self.draft).strip():
             os.replace(self._path(selection.name), self.draft)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ....core.errors import WorkflowError
 from ....core.files import read_bytes, replace
+from ....core.text import Message
 
 _MOST_SECONDS = 600
 # Its installers for macOS and Windows do not put it on the path.
@@ -28,7 +29,11 @@ def export_pdf(deck: str) -> str:
         try:
             subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_MOST_SECONDS)
         except subprocess.TimeoutExpired:
-            raise _no_pdf(deck, f"LibreOffice took over {_MOST_SECONDS} s", "export it from PowerPoint") from None
+            raise _no_pdf(
+                deck,
+                Message("LibreOffice took over {most_seconds} s", most_seconds=_MOST_SECONDS),
+                "export it from PowerPoint",
+            ) from None
         if not (content := read_bytes(os.path.join(folder, target.name))):
             raise _no_pdf(deck, "LibreOffice could not convert it", "check that Impress is installed with it")
     replace(str(target), content)
@@ -36,4 +41,6 @@ def export_pdf(deck: str) -> str:
 
 
 def _no_pdf(deck: str, cause: str, next_step: str) -> WorkflowError:
-    return WorkflowError("no-pdf", f"{os.path.basename(deck)} was built, but not its PDF: {cause}", next_step)
+    return WorkflowError(
+        "no-pdf", "{deck} was built, but not its PDF: {cause}", next_step, deck=os.path.basename(deck), cause=cause
+    )

@@ -14,6 +14,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
 from ....core.errors import BadInput
+from ....core.text import Message
 from ..layout.house import Look, house_stage
 from ..layout.stage import Stage, read_stage
 from .blank import blank_presentation
@@ -37,12 +38,14 @@ def open_template(path: str, look: Look) -> tuple[Any, Stage]:
             parts += [(fromstring(layout.part.blob), *shared) for layout in master.slide_layouts]
         stage = read_stage(parts)
     except OSError as error:
-        raise BadInput("bad-template", f"{path}: {error.strerror}", "check the template's path") from None
+        raise BadInput(
+            "bad-template", "{path}: {strerror}", "check the template's path", path=path, strerror=error.strerror
+        ) from None
     except (BadZipFile, KeyError, ValueError, SyntaxError, EOFError, RuntimeError, zlib.error):
-        cause = f"{path} is not a PowerPoint presentation or template"
+        cause = Message("{path} is not a PowerPoint presentation or template", path=path)
         raise BadInput("bad-template", cause, "save it from PowerPoint as .pptx or .potx, with no password") from None
     if not stage or stage.area.width < _SMALLEST_AREA[0] or stage.area.height < _SMALLEST_AREA[1]:
-        cause = f"{path} has no layout with a title and room for a body"
+        cause = Message("{path} has no layout with a title and room for a body", path=path)
         raise BadInput("bad-template", cause, "add a Title and Content layout in PowerPoint's Slide Master view")
     return deck, stage
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ....core.errors import BadInput, WorkflowError
 from ....core.language import Language
 from ....core.records import Json
-from ....core.text import clip
+from ....core.text import Message, clip
 from ....events.log import log_events
 from ....store.project import Project
 from ....store.transaction import MAX_FIELD
@@ -29,14 +29,16 @@ def solve(puzzle: Puzzle, seconds: float) -> Json:
 
 def refuse_if_wrong(found: list[str]) -> None:
     if found:
-        raise WorkflowError("wrong-answer", f"the checker rejected our own answer: {found[0]}", "report this as a bug")
+        raise WorkflowError(
+            "wrong-answer", "the checker rejected our own answer: {found}", "report this as a bug", found=found[0]
+        )
 
 
 def recheck(puzzle: Puzzle, path: str) -> Json:
     """The file holds what `solve --json` printed, or only the values."""
     saved = read_document(path)
     if saved.get("values", 0) is None:
-        cause = f"{path} holds no values, and the checker cannot confirm that there are none"
+        cause = Message("{path} holds no values, and the checker cannot confirm that there are none", path=path)
         raise BadInput("no-values", cause, "solve the problem again, without --check")
     values, claimed = (saved["values"], saved.get("objective")) if type(saved.get("values")) is dict else (saved, None)
     found = violations(puzzle, values, claimed)
@@ -47,10 +49,14 @@ def solve_and_record(project: Project, path: str, seconds: float, model: str | N
     """The event lists the problem's file, so it goes stale when that changes."""
     say, before = project.say, fingerprint(path)
     if not (stored := within(project.workspace.root, path)):
-        raise BadInput("outside", f"{path} is outside the project, so no event could follow it", "move it inside")
+        raise BadInput(
+            "outside", "{path} is outside the project, so no event could follow it", "move it inside", path=path
+        )
     answer = solve(read_puzzle(path), seconds)
     if fingerprint(path) != before:
-        raise WorkflowError("changed", f"{path} changed during the search; nothing was recorded", "run it again")
+        raise WorkflowError(
+            "changed", "{path} changed during the search; nothing was recorded", "run it again", path=path
+        )
     event = {
         "title": f"{stored}: {answer['status']}",
         "phenomenon": outcome(answer, say),

@@ -5,24 +5,41 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ....core.records import Json
+from ....core.text import Message
 from .problem import AllDifferent, Clause, Comparison, Constraint, NoOverlap, Puzzle, Sum, Table
 
 
 def violations(puzzle: Puzzle, values: Json, objective: object = None) -> list[str]:
     """`objective` is the figure that the answer claims, if it claims one."""
-    found = [f"`{name[:80]}` is not among the variables" for name in values if name not in puzzle.variables]
-    found += [f"`{name}` has no whole number" for name in puzzle.variables if type(values.get(name)) is not int]
+    found = [
+        Message("`{name}` is not among the variables", name=name[:80])
+        for name in values
+        if name not in puzzle.variables
+    ]
+    found += [
+        Message("`{name}` has no whole number", name=name)
+        for name in puzzle.variables
+        if type(values.get(name)) is not int
+    ]
     if found:
         return found
     for name, domain in puzzle.variables.items():
         if not any(low <= values[name] <= high for low, high in domain):
-            found.append(f"variables.{name}: {values[name]} is outside its domain")
+            found.append(Message("variables.{name}: {values} is outside its domain", name=name, values=values[name]))
     for index, constraint in enumerate(puzzle.constraints):
         if not _holds(constraint, values):
-            found.append(f"constraints[{index}]: {puzzle.wordings[index]} does not hold")
+            found.append(
+                Message("constraints[{index}]: {wordings} does not hold", index=index, wordings=puzzle.wordings[index])
+            )
     actual = objective_of(puzzle, values)
     if objective is not None and (type(objective) is not int or objective != actual):
-        found.append(f"objective: the values give {'none' if actual is None else actual}, not {objective!r:.80}")
+        found.append(
+            Message(
+                "objective: the values give {value}, not {objective!r:.80}",
+                value="none" if actual is None else actual,
+                objective=objective,
+            )
+        )
     return found
 
 

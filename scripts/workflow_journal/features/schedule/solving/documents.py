@@ -9,6 +9,7 @@ from collections import Counter
 from ....core.encoding import decode_text
 from ....core.errors import BadInput
 from ....core.records import Json
+from ....core.text import Message
 
 MAX_BYTES = 2 << 20
 
@@ -18,9 +19,13 @@ def read_document(path: str) -> Json:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise BadInput("no-file", f"cannot read {path}: {error.strerror}", "check the path") from None
+        raise BadInput(
+            "no-file", "cannot read {path}: {strerror}", "check the path", path=path, strerror=error.strerror
+        ) from None
     if len(content) > MAX_BYTES:
-        raise BadInput("too-long", f"{path} is over the limit of {MAX_BYTES >> 20} MB", "split the problem")
+        raise BadInput(
+            "too-long", "{path} is over the limit of {limit} MB", "split the problem", path=path, limit=MAX_BYTES >> 20
+        )
     text = decode_text(content, path)
     try:
         found = tomllib.loads(text) if path.lower().endswith(".toml") else json.loads(text, object_pairs_hook=_unique)
@@ -39,5 +44,5 @@ def read_document(path: str) -> Json:
 def _unique(pairs: list[tuple[str, object]]) -> Json:
     """Left to itself, `json` keeps the last of two equal keys, which would lose constraints in silence."""
     if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-        raise ValueError(f"the key `{repeated[0][:80]}` is given twice")
+        raise ValueError(Message("the key `{repeated}` is given twice", repeated=repeated[0][:80]))
     return dict(pairs)

@@ -20,7 +20,7 @@ def run(model: cp_model.CpModel, seconds: float) -> tuple[str, cp_model.CpSolver
     status = solver.status_name(solver.solve(model)).lower()
     if status == "model_invalid":
         raise WorkflowError(
-            "solver-refused", f"CP-SAT refused it: {solver.solution_info():.300}", "use smaller numbers"
+            "solver-refused", "CP-SAT refused it: {solver:.300}", "use smaller numbers", solver=solver.solution_info()
         )
     # CP-SAT also calls an answer optimal when there is nothing to optimise.
     return "feasible" if status == "optimal" and not model.has_objective() else status, solver

@@ -6,7 +6,7 @@ import json
 import re
 from unicodedata import normalize
 
-from ....core.text import clip
+from ....core.text import Message, clip
 from .problem import Comparison, Domain, Sum
 
 # CP-SAT counts in 64 bits, and compares objectives as floats, which hold whole numbers exactly up to 2**53.
@@ -57,7 +57,7 @@ class Notation:
 
     def variable(self, value: object) -> str:
         if (name := _plain(value)) not in self._spellings:
-            raise Mistake(f"{quoted(value)} is not among the variables")
+            raise Mistake(Message("{value} is not among the variables", value=quoted(value)))
         return self._spellings[name]
 
     def sum(self, value: object) -> Sum:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ....core.errors import BadInput, did_you_mean
 from ....core.records import Json
+from ....core.text import Message
 from .documents import read_document
 from .notation import MAX_VALUE, NAME, Mistake, Notation, quoted, read_domain, whole_number
 from .problem import AllDifferent, Clause, Constraint, Domain, Interval, NoOverlap, Puzzle, Sum, Table
@@ -24,7 +25,7 @@ def read_puzzle(path: str) -> Puzzle:
     puzzle = reader.puzzle(read_document(path))
     if reader.mistakes:
         lines = [f"{path}: {mistake}" for mistake in reader.mistakes[:_MISTAKES_SHOWN]]
-        lines += [f"… and {more:,} more"] if (more := len(reader.mistakes) - len(lines)) else []
+        lines += [Message("… and {more:,} more", more=more)] if (more := len(reader.mistakes) - len(lines)) else []
         raise BadInput("bad-problem", "\n".join(lines), "mend the file; references/scheduling.md shows the format")
     return puzzle
 

@@ -11,9 +11,9 @@ from ....core.errors import BadInput, WorkflowError
 from ....core.files import replace
 from ....core.records import Json
 from ....journal.entry import random_id
-from ....store.commit import write
 from ....store.project import Project
 from ....store.transaction import Transaction
+from ....store.write import write
 from ....workspace.layout import CACHE
 from ...checks.declared import declared_commands
 from ...checks.locks import WAIT_SECONDS
@@ -68,7 +68,9 @@ def _ask(project: Project, name: str, text: str) -> Json:
         with suppress(OSError):
             os.remove(path)
     if ended.trouble or ended.exit_code not in command.get("success_exit_codes"):
-        raise BadInput("failed", f"`{name}` failed: {ended.trouble or f'exit {ended.exit_code}'}", "")
+        raise BadInput(
+            "failed", "`{name}` failed: {trouble}", "", name=name, trouble=ended.trouble or f"exit {ended.exit_code}"
+        )
     return _answer_in(name, ended.output)
 
 
@@ -77,4 +79,4 @@ def _answer_in(name: str, output: str) -> Json:
     for opening in reversed([*re.finditer(r'\{\s*"(findings|digest|dimensions)"\s*:\s*["\[]', output)][-20:]):
         with suppress(ValueError, RecursionError):
             return dict(json.JSONDecoder().raw_decode(output, opening.start())[0])
-    raise BadInput("bad-review", f"`{name}` printed no review", "")
+    raise BadInput("bad-review", "`{name}` printed no review", "", name=name)

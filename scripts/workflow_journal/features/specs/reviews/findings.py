@@ -52,7 +52,7 @@ def finding_called(state: State, ref: str) -> Json:
     for finding in findings(state):
         if finding["ref"].lower() == ref.strip().lower():
             return finding
-    raise BadInput("unknown-ref", f"there is no finding {ref}", "run `workflow review` to see the open ones")
+    raise BadInput("unknown-ref", "there is no finding {ref}", "run `workflow review` to see the open ones", ref=ref)
 
 
 def judged(work: Work) -> list[Json]:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from ....core.errors import BadInput
 from ....core.records import Json
-from ....core.text import clip, one_line
+from ....core.text import Message, clip, one_line
 from ....store import marks
 from ....store.cache import State
 from ....store.transaction import MAX_TITLE, Transaction
@@ -60,7 +60,9 @@ def _independent(tx: Transaction, subject: str, person: str) -> str:
     if not (person := tx.admit("the name", person, MAX_TITLE)):
         raise BadInput("usage", "this takes the name of the reviewer", "add --as NAME")
     if _plain(person) in map(_plain, _implementers(tx.state, subject)):
-        raise BadInput("own-review", f"{person} worked on this task, and so cannot judge it", "ask someone else")
+        raise BadInput(
+            "own-review", "{person} worked on this task, and so cannot judge it", "ask someone else", person=person
+        )
     return person
 
 
@@ -79,10 +81,23 @@ def _check_form(work: Work, answer: Json, source: str) -> None:
     from jsonschema.exceptions import best_match
 
     if error := best_match(Draft202012Validator(schema(work)).iter_errors(answer)):
-        fault = error.message if len(error.message) < 200 else f"this breaks `{error.validator}`"
-        raise BadInput("bad-review", f"{source}: {error.json_path}: {fault}", "`workflow review --rubric` has the form")
+        fault = (
+            error.message
+            if len(error.message) < 200
+            else Message("this breaks `{validator}`", validator=error.validator)
+        )
+        raise BadInput(
+            "bad-review",
+            "{source}: {json_path}: {fault}",
+            "`workflow review --rubric` has the form",
+            source=source,
+            json_path=error.json_path,
+            fault=fault,
+        )
     if answer.get("digest", work.digest) != work.digest:
-        raise BadInput("stale-review", f"{source}: the work has changed since it was reviewed", "review it again")
+        raise BadInput(
+            "stale-review", "{source}: the work has changed since it was reviewed", "review it again", source=source
+        )
 
 
 def _located(work: Work, finding: Json, source: str) -> Json:
@@ -90,6 +105,6 @@ def _located(work: Work, finding: Json, source: str) -> Json:
     path = stored_path(root, finding["file"])
     exists = within(root, os.path.join(root, path)) and os.path.isfile(os.path.join(root, path))
     if not exists and not (isinstance(work, Change) and path in work.changed):
-        cause = f"{source}: the project has no file `{clip(finding['file'], 100)}`"
+        cause = Message("{source}: the project has no file `{file}`", source=source, file=clip(finding["file"], 100))
         raise BadInput("bad-review", cause, "for something missing, name the nearest line that exists")
     return {**finding, "file": path, "line": int(finding["line"])}

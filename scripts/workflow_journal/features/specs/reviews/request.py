@@ -8,7 +8,7 @@ from difflib import unified_diff
 from ....core.files import bundled, read_any_text
 from ....core.masking import mask
 from ....core.records import Json
-from ....phases import model as overview
+from ....phases import model as phases
 from ..telling import requirement_lines, ticket_lines, ticket_prompt
 from ..work import Change, Work
 from .findings import SEVERITIES, dimensions_of
@@ -47,7 +47,7 @@ def _material(work: Work) -> list[str]:
     say = work.project.say
     if isinstance(work, Change):
         return [f"{work.ref} {work.task['title']}", *ticket_prompt(work, work.task), "", *_diff(work)]
-    lines = [say("Goal") + say(": ") + (overview.goal(work.state) or say("not set"))]
+    lines = [say("Goal") + say(": ") + (phases.goal(work.state) or say("not set"))]
     lines += [line for one in work.requirements for line in requirement_lines(one)]
     for task in work.tickets if work.stage == "plan" else ():
         file, line = work.place_of_terms(task)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .... import __version__
+from ....core import __version__
 from ....core.records import Json
 from ....store.cache import State
 from ....store.project import Project

@@ -10,6 +10,7 @@ from ....core.errors import BadInput
 from ....core.files import read_bytes
 from ....core.masking import mask
 from ....core.records import Record
+from ....core.text import Message
 from ....store.project import Project
 from ....store.transaction import MAX_FIELD
 from ..model import Requirement, criteria_of
@@ -38,7 +39,12 @@ def read_files(project: Project, files: Sequence[str]) -> Reading:
     skipped = [one for reading in readings for one in reading.skipped]
     for one in found:
         if any(len(text) > MAX_FIELD for text in (one.text, *criteria_of(one))):
-            cause = f"{one.file}:{one.line}: this requirement has more than {MAX_FIELD:,} characters"
+            cause = Message(
+                "{file}:{line}: this requirement has more than {limit:,} characters",
+                file=one.file,
+                line=one.line,
+                limit=MAX_FIELD,
+            )
             raise BadInput("too-long", cause, "split it in several")
     if not project.settings.value("mask_secrets"):
         return Reading(found, skipped)
@@ -55,10 +61,17 @@ def _text(project: Project, file: str) -> str:
     if not os.path.isfile(path):
         return ""
     if (size := os.path.getsize(path)) > MAX_BYTES:
-        raise BadInput("too-long", f"{file} has {size:,} bytes, and the limit is {MAX_BYTES:,}", "split it in several")
+        raise BadInput(
+            "too-long",
+            "{file} has {size:,} bytes, and the limit is {limit:,}",
+            "split it in several",
+            file=file,
+            size=size,
+            limit=MAX_BYTES,
+        )
     content = read_bytes(path)
     if content.startswith((b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
-        raise BadInput("not-markdown", f"{file} is not a text file", "save it as Markdown, and add that")
+        raise BadInput("not-markdown", "{file} is not a text file", "save it as Markdown, and add that", file=file)
     return decode_text(content, file)
 
 

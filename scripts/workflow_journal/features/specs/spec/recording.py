@@ -31,9 +31,11 @@ def _named_file(project: Project, typed: str, known: list[str]) -> str:
     file = stored_path(project.workspace.root, typed)
     path = path_of(project, file)
     if file not in known and not os.path.isfile(path):
-        raise BadInput("no-file", f"there is no file {typed}", "name a Markdown file in the project")
+        raise BadInput("no-file", "there is no file {typed}", "name a Markdown file in the project", typed=typed)
     if not within(project.workspace.root, path):
-        raise BadInput("outside", f"{typed} is outside the project", "copy it in, so that every clone can read it")
+        raise BadInput(
+            "outside", "{typed} is outside the project", "copy it in, so that every clone can read it", typed=typed
+        )
     if file in known:
         return file
     # Windows and macOS take spec.md for SPEC.md, which must not count twice.
@@ -49,8 +51,10 @@ def record_spec(tx: Transaction, files: Sequence[str]) -> Comparison:
         call = " ".join(["workflow approve spec", *(f'"{file}"' if " " in file else file for file in new_files)])
         raise WorkflowError(
             "needs-approval",
-            f"nothing was recorded, because this asks less than before:\n{losses_text(project, comparison)}",
-            f"put them back, or have a person run `{call} --by NAME`, then add it again",
+            "nothing was recorded, because this asks less than before:\n{project}",
+            "put them back, or have a person run `{call} --by NAME`, then add it again",
+            project=losses_text(project, comparison),
+            call=call,
         )
     for file in new_files:
         record_file(tx, file)

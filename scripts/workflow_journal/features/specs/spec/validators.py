@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from ....core.errors import Problem
 from ....core.records import Record
+from ....core.text import Message
 from ....store.cache import State
 from ....store.project import Project
 from ...checks.approvals import approver
@@ -92,7 +93,13 @@ def placeholder(spec: Spec) -> Iterator[Problem]:
     for skipped in _skipped(spec, "prose", "background", "non-goal", "assumption", "unknown-priority"):
         match = PLACEHOLDER.search(_prose(skipped.text))
         if match and (skipped.reason != "background" or match[0].startswith("{{")):
-            yield Problem("placeholder", skipped.file, skipped.line, f'"{match[0]}" is a placeholder', "fill it in")
+            yield Problem(
+                "placeholder",
+                skipped.file,
+                skipped.line,
+                Message('"{match}" is a placeholder', match=match[0]),
+                "fill it in",
+            )
 
 
 def open_decision(spec: Spec) -> Iterator[Problem]:
@@ -102,7 +109,9 @@ def open_decision(spec: Spec) -> Iterator[Problem]:
     for one in questions:
         if not _SETTLED.search(one.text):
             advice = "decide it, then delete it or add `Resolved: …` to it"
-            yield Problem("open-decision", one.file, one.line, f"still open: {shortened(one.text)}", advice)
+            yield Problem(
+                "open-decision", one.file, one.line, Message("still open: {text}", text=shortened(one.text)), advice
+            )
 
 
 def duplicate_id(spec: Spec) -> Iterator[Problem]:
@@ -157,14 +166,14 @@ def restated_criterion(spec: Spec) -> Iterator[Problem]:
         for text, line in one.criteria:
             checked = meaning.terms(_CHECKING.sub("", text))
             if checked <= asked and meaning.likeness(checked, asked) > 0.8:
-                message = f"this criterion only repeats {one.id}"
+                message = Message("this criterion only repeats {id}", id=one.id)
                 yield Problem("restated-criterion", one.file, line, message, "give an input and the expected result")
 
 
 def orphan_criterion(spec: Spec) -> Iterator[Problem]:
     """A criterion that names its requirement names one that exists."""
     for one in _skipped(spec, "stray-criterion"):
-        message = f"this criterion is for {one.text.partition(': ')[0]}, which is not in this file"
+        message = Message("this criterion is for {value}, which is not in this file", value=one.text.partition(": ")[0])
         yield Problem("orphan-criterion", one.file, one.line, message, "correct the id, or move it to its requirement")
 
 
@@ -178,7 +187,7 @@ def dangling_reference(spec: Spec) -> Iterator[Problem]:
         for text, line in _parts(one):
             for id in dict.fromkeys(map(str.upper, wording.ID.findall(text))):
                 if id not in known and _series(id) in series:
-                    message = f"{one.id} mentions {id}, which is not in the spec"
+                    message = Message("{id} mentions {other_id}, which is not in the spec", id=one.id, other_id=id)
                     yield Problem("dangling-reference", one.file, line, message, "correct the id, or leave it out")
 
 

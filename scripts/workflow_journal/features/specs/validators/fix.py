@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ....core.errors import Problem
+from ....core.text import Message
 from ....store import marks
 from ..rounds import failures
 from ..work import Change
@@ -16,7 +17,7 @@ def dropped_check(change: Change) -> Iterator[Problem]:
     earlier = {name for run in failures(change.state, change.task) for name in run.links.get("checks", ())}
     for name in sorted(earlier - {*change.task["checks"]}):
         if (run := change.last_run(name)) and run["verdict"] == "FAIL":
-            message = f"`{name}` fails, and was taken off {change.ref}"
+            message = Message("`{name}` fails, and was taken off {ref}", name=name, ref=change.ref)
             yield Problem(
                 "dropped-check", *change.place_of_terms(change.task), message, "put it back, and fix the cause"
             )
@@ -28,8 +29,10 @@ def flaky_check(change: Change) -> Iterator[Problem]:
         runs = marks.about(change.state, "run", name, limit=2)
         ran_on = {(run.links["tree"], run.links["command"], str(run.links.get("inputs"))) for run in runs}
         if [run.kind for run in runs] == ["run.passed", "run.failed"] and len(ran_on) == 1:
-            advice = f"find out why; if the cause was outside the files, run `workflow run {name}` once more"
-            message = f"`{name}` failed and then passed on the same files"
+            advice = Message(
+                "find out why; if the cause was outside the files, run `workflow run {name}` once more", name=name
+            )
+            message = Message("`{name}` failed and then passed on the same files", name=name)
             yield Problem("flaky-check", *change.place(runs[0].id), message, advice)
 
 

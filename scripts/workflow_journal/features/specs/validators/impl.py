@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ....core.errors import Problem
 from ....core.masking import mask
 from ....core.records import Json
-from ....core.text import clip
+from ....core.text import Message, clip
 from ....events import model as history
 from ....store import marks
 from ....workspace.globs import matches
@@ -24,23 +24,28 @@ def blocked_task(change: Change) -> Iterator[Problem]:
     """A task that was handed back to a person, who has not reopened it."""
     if change.task["blocked"]:
         mark = next(mark for mark in marks.about(change.state, "task", change.subject) if mark.kind == "task.blocked")
-        message = f"{change.ref} waits for a person: {clip(change.task['blocked'], 200)}"
-        advice = f"ask the user; once it is settled, they run `workflow task reopen {change.ref}`"
+        message = Message(
+            "{ref} waits for a person: {blocked}", ref=change.ref, blocked=clip(change.task["blocked"], 200)
+        )
+        advice = Message("ask the user; once it is settled, they run `workflow task reopen {ref}`", ref=change.ref)
         yield Problem("blocked-task", *change.place(mark.id), message, advice)
 
 
 def unfinished_dependency(change: Change) -> Iterator[Problem]:
     """A task that was built before one that it waits for."""
     if waits := ", ".join(change.task["waiting_for"]):
-        message, advice = f"{change.ref} comes after {waits}, which is not done", f"finish {waits} first"
+        message, advice = (
+            Message("{ref} comes after {waits}, which is not done", ref=change.ref, waits=waits),
+            f"finish {waits} first",
+        )
         yield Problem("unfinished-dependency", *change.place(change.start.id), message, advice)
 
 
 def empty_change(change: Change) -> Iterator[Problem]:
     """A ticket that has files to change, when none has changed since it was started."""
     if change.task["paths"] and not change.changed:
-        advice = f"do the work, or if it was done before, run `workflow task done {change.ref}`"
-        message = f"nothing has changed since {change.ref} was started"
+        advice = Message("do the work, or if it was done before, run `workflow task done {ref}`", ref=change.ref)
+        message = Message("nothing has changed since {ref} was started", ref=change.ref)
         yield Problem("empty-change", *change.place(change.start.id), message, advice)
 
 
@@ -51,7 +56,9 @@ def outside_paths(change: Change) -> Iterator[Problem]:
         if not matches(path, paths):
             verb = "deleted" if path not in change.files else "changed" if path in change.before else "added"
             message = f"this was {verb}, but {change.ref} may change only {clip(', '.join(paths), 120)}"
-            advice = f"undo that, or if the ticket needs it, run `workflow task edit {change.ref} --paths GLOBS`"
+            advice = Message(
+                "undo that, or if the ticket needs it, run `workflow task edit {ref} --paths GLOBS`", ref=change.ref
+            )
             yield Problem("outside-paths", path, change.edits[path].first_line, message, advice)
 
 
@@ -61,7 +68,7 @@ def changed_requirement(change: Change) -> Iterator[Problem]:
     for one in (one for one in change.requirements if one.id in unrecorded):
         is_edited_since = change.before.get(one.file) != change.files.get(one.file)
         if one in covered or (is_edited_since and unrecorded[one.id]["is_loss"]):
-            message = f"{one.id} was {unrecorded[one.id]['kind']} since it was recorded"
+            message = Message("{id} was {kind} since it was recorded", id=one.id, kind=unrecorded[one.id]["kind"])
             yield Problem("changed-requirement", one.file, one.line, message, "put it back, or run `workflow spec add`")
 
 
@@ -87,8 +94,10 @@ def failing_check(change: Change) -> Iterator[Problem]:
     """A check of the ticket's whose last run failed."""
     for name, run in _runs(change):
         if run and run["verdict"] == "FAIL":
-            advice = f"read `workflow show {run['ref']}`, fix the cause, and run `workflow run {name}`"
-            yield Problem("failing-check", *change.place(run["id"]), f"`{name}` failed", advice)
+            advice = Message(
+                "read `workflow show {ref}`, fix the cause, and run `workflow run {name}`", ref=run["ref"], name=name
+            )
+            yield Problem("failing-check", *change.place(run["id"]), Message("`{name}` failed", name=name), advice)
 
 
 def redeclared_check(change: Change) -> Iterator[Problem]:
@@ -97,7 +106,9 @@ def redeclared_check(change: Change) -> Iterator[Problem]:
     for name, _ in _runs(change):
         if failure := doubts.evaded_failure(change.task, name):
             fault = f"failed ({marks.receipt_ref(failure.id)}), and its declaration was changed before it passed"
-            advice = f"put it back and fix the cause, or have a person run `workflow approve {name} --by NAME`"
+            advice = Message(
+                "put it back and fix the cause, or have a person run `workflow approve {name} --by NAME`", name=name
+            )
             yield _of_check(change, name, "redeclared-check", fault)._replace(next_step=advice)
 
 
@@ -139,7 +150,9 @@ def leaked_secret(change: Change) -> Iterator[Problem]:
         if kinds:
             number = next(n for n, line in zip(added, masked.split("\n"), strict=False) if line != added[n])
             advice = "read it from the environment, and replace it if it was ever pushed"
-            yield Problem("leaked-secret", path, number, f"this holds {' and '.join(kinds)}", advice)
+            yield Problem(
+                "leaked-secret", path, number, Message("this holds {kinds}", kinds=" and ".join(kinds)), advice
+            )
 
 
 def standing_failure(change: Change) -> Iterator[Problem]:
@@ -147,8 +160,17 @@ def standing_failure(change: Change) -> Iterator[Problem]:
     events = (history.event(change.state, n) for n in history.mentioning(change.state, "task", change.subject, 50))
     last = next((one for one in events if one["verdict"] and not (one["retracted"] or one["superseded_by"])), None)
     if last and last["verdict"] == "FAIL":
-        message = f"the last word on {change.ref} is a failure: #{last['ref']} {clip(last['title'], 80)}"
-        advice = f'run `workflow log "WHAT FIXED IT" --verdict PASS --task {change.ref} --supersedes {last["ref"]}`'
+        message = Message(
+            "the last word on {ref} is a failure: #{other_ref} {title}",
+            ref=change.ref,
+            other_ref=last["ref"],
+            title=clip(last["title"], 80),
+        )
+        advice = Message(
+            'run `workflow log "WHAT FIXED IT" --verdict PASS --task {ref} --supersedes {other_ref}`',
+            ref=change.ref,
+            other_ref=last["ref"],
+        )
         yield Problem("standing-failure", *change.place(last["id"]), message, advice)
 
 
@@ -156,9 +178,10 @@ def unfixed_finding(change: Change) -> Iterator[Problem]:
     """A finding that was closed as fixed, while the change is still the one that was reviewed."""
     for finding in findings(change.state, change.subject):
         if finding["status"] == "fixed" and finding["digest"] == change.digest:
-            message = f"{finding['ref']} was closed as fixed, but nothing has changed since the review"
-            advice = (
-                f'fix it, or have another run `workflow review --dismiss {finding["ref"]} --as NAME --reason "WHY"`'
+            message = Message("{ref} was closed as fixed, but nothing has changed since the review", ref=finding["ref"])
+            advice = Message(
+                'fix it, or have another run `workflow review --dismiss {ref} --as NAME --reason "WHY"`',
+                ref=finding["ref"],
             )
             yield Problem("unfixed-finding", finding["file"], finding["line"], message, advice)
 
@@ -169,7 +192,9 @@ def _runs(change: Change) -> list[tuple[str, Json | None]]:
 
 def _of_check(change: Change, name: str, rule: str, fault: str) -> Problem:
     command = change.receipts.commands[name]
-    return Problem(rule, command.file, command.line, f"`{name}` {fault}", f"run `workflow run {name}`")
+    return Problem(
+        rule, command.file, command.line, f"`{name}` {fault}", Message("run `workflow run {name}`", name=name)
+    )
 
 
 IMPL_VALIDATORS: Sequence[Callable[[Change], Iterator[Problem]]] = [

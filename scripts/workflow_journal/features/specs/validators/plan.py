@@ -8,10 +8,10 @@ from ntpath import splitdrive
 
 from ....core.errors import Problem
 from ....core.records import Json
-from ....core.text import clip
+from ....core.text import Message, clip
 from ....store import marks
-from ....store.problems import dependency_cycles
 from ....tasks import model as tasks
+from ....tasks.rules import dependency_cycles
 from ...checks.refusals import refusal
 from ..doubts import Doubts, overlap
 from ..model import BINDING
@@ -23,7 +23,7 @@ def uncovered_must(work: Work) -> Iterator[Problem]:
     """A must that no task covers."""
     for one in work.requirements:
         if one.priority == "must" and one.type in BINDING and not work.covering(one):
-            message = f"no task covers {one.id}: {clip(one.text, 80)}"
+            message = Message("no task covers {id}: {text}", id=one.id, text=clip(one.text, 80))
             yield Problem("uncovered-must", one.file, one.line, message, "run `workflow spec plan`")
 
 
@@ -51,8 +51,16 @@ def outdated_ticket(work: Work) -> Iterator[Problem]:
         runs = [work.last_run(check) for task in covering for check in task["checks"]] if is_outdated else []
         if is_outdated and not (runs and all(run and run["key"] > one.since for run in runs)):
             ref = covering[-1]["ref"]
-            advice = f"run `workflow task reopen {ref}`, or its checks if they prove the new wording too"
-            yield Problem("outdated-ticket", one.file, one.line, f"{one.id} changed after {ref} was done", advice)
+            advice = Message(
+                "run `workflow task reopen {ref}`, or its checks if they prove the new wording too", ref=ref
+            )
+            yield Problem(
+                "outdated-ticket",
+                one.file,
+                one.line,
+                Message("{id} changed after {ref} was done", id=one.id, ref=ref),
+                advice,
+            )
 
 
 def dependency_cycle(work: Work) -> Iterator[Problem]:
@@ -81,7 +89,9 @@ def unknown_check(work: Work) -> Iterator[Problem]:
     """A check that is not a declared command."""
     for task in work.examined:
         if unknown := [name for name in task["checks"] if name not in work.receipts.commands]:
-            message = f"{task['ref']} is checked by `{', '.join(unknown)}`, which is not declared"
+            message = Message(
+                "{ref} is checked by `{unknown}`, which is not declared", ref=task["ref"], unknown=", ".join(unknown)
+            )
             advice = "declare it in workflow.toml; `workflow commands` proposes entries"
             yield Problem("unknown-check", *work.place_of_terms(task), message, advice)
 
@@ -91,7 +101,7 @@ def unrunnable_check(work: Work) -> Iterator[Problem]:
     names = {name for task in work.examined for name in task["checks"]}
     for command in work.receipts.commands.values():
         if command.name in names and (refused := refusal(command, work.project.workspace.root)):
-            message = f"`{command.name}` can prove no ticket: {refused[0]}"
+            message = Message("`{name}` can prove no ticket: {refused}", name=command.name, refused=refused[0])
             yield Problem("unrunnable-check", command.file, command.line, message, "name another check, or mend it")
 
 
@@ -101,7 +111,12 @@ def blind_check(work: Work) -> Iterator[Problem]:
     for task in work.examined:
         if missed := doubts.unwatched(task, is_built=isinstance(work, Change)):
             command = next(commands[name] for name in task["checks"] if name in commands)
-            message = f"`{command.name}` does not watch what {task['ref']} changes: {clip(', '.join(missed), 120)}"
+            message = Message(
+                "`{name}` does not watch what {ref} changes: {missed}",
+                name=command.name,
+                ref=task["ref"],
+                missed=clip(", ".join(missed), 120),
+            )
             yield Problem("blind-check", command.file, command.line, message, "add those to its `paths`")
 
 
@@ -135,12 +150,12 @@ def open_finding(work: Work) -> Iterator[Problem]:
     """A reviewer's finding that is grave enough for the regime, and has not been closed."""
     for finding in blocking_findings(work):
         message = f"{finding['ref']} ({finding['severity']}, by {finding['by']}): {clip(finding['message'], 300)}"
-        advice = f'fix it, then run `workflow review --close {finding["ref"]} --reason "WHAT CHANGED"`'
+        advice = Message('fix it, then run `workflow review --close {ref} --reason "WHAT CHANGED"`', ref=finding["ref"])
         yield Problem("open-finding", finding["file"], finding["line"], message, advice)
 
 
 def _of_ticket(work: Work, task: Json, rule: str, fault: str, option: str) -> Problem:
-    advice = f"run `workflow task edit {task['ref']} {option}`"
+    advice = Message("run `workflow task edit {ref} {option}`", ref=task["ref"], option=option)
     return Problem(rule, *work.place_of_terms(task), f"{task['ref']} {fault}", advice)
 
 

@@ -1,0 +1,89 @@
+"""What the product offers, and where each part is. A module is imported only when something of it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+# A page of the manual -> its commands -> the module that defines their operations.
+TOPICS: dict[str, dict[tuple[str, ...], str]] = {
+    "logging": {("log", "retract"): "events.log", ("search", "events", "show", "why"): "events.lookup"},
+    "tasks": {
+        ("task add", "task start", "task done", "task list"): "tasks.operations",
+        ("task edit", "task drop", "task reopen"): "tasks.operations",
+        ("task next",): "features.claims.operations",
+        ("goal", "rule", "blocker", "question", "note", "criterion"): "phases.operations",
+        ("phase", "phase name", "phase close"): "phases.operations",
+    },
+    "checkpoints": {
+        ("brief",): "brief.brief",
+        ("handoff",): "brief.handoff",
+        ("checkpoint status", "checkpoint compare", "checkpoint update"): "projections.operations",
+    },
+    "journal": {("init",): "maintenance.init", ("rebuild",): "maintenance.rebuild"},
+    "safety": {("check",): "maintenance.check", ("redact",): "maintenance.redact"},
+    "merging": {("merge-driver",): "maintenance.merge_driver"},
+    "changes": {("changes", "watch"): "changes.operations"},
+    "model-policy": {("guard",): "changes.operations"},
+    "tokens": {("context",): "brief.context", ("map",): "brief.map", ("tokens",): "brief.tokens"},
+    "decks": {("harvest", "deck"): "features.deck.operations"},
+    "report": {("report",): "features.report.operations"},
+    "checks": {("verify", "run", "commands", "approve"): "features.checks.operations"},
+    "quality": {("quality",): "features.checks.operations"},
+    "specs": {("spec add", "spec diff", "spec plan"): "features.specs.operations"},
+    "gates": {
+        ("gate spec", "gate plan", "gate impl", "gate fix", "gate stats"): "features.specs.operations",
+        ("review", "trace"): "features.specs.operations",
+    },
+    "teams": {
+        ("task renew", "task cancel", "mail", "budget"): "features.claims.operations",
+        ("projects",): "brief.subprojects",
+    },
+    "scheduling": {("schedule", "solve"): "features.schedule.operations"},
+    "hosts": {("setup", "hook"): "features.hosts.operations"},
+    "api": {("mcp",): "frontends.mcp"},
+    "commands": {("help", "completion"): "frontends.help"},
+}
+COMMANDS = {name: module for topic in TOPICS.values() for names, module in topic.items() for name in names}
+DAILY = ("init", "brief", "log", "task add", "task next", "task start", "task done", "search", "deck")
+
+# What a lower package asks of higher ones. Its caller says what each function takes and gives.
+# `if FAMILY` spares the import in a journal that has no marks of that family.
+CONTRIBUTIONS = {
+    "take_edits": ["projections.hand_edits.take_edits"],
+    "preview_edits": ["projections.hand_edits.preview_edits"],
+    "after_write": ["projections.pages.refresh"],
+    "before_task_move": ["features.claims.contributions.respect_claim"],
+    "after_ticket_start": ["features.specs.contributions.note_starting_files"],
+    "ready_tasks": ["features.claims.contributions.ready_tasks"],
+    "tasks_in_progress": ["features.claims.contributions.with_expired_leases"],
+    "stage": ["features.specs.contributions.stage if spec"],
+    "checks_in_doubt": ["features.checks.contributions.checks_in_doubt if run"],
+    "run_for_event": ["features.checks.contributions.run_for_event"],
+    "show": ["features.specs.contributions.show_requirement if spec", "features.checks.contributions.show_receipt"],
+    "ticket_extracts": ["features.specs.telling.ticket_extracts"],
+    "handoff_sections": [
+        "features.specs.telling.labels_section if spec",
+        "features.checks.contributions.handoff_section if run",
+    ],
+    "declared_commands": ["features.checks.contributions.command_lines"],
+    "approvable": ["features.specs.contributions.approvable"],
+    "problems": ["features.checks.declared.declaration_problems", "features.hosts.health.broken_hooks"],
+}
+
+
+def load(module: str) -> ModuleType:
+    # `importlib` would bring `warnings` along, for a fiftieth of a daily command.
+    return __import__(module, globals(), fromlist=["*"], level=2)
+
+
+def contributions(point: str, has_marks: Callable[[str], bool] = lambda family: True) -> Iterator[Callable[..., Any]]:
+    for entry in CONTRIBUTIONS[point]:
+        path, _, family = entry.partition(" if ")
+        if not family or has_marks(family):
+            module, _, function = path.rpartition(".")
+            yield getattr(load(module), function)

@@ -1,0 +1,64 @@
+"""What claims add to tasks and to the brief. A project that has none loads no more of them than this."""
+
+from __future__ import annotations
+
+import os
+
+from ...core.files import read_bytes
+from ...store import marks
+from ...store.cache import State
+from ...store.project import Project
+from ...store.transaction import Transaction
+from ...tasks.model import Task
+from ...workspace.layout import CACHE
+
+
+def is_in_use(project: Project) -> bool:
+    """Without starting git, so that a project with no claims pays nothing for them."""
+    if project.settings.value("team", "remote") or os.path.exists(project.workspace.path(f"{CACHE}/claims.json")):
+        return True
+    folder = project.repository and project.repository.common_dir
+    if not folder:
+        return False
+    loose = any(os.path.exists(os.path.join(folder, name)) for name in ("refs/workflow", "reftable"))
+    return loose or b" refs/workflow/" in read_bytes(os.path.join(folder, "packed-refs"))
+
+
+def ready_tasks(project: Project, state: State, limit: int, name: str | None) -> list[Task] | None:
+    """None where the journal alone can tell."""
+    if not name and not is_in_use(project):
+        return None
+    from .agents import agent
+    from .situation import look
+
+    return look(project, state).ready(agent(project.settings, name) if name else None, limit)
+
+
+def with_expired_leases(project: Project, state: State, doing: list[Task]) -> list[Task]:
+    """The journal learns that a lease expired only at the next claim."""
+    if not any(task.owner and _was_claimed(state, task) for task in doing):
+        return doing
+    from .situation import look
+
+    situation = look(project, state)
+    return [
+        task
+        if situation.was_started_by_hand(task)
+        else task._replace(lease_expired=situation.has_lapsed(situation.lease(task)))
+        for task in doing
+    ]
+
+
+def respect_claim(tx: Transaction, task: Task, status: str, name: str | None, token: str | None, tokens: int) -> bool:
+    """Whether the move is recorded now. Raises where someone's claim forbids it."""
+    if not is_in_use(tx.project) and not _was_claimed(tx.state, task):
+        return False
+    from . import moves
+
+    if tx.edited_file:
+        return moves.move_by_hand(tx, task, status)
+    return moves.move_claimed(tx, task, status, name, token, tokens)
+
+
+def _was_claimed(state: State, task: Task) -> bool:
+    return any("lease" in mark.links for mark in marks.about(state, "task", task.id))

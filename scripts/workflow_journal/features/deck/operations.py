@@ -1,0 +1,78 @@
+"""harvest and deck."""
+
+from __future__ import annotations
+
+from ...commands.operation import operation
+from ...commands.options import (
+    COUNT,
+    NAMES,
+    flag,
+    option,
+)
+from ...commands.reply import (
+    Reply,
+)
+from ...journal.spelling import read_tags
+from ...store.project import Project
+from . import harvest as harvesting
+from .selection import EVERY_PHASE, Selection
+
+_SELECTION = (
+    option("phase", "default: the latest that has events", COUNT),
+    flag("all", "every phase"),
+    option("tag", "only events with all of these tags", NAMES, default=()),
+    option("max_slides", "the talk's length (default: 20)", COUNT, default=0),
+)
+
+
+@operation(
+    "harvest",
+    "Draft a phase's slides as Markdown",
+    *_SELECTION,
+    exclusive=[("phase", "all")],
+    answer={"path": str},
+    writes=True,
+)
+def harvest(project: Project, phase: int | None, all: bool, tag: list[str], max_slides: int) -> Reply:
+    path = harvesting.harvest(project, _selection(phase, all, tag, max_slides)).path
+    return Reply({"path": path}, project.wrote(path))
+
+
+@operation(
+    "deck",
+    "Build a phase's slides as .pptx",
+    *_SELECTION,
+    option("output", "where to save it (default: in _ppt_workspace)", flags=["-o", "--output"], metavar="FILE"),
+    option("theme", "light or dark", metavar="NAME"),
+    option("template", "your own .pptx or .potx", metavar="FILE"),
+    flag("pdf", "also save a PDF beside it (needs LibreOffice)"),
+    exclusive=[("phase", "all"), ("theme", "template")],
+    answer={"path": str, "slides": int, "pdf": (str, None)},
+    example="-o talk.pptx",
+    writes=True,
+)
+def deck(
+    project: Project,
+    phase: int | None,
+    all: bool,
+    tag: list[str],
+    max_slides: int,
+    output: str | None,
+    theme: str | None,
+    template: str | None,
+    pdf: bool,
+) -> Reply:
+    from .build import Request, build_deck
+    from .pptx.pdf import export_pdf
+
+    selection = _selection(phase, all, tag, max_slides)
+    if selection.phase is None and not selection.tags:
+        selection = harvesting.continued(project)._replace(max_slides=max_slides)
+    path, slides = build_deck(project, Request(selection, output, theme, template))
+    exported = export_pdf(path) if pdf else None
+    text = "\n".join(project.wrote(one) for one in (path, exported) if one)
+    return Reply({"path": path, "slides": slides, "pdf": exported}, text)
+
+
+def _selection(phase: int | None, all: bool, tags: list[str], max_slides: int) -> Selection:
+    return Selection(EVERY_PHASE if all else phase, tuple(sorted(read_tags(",".join(tags)))), max_slides)

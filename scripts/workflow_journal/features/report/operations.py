@@ -1,0 +1,29 @@
+"""report."""
+
+from __future__ import annotations
+
+from ...commands.operation import operation
+from ...commands.options import (
+    option,
+)
+from ...commands.reply import (
+    Reply,
+)
+from ...store.project import Project
+
+
+@operation(
+    "report",
+    "Write the whole journal as one HTML page to browse",
+    option(
+        "output", "where to save it (default: _ppt_workspace/report.html)", flags=["-o", "--output"], metavar="FILE"
+    ),
+    answer={"path": str},
+    example="-o report.html",
+    writes=True,
+)
+def report(project: Project, output: str | None) -> Reply:
+    from .page import write_report
+
+    path = write_report(project, output)
+    return Reply({"path": path}, project.wrote(path))

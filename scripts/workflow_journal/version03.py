@@ -1,0 +1,57 @@
+"""What is particular to the files of version 0.3 of the original tool, which open as they are."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .core.files import read_bytes
+from .core.language import codes, language, spellings
+
+OLDEST_FOLDERS = ("_workflow", "_internal_experiments")  # Earlier versions kept their files there.
+
+# What it leaves in a new workspace: hints in italics, and two blockers that ask to fill them in.
+_TEMPLATE_TEXT = r"\*[（(].*[）)]\*|\*…\*|尚無。?|使用者\w\w `(PROJECT_STATE|TASKS)\.md` 的 (Goal|Phase 1 待辦)"
+
+
+def is_template_text(text: str) -> bool:
+    return bool(re.fullmatch(_TEMPLATE_TEXT, text))
+
+
+def is_example(path: str) -> bool:
+    """It puts a file of made-up events among the archives."""
+    return "範例".encode() in read_bytes(path).lstrip().partition(b"\n")[0]
+
+
+def has_checkpoint(folder: str) -> bool:
+    """Its journal has no header to know it by."""
+    checkpoint = _start_of(folder, "CHECKPOINT.md")
+    return "---" in checkpoint and "last_event:" in checkpoint and "current_phase:" in checkpoint
+
+
+def project_name(folder: str) -> str:
+    return _start_of(folder, "CHECKPOINT.md").partition("# CHECKPOINT — ")[2].partition("\n")[0].strip()
+
+
+def language_code(folder: str) -> str:
+    """The language whose word for an event it uses most."""
+    text = (_start_of(folder, "JOURNAL.md") or _start_of(folder, "CHECKPOINT.md")).casefold()
+    return max(codes(), key=lambda code: (text.count(language(code)("Event").casefold()), code == "en"))
+
+
+def phase_in_heading(text: str) -> int | None:
+    """It names the open phase in a heading of the journal."""
+    found = re.match(rf"(?i)## (?:{'|'.join(spellings('Phase'))}) ?(\d{{1,4}})\b", text)
+    return int(found[1]) if found else None
+
+
+def phase_name(archive: str, number: int) -> str:
+    """It keeps a closed phase's name only in the name of its file."""
+    return archive.partition(f"/phase{number}_")[2].removesuffix(".md").replace("_", " ")
+
+
+def _start_of(folder: str, name: str) -> str:
+    if not os.path.isfile(path := os.path.join(folder, name)):
+        return ""
+    with open(path, "rb") as file:
+        return file.read(1 << 16).replace(b"\0", b"").decode(errors="replace")

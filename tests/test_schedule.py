@@ -6,10 +6,9 @@ import pytest
 
 from support import Cli
 from workflow_journal.features.report.schedule import gantt_section
-from workflow_journal.features.schedule.draft import draft, length_of, simple_bound
-from workflow_journal.features.schedule.plan_check import violations
+from workflow_journal.features.schedule.model import Job, Slot, Work, length_of, violations
+from workflow_journal.features.schedule.plans import draft, simple_bound
 from workflow_journal.features.schedule.search import improve
-from workflow_journal.features.schedule.work import Job, Slot, Work
 from workflow_journal.store.project import Project
 from workflow_journal.store.write import write
 from workflow_journal.tasks.model import task_id

@@ -7,9 +7,9 @@ import pytest
 
 from support import REPOSITORY
 from workflow_journal.core.errors import WorkflowError
-from workflow_journal.features.schedule.solving import answers, encoding
+from workflow_journal.features.schedule.solving import answers, solver
 from workflow_journal.features.schedule.solving.checker import violations
-from workflow_journal.features.schedule.solving.reading import read_puzzle
+from workflow_journal.features.schedule.solving.problem_file import read_puzzle
 
 SMALL = {"variables": {"x": "0..9", "y": "0..9"}, "constraints": ["x + y <= 10", "x < y"], "maximize": "3*x + y"}
 SUDOKU = "800000000003600000070090200050007000000045700000100030001000068008500010090000400"
@@ -131,7 +131,7 @@ def test_the_checker_runs_without_or_tools_and_rejects_tampering(folder):
 
 
 def test_a_wrong_answer_from_the_solver_is_never_given(folder, monkeypatch):
-    monkeypatch.setattr(encoding._Encoding, "_add", lambda self, constraint: None)
+    monkeypatch.setattr(solver._Encoding, "_add", lambda self, constraint: None)
     with pytest.raises(WorkflowError, match="the checker rejected"):
         answers.solve(read_puzzle(str(folder.root / saved(folder, SMALL))), 10)
 

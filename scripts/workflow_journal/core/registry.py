@@ -44,7 +44,7 @@ TOPICS: dict[str, dict[tuple[str, ...], str]] = {
         ("projects",): "brief.subprojects",
     },
     "scheduling": {("schedule", "solve"): "features.schedule.operations"},
-    "hosts": {("setup", "hook"): "features.hosts.operations"},
+    "hosts": {("setup",): "features.hosts.operations", ("hook",): "features.hosts.hooks"},
     "api": {("mcp",): "frontends.mcp"},
     "commands": {("help", "completion"): "frontends.help"},
 }

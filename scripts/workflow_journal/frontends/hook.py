@@ -8,7 +8,7 @@ import sys
 from ..commands.operation import invoke
 from ..core.context import Context
 from ..core.text import one_line
-from ..features.hosts.answer import SWITCH, TRIAL
+from ..features.hosts.hooks import SWITCH, TRIAL
 
 
 def answer_host(arguments: list[str], program: str) -> int:

@@ -28,7 +28,7 @@ def ready_tasks(project: Project, state: State, limit: int, name: str | None) ->
     """None where the journal alone can tell."""
     if not name and not is_in_use(project):
         return None
-    from .agents import agent
+    from .model import agent
     from .situation import look
 
     return look(project, state).ready(agent(project.settings, name) if name else None, limit)
@@ -53,7 +53,7 @@ def respect_claim(tx: Transaction, task: Task, status: str, name: str | None, to
     """Whether the move is recorded now. Raises where someone's claim forbids it."""
     if not is_in_use(tx.project) and not _was_claimed(tx.state, task):
         return False
-    from . import moves
+    from . import claims as moves
 
     if tx.edited_file:
         return moves.move_by_hand(tx, task, status)

@@ -29,7 +29,7 @@ class Lease(Record):
 Board = dict[str, Lease]  # By task id: the latest lease on each.
 
 
-def standing(board: Board, id: str, round: int) -> Lease | None:
+def current(board: Board, id: str, round: int) -> Lease | None:
     lease = board.get(id)
     return lease if lease and lease.round >= round else None
 

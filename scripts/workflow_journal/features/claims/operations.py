@@ -5,22 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 
 from ...commands.operation import find_operation, operation
-from ...commands.options import (
-    ALL,
-    COUNT,
-    DURATION,
-    REF,
-    TEXT,
-    agent_option,
-    argument,
-    flag,
-    option,
-)
-from ...commands.reply import (
-    Reply,
-    View,
-    lazy_listing,
-)
+from ...commands.options import ALL, COUNT, DURATION, REF, TEXT, agent_option, argument, flag, option
+from ...commands.reply import Reply, View, lazy_listing
 from ...core.errors import BadInput
 from ...core.records import Json
 from ...phases import items
@@ -74,7 +60,7 @@ def next_task(
 
 
 def _obstacles(project: Project, state: State, view: View, name: str | None) -> Reply:
-    from .agents import agent
+    from .model import agent
     from .situation import look
 
     situation, who, say = look(project, state), agent(project.settings, name) if name else None, project.say
@@ -146,7 +132,7 @@ def cancel(project: Project, ref: str, reason: str, agent: str | None, lease_id:
 def budget(
     project: Project, task: str | None, tokens: int | None, time: timedelta | None, attempts: int | None, clear: bool
 ) -> Reply:
-    from . import budgets
+    from . import model as budgets
 
     given = zip(
         budgets.MEASURES, (tokens, max(1, round(time.total_seconds())) if time else None, attempts), strict=True

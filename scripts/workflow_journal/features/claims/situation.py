@@ -16,10 +16,9 @@ from ...tasks import model as tasks
 from ...tasks.model import Task
 from ...workspace.globs import may_overlap
 from . import leases
-from .agents import Agent
 from .board import SharedBoard
-from .budgets import exhausted
 from .leases import HELD, Board, Lease
+from .model import Agent, exhausted
 
 
 class Situation:
@@ -35,7 +34,7 @@ class Situation:
     def lease(self, task: Task) -> Lease | None:
         """If the board has lost a claim, or is another clone's, the journal still tells of its first term."""
         id, start = task.id, self._start(task)
-        lease = leases.standing(self._board, id, self.round(id)) if id in self._board else None
+        lease = leases.current(self._board, id, self.round(id)) if id in self._board else None
         if not start or "lease" not in start.links or (lease and lease.attempt >= start.links["attempt"]):
             return lease
         holder, token, length, attempt = map(start.links.__getitem__, ("as", "lease", "length", "attempt"))

@@ -14,8 +14,8 @@ from ...phases import model as phases
 from ...store.project import Project
 from ...tasks.model import Task
 from ...tasks.text import task_summary
-from .budgets import budget
 from .leases import Lease
+from .model import budget
 
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 

@@ -11,12 +11,10 @@ from ...core.records import Record
 from ...core.text import Message, clip
 from ...events.model import last_time
 from ...store.project import Project
-from . import launch
-from .answer import SWITCH, TRIAL
+from . import hook_file as launch
 from .hook_file import Installed
-from .install import unreadable
-from .plan import hook_files
-from .receipt import RECEIPT, Receipt
+from .hooks import SWITCH, TRIAL
+from .install import RECEIPT, Receipt, hook_files, unreadable
 from .table import HOSTS
 
 WORKS, BROKEN, NOT_ON_PATH, NOT_RUN = "works", "broken", "not-on-path", "not-run"

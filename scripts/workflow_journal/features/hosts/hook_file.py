@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import json
+import os
+import re
+import shlex
+import sys
 from collections.abc import Iterator
 
+from ...core.files import bundled
 from ...core.records import Json, Record
 from ...core.text import Message
 from ...workspace.paths import fingerprint_of
-from . import launch
 from .json_text import JsonText, Place
 from .parts import Outcome, Part, utf8
 from .table import EDIT, Hooks
 
 _NEW_FILE = "{}\n"
+
+ANYWHERE = "workflow-journal"  # `workflow` is a reserved word in PowerShell.
+PROGRAMS = ("workflow", ANYWHERE)
+_AS_MODULE = ["-P", "-m", "workflow_journal"]
 
 
 class Installed(Record):
@@ -50,7 +58,7 @@ class HookFile(Part):
         document, found = self._open(content), note.get("found", ())
         for event, name in self._hooks.events.items():
             for hook in reversed([*self._find(document, event)]):
-                if launch.launcher_of(hook.command, self._host, event):
+                if launcher_of(hook.command, self._host, event):
                     is_alone = self._hooks.grouped and len(document.get(*hook.place[:-1])) == 1
                     document.remove(hook.place[:3] if is_alone else hook.place)
                     if document.get("hooks", name) == [] and f"hooks.{name}" not in found:
@@ -68,7 +76,7 @@ class HookFile(Part):
     def _add_hook(self, document: JsonText, event: str, note: Json) -> bool:
         """Returns whether the user's own version of it stays."""
         name, hook = self._hooks.events[event], next(self._find(document, event), None)
-        command = launch.spell(self._launcher, self._host, event)
+        command = spell(self._launcher, self._host, event)
         wanted = self._entry(event, command)
         if not hook:
             if document.get("hooks") is None:
@@ -77,10 +85,10 @@ class HookFile(Part):
                 document.append(("hooks",), [], name)
             document.append(("hooks", name), wanted)
         else:
-            launcher = launch.launcher_of(hook.command, self._host, event)
+            launcher = launcher_of(hook.command, self._host, event)
             if not launcher:
                 return True
-            if launcher == [launch.ANYWHERE] and len(self._launcher) == 1:  # A teammate on Windows needs it so.
+            if launcher == [ANYWHERE] and len(self._launcher) == 1:  # A teammate on Windows needs it so.
                 command, wanted = hook.command, self._entry(event, hook.command)
             if command != hook.command:
                 document.put((*hook.place, "command"), command)
@@ -104,7 +112,7 @@ class HookFile(Part):
             places = [handler for group in places for handler in _items(document, (*group, "hooks"))]
         for handler in places:
             command = document.get(*handler, "command")
-            if isinstance(command, str) and launch.calls_us(command, self._host, event):
+            if isinstance(command, str) and calls_us(command, self._host, event):
                 yield Installed(event, command, document.line_of((*handler, "command")), handler)
 
     def _open(self, content: bytes) -> JsonText:
@@ -128,3 +136,46 @@ def _items(document: JsonText, place: Place) -> list[Place]:
 def _shape(entry: Json, command: str) -> str:
     """A fingerprint of all but the command, which differs between machines."""
     return fingerprint_of(json.dumps(entry, sort_keys=True).replace(json.dumps(command), "").encode())
+
+
+def usual_program() -> str:
+    return ANYWHERE if os.name == "nt" else PROGRAMS[0]
+
+
+def on_path(program: str) -> str | None:
+    """Unlike `shutil.which`, never in the working folder, whose files a repository chooses."""
+    name = program + (".exe" if os.name == "nt" else "")
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def this_installation() -> list[str]:
+    script = bundled("scripts", "workflow.py")
+    return [
+        word.replace(os.sep, "/") for word in (sys.executable, *([script] if os.path.isfile(script) else _AS_MODULE))
+    ]
+
+
+def spell(launcher: list[str], host: str, event: str) -> str:
+    """Quotes go around single folders, because PowerShell takes a line that opens with one for a string."""
+    words = ("/".join(part and shlex.quote(part) for part in word.split("/")) for word in launcher)
+    return " ".join([*words, "hook", host, event])
+
+
+def calls_us(command: str, host: str, event: str) -> bool:
+    """Also inside a longer command of the user's own."""
+    return bool(re.search(rf"""\bworkflow([-_]journal)?(\.py|\.exe)?["']? +hook +{host} +{event}\b""", command))
+
+
+def launcher_of(command: str, host: str, event: str) -> list[str] | None:
+    """The words before `hook`, if `setup` on some machine could have written exactly this command."""
+    try:
+        words = shlex.split(command)[:-3]
+    except ValueError:
+        return None
+    if not words or spell(words, host, event) != command:
+        return None
+    program, *rest = words
+    is_script = len(rest) == 1 and rest[0].endswith("/workflow.py")
+    is_ours = os.path.isabs(program) and (is_script or rest == _AS_MODULE) if rest else program in PROGRAMS
+    return words if is_ours else None

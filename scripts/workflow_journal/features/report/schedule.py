@@ -10,7 +10,7 @@ from ...core.text import clip
 from ...store.cache import State
 from ...store.project import Project
 from ..schedule import plans as schedule
-from ..schedule.work import DEFAULT_MINUTES
+from ..schedule.model import DEFAULT_MINUTES
 
 if TYPE_CHECKING:
     from .sections import Bar, Gantt

@@ -5,24 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 
 from ...commands.operation import operation
-from ...commands.options import (
-    ALL,
-    COUNT,
-    DURATION,
-    MODEL,
-    Kind,
-    argument,
-    flag,
-    option,
-)
-from ...commands.reply import (
-    LIST_BYTES,
-    Reply,
-    View,
-    clipped,
-    listing,
-    to_json,
-)
+from ...commands.options import ALL, COUNT, DURATION, MODEL, Kind, argument, flag, option
+from ...commands.reply import LIST_BYTES, Reply, View, clipped, listing, to_json
 from ...core.context import Context
 from ...core.errors import BadInput
 from ...core.records import Json
@@ -31,9 +15,9 @@ from ...events.text import event_line
 from ...store.project import Project
 from ...workspace.layout import find_workspace
 from . import plans as planner
+from .model import DEFAULT_MINUTES
 from .solving import answers
-from .solving.reading import read_puzzle
-from .work import DEFAULT_MINUTES
+from .solving.problem_file import read_puzzle
 
 
 def _seconds(value: object) -> float:

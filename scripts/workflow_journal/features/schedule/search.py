@@ -6,9 +6,8 @@ from math import gcd
 
 from ortools.sat.python import cp_model
 
-from .draft import length_of
-from .solving.engine import run
-from .work import Plan, Slot, Work
+from .model import Plan, Slot, Work, length_of
+from .solving.solver import run
 
 
 def improve(work: Work, hint: Plan, bound: int, seconds: float) -> tuple[Plan, int]:

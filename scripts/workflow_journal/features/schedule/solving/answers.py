@@ -11,15 +11,14 @@ from ....store.project import Project
 from ....store.transaction import MAX_FIELD
 from ....workspace.paths import fingerprint, within
 from .checker import objective_of, violations
-from .documents import read_document
-from .problem import Puzzle
-from .reading import read_puzzle
+from .model import Puzzle
+from .problem_file import read_document, read_puzzle
 
 _VERDICTS = {"optimal": "PASS", "feasible": "PASS", "infeasible": "FAIL", "unknown": "WARN"}
 
 
 def solve(puzzle: Puzzle, seconds: float) -> Json:
-    from .encoding import search
+    from .solver import search
 
     answer = search(puzzle, seconds)
     if answer["values"] is not None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ....core.records import Json
 from ....core.text import Message
-from .problem import AllDifferent, Clause, Comparison, Constraint, NoOverlap, Puzzle, Sum, Table
+from .model import AllDifferent, Clause, Comparison, Constraint, NoOverlap, Puzzle, Sum, Table
 
 
 def violations(puzzle: Puzzle, values: Json, objective: object = None) -> list[str]:

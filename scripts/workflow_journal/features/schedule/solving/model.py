@@ -6,6 +6,9 @@ from ....core.records import Record
 
 Domain = list[tuple[int, int]]  # Ranges that include both ends.
 
+# CP-SAT counts in 64 bits, and compares objectives as floats, which hold whole numbers exactly up to 2**53.
+MAX_VALUE, MAX_SUM = 10**12, 10**15
+
 
 class Sum(Record):
     terms: dict[str, int]  # Variable -> coefficient.

@@ -1,16 +1,17 @@
-"""What there is to schedule: the open tasks, who may do each, and which cannot run side by side."""
+"""What there is to schedule, and the rules that any plan for it must keep."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from ...core.errors import BadInput
 from ...core.records import Json, Record
 from ...store.project import Project
 from ...workspace.globs import may_overlap
-from ..claims.agents import declared_agents
+from ..claims.model import declared_agents
 
 DEFAULT_MINUTES = 60
 MAX_TASKS, MAX_AGENTS = 1_000, 100
@@ -124,3 +125,27 @@ def _within(count: int, limit: int, what: str) -> None:
     if count > limit:
         cause = f"there are {count:,} {what}, and a schedule takes at most {limit:,}"
         raise BadInput("too-long", cause, "split the work into sub-projects")
+
+
+def violations(work: Work, plan: Plan, length: int, bound: int) -> Iterator[str]:
+    if odd := plan.keys() ^ work.jobs.keys():
+        yield f"{', '.join(sorted(odd))}: missing from the plan, or no part of the work"
+        return
+    for ref, job in work.jobs.items():
+        agent, start, end = plan[ref]
+        if start < 0 or end - start != job.minutes or (job.running and start):
+            yield f"{ref} cannot run from {start} to {end}"
+        if agent not in job.agents:
+            yield f"{ref} is not for {agent}"
+        yield from (f"{ref} starts before {earlier} ends" for earlier in job.after if start < plan[earlier].end)
+    lanes = [[ref for ref in plan if plan[ref].agent == agent] for agent in work.agents]
+    for group in (*lanes, *work.clashes):
+        for one, other in pairwise(sorted(group, key=lambda ref: plan[ref].start)):
+            if plan[one].end > plan[other].start:
+                yield f"{one} and {other} overlap"
+    if length != max((slot.end for slot in plan.values()), default=0) or bound > length:
+        yield f"the length {length} or the bound {bound} does not fit the plan"
+
+
+def length_of(plan: Plan) -> int:
+    return max((slot.end for slot in plan.values()), default=0)

@@ -18,8 +18,8 @@ import pytest
 
 from gated import copied_ticket
 from support import FIXTURES, REPOSITORY
-from workflow_journal.features.specs.examining import STRICT_ONLY, VALIDATORS, rule_of
-from workflow_journal.features.specs.spec.validators import SPEC_VALIDATORS
+from workflow_journal.features.specs.validators.spec import SPEC_VALIDATORS
+from workflow_journal.features.specs.validators.stages import STRICT_ONLY, VALIDATORS, rule_of
 
 FOLDER = FIXTURES / "validators"
 EVERY = {rule_of(validator): validator for validators in VALIDATORS.values() for validator in validators}

@@ -36,8 +36,9 @@ TOPICS: dict[str, dict[tuple[str, ...], str]] = {
     "quality": {("quality",): "features.checks.operations"},
     "specs": {("spec add", "spec diff", "spec plan"): "features.specs.operations"},
     "gates": {
-        ("gate spec", "gate plan", "gate impl", "gate fix", "gate stats"): "features.specs.operations",
-        ("review", "trace"): "features.specs.operations",
+        ("gate spec", "gate plan", "gate impl", "gate fix", "gate stats"): "features.specs.gates.operations",
+        ("review",): "features.specs.reviews.operations",
+        ("trace",): "features.specs.trace.operations",
     },
     "teams": {
         ("task renew", "task cancel", "mail", "budget"): "features.claims.operations",
@@ -65,9 +66,9 @@ CONTRIBUTIONS = {
     "checks_in_doubt": ["features.checks.contributions.checks_in_doubt if run"],
     "run_for_event": ["features.checks.contributions.run_for_event"],
     "show": ["features.specs.contributions.show_requirement if spec", "features.checks.contributions.show_receipt"],
-    "ticket_extracts": ["features.specs.telling.ticket_extracts"],
+    "ticket_extracts": ["features.specs.contributions.ticket_extracts"],
     "handoff_sections": [
-        "features.specs.telling.labels_section if spec",
+        "features.specs.contributions.labels_section if spec",
         "features.checks.contributions.handoff_section if run",
     ],
     "declared_commands": ["features.checks.contributions.command_lines"],

@@ -15,7 +15,7 @@ from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.project_types import project_type
-from ..specs.telling import coverage_slides
+from ..specs.trace.text import coverage_slides
 from .selection import Selection
 
 _NEXT_TASKS = 5

@@ -11,8 +11,8 @@ from ...core.text import minute
 from ...store.cache import State
 from ...store.project import Project
 from ..checks.receipts import Receipts, ending
-from ..specs.telling import links_of, tally_line
-from ..specs.trace import FACT, UNKNOWN, Tracer
+from ..specs.trace.chains import FACT, UNKNOWN, Tracer
+from ..specs.trace.text import links_of, tally_line
 from ..specs.work import Work
 from .schedule import gantt_section
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ...commands.reply import (
-    Reply,
-)
+from ...commands.reply import Reply
 from ...core.errors import BadInput
+from ...core.records import Json
+from ...core.text import clip
 from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...tasks.model import Task
-from .rounds import stage_line
+from .model import stage_line
 
 
 def stage(project: Project, state: State) -> str:
@@ -18,15 +18,19 @@ def stage(project: Project, state: State) -> str:
 
 
 def note_starting_files(project: Project, task: Task) -> None:
-    from .outset import note_outset
+    from .starting_files import note_files_at_start
 
-    note_outset(project, task)
+    note_files_at_start(project, task)
 
 
 def show_requirement(project: Project, state: State, ref: str) -> Reply | None:
-    from .telling import shown_requirement
+    from .trace.chains import Tracer
+    from .trace.text import chain_in_full
+    from .work import Work
 
-    return Reply(*shown) if (shown := shown_requirement(project, state, ref)) else None
+    work = Work(project, state)
+    chain = (requirement := work.requirement(ref)) and Tracer(work).chain(requirement)
+    return Reply({"requirement": chain}, chain_in_full(chain, project.say)) if chain else None
 
 
 def approvable(tx: Transaction, what: str, files: list[str]) -> tuple[str, str, str] | None:
@@ -34,7 +38,7 @@ def approvable(tx: Transaction, what: str, files: list[str]) -> tuple[str, str, 
     from ..checks.declared import declared_commands
     from .spec.changes import SUBJECT, compare
     from .spec.recording import named_files
-    from .spec.telling import losses_text
+    from .spec.text import losses_text
 
     if what != SUBJECT:
         return None
@@ -44,3 +48,25 @@ def approvable(tx: Transaction, what: str, files: list[str]) -> tuple[str, str, 
     if SUBJECT in declared_commands(tx.project):
         return None
     raise BadInput("nothing-to-approve", "no requirement is dropped or softened", "run `workflow spec diff` to see")
+
+
+def labels_section(project: Project, state: State) -> dict[str, tuple[list[str], int]]:
+    """For a handoff: a heading that counts the labels, over the requirements in most doubt."""
+    from .trace.chains import Tracer, doubts_first
+    from .trace.text import chain_line, tally_line
+    from .work import Work
+
+    chains = doubts_first(Tracer(Work(project, state)).everything())
+    lines = [f"{chain_line(chain)} — {clip(chain['why'], 100)}" for chain in chains]
+    return {f"{project.say('Requirements')} ({tally_line(chains)})": (lines, len(lines))}
+
+
+def ticket_extracts(project: Project, state: State, task: Json) -> list[tuple[str, str, str]]:
+    """For a context: each piece of the prompt, whole and cut short."""
+    from .text import program_for, ticket_prompt
+    from .work import Work
+
+    say, door = project.say, program_for(project)
+    last = say("When it is built") + say(": ") + f"{door} verify; {door} gate impl --task {task['ref']}"
+    pieces = [*ticket_prompt(Work(project, state), task), last]
+    return [(task["ref"], piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]

@@ -12,9 +12,8 @@ from ...store import marks
 from ...workspace.globs import matches, may_overlap
 from ...workspace.paths import fingerprint
 from ..checks.kinds import is_code, reasons_for
-from .outset import start_of
-from .spec.reading import path_of
-from .spec.recorded import recorded
+from .model import path_of, recorded
+from .starting_files import start_of
 from .work import Work
 
 _TICKET_TERMS = {"covers", "paths", "checks"}

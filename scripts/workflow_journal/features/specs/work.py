@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
 
+from ...commands.options import REF, option
+from ...core import __version__
 from ...core.errors import BadInput
 from ...core.records import Json
 from ...core.text import Message
@@ -16,14 +18,15 @@ from ...store.fold import STATUS_AFTER
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.globs import matches
+from ...workspace.paths import fingerprint
+from ..checks.baseline import earlier_contents, source_bytes
 from ..checks.receipts import Receipts
 from ..checks.trees import Files, differing
-from .edits import Edit, edits
-from .model import Requirement
-from .outset import outset, start_of
+from .model import Criterion, Requirement, is_fixing, path_of, recorded
 from .regime import Regime, regime
-from .rounds import is_fixing
-from .spec.current import requirements
+from .starting_files import files_at_start, start_of
+
+TASK_OPTION = option("task", "the task (default: the one in progress)", REF)
 
 Place = tuple[str, int]
 
@@ -124,7 +127,7 @@ class Change(Work):
 
     @cached_property
     def before(self) -> Files:
-        return outset(self.project, self.task, self.start, self.receipts.tree)
+        return files_at_start(self.project, self.task, self.start, self.receipts.tree)
 
     @cached_property
     def files(self) -> Files:
@@ -160,7 +163,7 @@ class Change(Work):
         """Of a ticket that began after ours, only what has changed since then."""
         start = start_of(self.state, task)
         is_later = start and start.key > self.start.key
-        before = outset(self.project, task, start, self.receipts.tree) if start and is_later else self.before
+        before = files_at_start(self.project, task, start, self.receipts.tree) if start and is_later else self.before
         return [path for path in differing(before, self.files) if matches(path, task["paths"])]
 
 
@@ -184,3 +187,59 @@ def _in_progress(state: State) -> Json:
 
 def _wordings(requirements: list[Requirement]) -> list[object]:
     return [(one.id, one.text, one.priority, [criterion.text for criterion in one.criteria]) for one in requirements]
+
+
+class Edit:
+    """One file's. A version is empty if there was no such file, and None if it is binary, huge or lost."""
+
+    def __init__(self, before: bytes | None, after: bytes | None) -> None:
+        self.before, self.after = _lines(before), _lines(after)
+
+    @cached_property
+    def added(self) -> list[tuple[int, str]]:
+        known = set(self.before or ())
+        return [(number, line) for number, line in enumerate(self.after or (), 1) if line not in known]
+
+    @property
+    def first_line(self) -> int:
+        before, after = self.before or [], self.after or []
+        differing = (number for number, pair in enumerate(zip(before, after, strict=False), 1) if pair[0] != pair[1])
+        return next(differing, max(1, min(len(before) + 1, len(after))))
+
+
+def edits(project: Project, before: Files, after: Files, paths: list[str]) -> dict[str, Edit]:
+    earlier = earlier_contents(project, {path: before[path] for path in paths if path in before})
+    return {
+        path: Edit(earlier.get(path) if path in before else b"", source_bytes(project, path) if path in after else b"")
+        for path in paths
+    }
+
+
+def _lines(content: bytes | None) -> list[str] | None:
+    if content is None or b"\0" in content:
+        return None
+    return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+
+
+def requirements(project: Project, state: State) -> list[Requirement]:
+    """In the order of the files. One that is no longer in them comes last, at the line where it was recorded."""
+    record = recorded(state)
+    if not record.in_force:
+        return []
+    key = repr((__version__, record.version, [(file, fingerprint(path_of(project, file))) for file in record.files]))
+    places = project.memo.get("spec-places", key, lambda: _places(project, state))
+    placed = [_placed(record.in_force[id], *place) for id, place in places.items()]
+    return placed + [one for id, one in record.in_force.items() if id not in places]
+
+
+def _places(project: Project, state: State) -> Json:
+
+    from .spec.changes import compare
+
+    found = compare(project, state).found
+    return {before.id: [now.file, now.line, dict(now.criteria)] for now, before, _ in found if before}
+
+
+def _placed(one: Requirement, file: str, line: int, criteria_lines: dict[str, int]) -> Requirement:
+    criteria = [Criterion(text, criteria_lines.get(text, line)) for text, _ in one.criteria]
+    return one._replace(file=file, line=line, criteria=criteria)

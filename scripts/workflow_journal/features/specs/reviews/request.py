@@ -9,9 +9,9 @@ from ....core.files import bundled, read_any_text
 from ....core.masking import mask
 from ....core.records import Json
 from ....phases import model as phases
-from ..telling import requirement_lines, ticket_lines, ticket_prompt
+from ..findings import SEVERITIES, dimensions_of
+from ..text import requirement_lines, ticket_lines, ticket_prompt
 from ..work import Change, Work
-from .findings import SEVERITIES, dimensions_of
 
 MOST_FINDINGS = 100
 _WORK_CHARACTERS = 60_000

@@ -1,1 +1,1 @@
-"""Specs: reading the requirements in Markdown, keeping their ids, and checking them."""
+"""Reading the requirements in Markdown, keeping their ids, and recording how they change."""

@@ -1,21 +1,28 @@
-"""How the spec files differ from what is recorded."""
+"""What the spec files say, and how that differs from what is recorded."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
+from ....core.encoding import decode_text
+from ....core.errors import BadInput
+from ....core.files import read_bytes
+from ....core.masking import mask
 from ....core.records import Record
+from ....core.text import Message
 from ....journal.entry import derived_id
 from ....store.cache import State
 from ....store.project import Project
-from ..model import BINDING, Requirement, criteria_of
+from ....store.transaction import MAX_FIELD
+from ..model import BINDING, Reading, Recorded, Requirement, Skipped, criteria_of, path_of, recorded
 from .identity import Identified, identify
-from .reading import Skipped, read_files
-from .recorded import Recorded, recorded
 from .softening import softening
 
 SUBJECT = "spec"  # Of an approval.
 KINDS = ("removed", "softened", "changed", "renamed", "moved", "added")
+
+MAX_BYTES = 5_000_000
 
 
 class Change(Record):
@@ -83,3 +90,49 @@ def _change(project: Project, before: Requirement | None, now: Requirement, adde
     if before.id != now.id:
         return Change("renamed", now, before)
     return Change("moved", now, before) if before.file != now.file else None
+
+
+def read_files(project: Project, files: Sequence[str]) -> Reading:
+    """A file that is gone says nothing."""
+    from .reader import read
+
+    readings = [read(_text(project, file), file) for file in files]
+    found = [one for reading in readings for one in reading.requirements]
+    skipped = [one for reading in readings for one in reading.skipped]
+    for one in found:
+        if any(len(text) > MAX_FIELD for text in (one.text, *criteria_of(one))):
+            cause = Message(
+                "{file}:{line}: this requirement has more than {limit:,} characters",
+                file=one.file,
+                line=one.line,
+                limit=MAX_FIELD,
+            )
+            raise BadInput("too-long", cause, "split it in several")
+    if not project.settings.value("mask_secrets"):
+        return Reading(found, skipped)
+    # As the journal would hold them, or a spec with a secret in it would never equal its record.
+    return Reading([*map(_masked, found)], [one._replace(text=mask(one.text)[0]) for one in skipped])
+
+
+def _text(project: Project, file: str) -> str:
+    path = path_of(project, file)
+    if not os.path.isfile(path):
+        return ""
+    if (size := os.path.getsize(path)) > MAX_BYTES:
+        raise BadInput(
+            "too-long",
+            "{file} has {size:,} bytes, and the limit is {limit:,}",
+            "split it in several",
+            file=file,
+            size=size,
+            limit=MAX_BYTES,
+        )
+    content = read_bytes(path)
+    if content.startswith((b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
+        raise BadInput("not-markdown", "{file} is not a text file", "save it as Markdown, and add that", file=file)
+    return decode_text(content, file)
+
+
+def _masked(one: Requirement) -> Requirement:
+    criteria = [criterion._replace(text=mask(criterion.text)[0]) for criterion in one.criteria]
+    return one._replace(text=mask(one.text)[0], criteria=criteria)

@@ -8,9 +8,8 @@ from itertools import count
 
 from ....core.records import Record
 from ....journal.entry import derived_id
-from ..model import Requirement, criteria_of
+from ..model import Recorded, Requirement, criteria_of
 from .meaning import likeness, terms
-from .recorded import Recorded
 
 # Shares of their terms that two wordings have in common. Below these, one was dropped and another added.
 _ALIKE, _ALIKE_IN_PLACE = 0.55, 0.3

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from unicodedata import normalize, numeric
 
 from ....core.records import Record
-from . import asking, wording
+from . import modals, vocabulary
 
 _WORD = re.compile(r"[\u3400-\u9fff]|\d+(?:\.\d+)?|[^\W\d_\u3400-\u9fff]+|[<>=≤≥%+#]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
@@ -51,6 +51,29 @@ _BEFORE = re.compile(
 )
 _AFTER = re.compile(r"(?P<most>[以之]?[內内]|以下| ?or (?:less|fewer))|(?P<least>以上| ?or more)")
 
+VAGUE = re.compile(
+    r"(?i)\b(?:(?<!fail )fast(?![- ]forward)|quickly|promptly|soon|timely|efficient(?:ly)?|performant|scalable"
+    r"|user-friendly|easy|easily|intuitive(?:ly)?|seamless(?:ly)?|robust|reasonabl[ey]|adequate(?:ly)?|as needed"
+    r"|(?:as|where|if|when) (?:appropriate|possible|necessary|practical))\b"
+    r"|快速(?![鍵键排])|迅速|[盡儘尽][快速量]|[盡儘尽]可能"
+    r"|高效|友善|友好|易[於于用]|直[覺觉]|流[暢畅]|適當|适当|合理|必要[時时]|視情況"
+)
+OPEN_ENDED = re.compile(
+    r"(?i)\b(?:etc|and so on|and more|and the like|but not limited to)\b|等等|諸如此類|但不限[於于]"
+)
+UNTESTABLE = re.compile(
+    r"(?i)\b(?:(?:bug|error)-free|(?:no|zero|without|free of) (?:bugs|defects)|future-proof"
+    r"|100 ?% (?:uptime|availab\w+|reliable|secure|safe)|(?:completely|perfectly|totally) (?:secure|safe|reliable)"
+    r"|(?:all|every|any) (?:possible|conceivable)|(?:try|strive|aim|attempt) to be)\b"
+    r"|\b(?:never (?:fail|crash|go down)|works? (?:well|correctly|properly|as expected))(?=\W*$)"
+    r"|永不(?:當機|故障|出錯)|[絕绝][對对]安全|零(?:錯誤|缺陷|故障)|沒有任何(?:錯誤|缺陷)"
+    r"|所有可能|完美|(?:正常運作|運作正常)(?=\W*$)"
+)
+PLACEHOLDER = re.compile(
+    r"(?a)\b(?:TBD|TBC|TBA|TODO(?! (?:list|item|comment))|FIXME|XXX|(?i:tbd|to be (?:determined|decided|defined)"
+    r"|lorem ipsum|needs clarification))\b|[?？]{3}|\{\{[^{}]{1,200}\}\}|待[定補补](?![位貨])|待填(?![寫写])"
+)
+
 
 class Limit(Record):
     side: str  # most, least or exactly
@@ -66,12 +89,12 @@ def words(text: str) -> list[str]:
 
 def gist(text: str) -> tuple[str, ...]:
     """What is asked, apart from how strongly and whether for or against."""
-    return tuple(_ENDING.sub("", word) for word in words(asking.without_modals(text)) if word not in _FILLERS)
+    return tuple(_ENDING.sub("", word) for word in words(modals.without_modals(text)) if word not in _FILLERS)
 
 
 def terms(text: str) -> frozenset[str]:
     """The words that tell one requirement from another. In Chinese, pairs of characters too."""
-    telling = gist(_COMMON.sub(" ", asking.without_modals(text)))
+    telling = gist(_COMMON.sub(" ", modals.without_modals(text)))
     return frozenset(telling).union(a + b for a, b in pairwise(telling) if a[0] >= "\u3400" <= b[0])
 
 
@@ -80,7 +103,7 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def forbids(text: str) -> bool:
-    return len(_FORBIDS.findall(asking.unquoted(text))) % 2 == 1
+    return len(_FORBIDS.findall(modals.unquoted(text))) % 2 == 1
 
 
 def limits(text: str) -> list[Limit]:
@@ -101,7 +124,7 @@ def limits(text: str) -> list[Limit]:
 
 def figures(text: str) -> list[tuple[float, str]]:
     """Each amount with its unit, whatever it bounds. That of `AES-256` counts, and that of `FR-2` does not."""
-    text = _in_digits(wording.ID.sub(" ", text)).replace("-", " ")
+    text = _in_digits(vocabulary.ID.sub(" ", text)).replace("-", " ")
     return [_measured(amount) for amount in _AMOUNT.finditer(text)]
 
 
@@ -122,3 +145,9 @@ def _value(spelled: str) -> int:
     for digit in (int(numeric(character)) for character in spelled.replace("两", "二").replace("兩", "二")):
         total, last = (total + (last or 1) * digit, 0) if digit >= 10 else (total, digit)
     return total + last
+
+
+def without_loose_words(text: str) -> str:
+    for pattern in (VAGUE, OPEN_ENDED, UNTESTABLE, PLACEHOLDER):
+        text = pattern.sub(" ", text)
+    return text

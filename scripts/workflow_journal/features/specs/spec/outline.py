@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ....core.records import Record
-from . import asking, wording
+from . import modals, vocabulary
 
 _BLOCKS = MarkdownIt("js-default", {"html": True}).disable("inline")
 _INLINE = MarkdownIt("js-default", {"html": True})
@@ -45,7 +45,7 @@ class Node(Record):
 
     @property
     def text(self) -> str:
-        return wording.joined([sentence.text for sentence in self.sentences])
+        return vocabulary.joined([sentence.text for sentence in self.sentences])
 
 
 def outline(markdown: str) -> list[Node]:
@@ -139,7 +139,7 @@ def _ends(text: str) -> Iterator[int]:
     for stop in _STOP.finditer(text):
         before = text[max(start, stop.end() - 300) : stop.end()].strip()
         if stop["stop"]:
-            is_number = re.fullmatch(r"[\d.]+", before) or not wording.split_id(before + " X")[1][:-1]
+            is_number = re.fullmatch(r"[\d.]+", before) or not vocabulary.split_id(before + " X")[1][:-1]
             is_end = not is_number and not _NO_SENTENCE.search(before)
         else:
             after = text[stop.end() : stop.end() + 300].partition("\n")[0].strip()
@@ -151,9 +151,9 @@ def _ends(text: str) -> Iterator[int]:
 
 def _starts_afresh(before: str, line: str) -> bool:
     """People put one statement on each line, with no full stops, as often as they wrap a long one."""
-    if _BULLET.match(line) or wording.split_field(line)[0] or wording.step(line):
+    if _BULLET.match(line) or vocabulary.split_field(line)[0] or vocabulary.step(line):
         return True
     if before.endswith((",", "，", "、")) or re.search(r"\b(?:see|in|of|by|to|and|or|with|the|a|that)$", before):
         return False
-    is_own = not line[:1].islower() and all(asking.priority(one) or asking.states_a_rule(one) for one in (line, before))
-    return bool(is_own or wording.split_id(line)[0] or wording.split_field(before)[0] in ("priority", "aside"))
+    is_own = not line[:1].islower() and all(modals.priority(one) or modals.states_a_rule(one) for one in (line, before))
+    return bool(is_own or vocabulary.split_id(line)[0] or vocabulary.split_field(before)[0] in ("priority", "aside"))

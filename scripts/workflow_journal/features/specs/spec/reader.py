@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..model import BINDING, Criterion
-from . import asking, wording
-from .draft import SET_ASIDE, Draft, Place
+from ..model import BINDING, Criterion, Reading, Skipped
+from . import modals, vocabulary
+from .draft import SET_ASIDE, Draft, Place, Row, rows
 from .outline import Node, Sentence, outline
-from .reading import Reading, Skipped
-from .rows import Row, rows
 
 
 def read(markdown: str, file: str) -> Reading:
@@ -60,7 +58,7 @@ class _Reader:
         return self.last
 
     def rank(self, draft: Draft, value: Sentence) -> None:
-        if known := wording.rank(value.text):
+        if known := vocabulary.rank(value.text):
             draft.tag = known
         elif value.text.strip("-–— "):
             self.skip("unknown-priority", value)
@@ -78,7 +76,7 @@ class _Reader:
             elif node.kind == "item":
                 inside = self.statements(node, below)
                 self.blocks(node.children, inside)
-                if inside.section == "criteria" and not node.children and not wording.split_field(node.text)[1]:
+                if inside.section == "criteria" and not node.children and not vocabulary.split_field(node.text)[1]:
                     below = inside  # A label whose list was not indented.
             elif node.kind == "table":
                 for row in rows(node, expects_requirements=below.expects_requirements):
@@ -87,18 +85,18 @@ class _Reader:
                 self.skip(node.kind, node.sentences[0])
 
     def heading(self, node: Node, place: Place) -> None:
-        id, title = wording.split_id(node.text)
-        field, rest = wording.split_field(title)
-        is_one, name = wording.split_title(title)
-        section, rank = wording.section(title), wording.heading_rank(title)
+        id, title = vocabulary.split_id(node.text)
+        field, rest = vocabulary.split_field(title)
+        is_one, name = vocabulary.split_title(title)
+        section, rank = vocabulary.section(title), vocabulary.heading_rank(title)
         self.scenario = None
         if place.section == "background" or (node is self.title and not id and not is_one):
             pass
-        elif field == "scenario" or wording.type_of(id) == "criterion":
+        elif field == "scenario" or vocabulary.type_of(id) == "criterion":
             place = place._replace(section="criteria", owner=place.owner or self.last)
             self.criterion(id, Sentence(rest, node.line), place, opens=True)
         elif id or is_one or (_is_sentence(title) and not rank):
-            id, name = (id, name) if id else wording.split_trailing_id(name)
+            id, name = (id, name) if id else vocabulary.split_trailing_id(name)
             draft = self.start(id, name, node.line, place)
             draft.title = draft.sentences.pop()
             draft.heading, place = title, place.inside(draft)
@@ -118,14 +116,14 @@ class _Reader:
         below = opened = place
         whole = node.kind == "item" or place.section in ("criteria", *SET_ASIDE)
         for sentence in _statements(node, whole=whole):
-            is_under = sentence.has_bullet or (opened.section == "criteria" and wording.step(sentence.text))
+            is_under = sentence.has_bullet or (opened.section == "criteria" and vocabulary.step(sentence.text))
             below = self.statement(sentence, node, opened if is_under else place)
             opened = opened if is_under else below
         return below
 
     def statement(self, sentence: Sentence, node: Node, place: Place) -> Place:
-        id, text = wording.split_id(sentence.text)
-        field, rest = wording.split_field(text)
+        id, text = vocabulary.split_id(sentence.text)
+        field, rest = vocabulary.split_field(text)
         owner, is_item = place.owner or self.last, node.kind == "item" or sentence.has_bullet
         if place.section == "background" or (place.section in SET_ASIDE and not id and not place.owner):
             self.skip(place.section, sentence)
@@ -163,53 +161,53 @@ class _Reader:
 
     def unlabelled(self, sentence: Sentence, node: Node, place: Place, *, is_declared: bool) -> Place:
         text, is_item = sentence.text, node.kind == "item" or sentence.has_bullet
-        if asking.announces_requirements(text):
+        if modals.announces_requirements(text):
             self.skip("prose", sentence)
-            return Place("requirement", "should" if asking.priority(text) == "should" else "")
-        if stem := asking.lead_in(text):
-            return Place("requirement", asking.priority(text), lead_in=stem)
+            return Place("requirement", "should" if modals.priority(text) == "should" else "")
+        if stem := modals.lead_in(text):
+            return Place("requirement", modals.priority(text), lead_in=stem)
         is_label = text.endswith((":", "：")) or (
             len(text.split()) < 4 and len(text.encode()) < 28 and text[-1:] not in ".。"
         )
-        rank = wording.heading_rank(text) if is_label else ""
+        rank = vocabulary.heading_rank(text) if is_label else ""
         is_group = is_label and not sentence.has_bullet and _names_a_group(node)
         is_listed = is_item and place.expects_requirements and not is_group
         is_asked = (
-            asking.asks(text, listed=place.expects_requirements or (is_item and place.has_asking_items))
-            or wording.split_tag(text)[0]
-            or (place.section != "overview" and asking.states_a_rule(text))
+            modals.asks(text, listed=place.expects_requirements or (is_item and place.has_asking_items))
+            or vocabulary.split_tag(text)[0]
+            or (place.section != "overview" and modals.states_a_rule(text))
         )
         if text and not rank and (is_declared or is_listed or is_asked):
             gap = " " if place.lead_in[-1:].isascii() else ""
             draft = self.start("", (place.lead_in + gap + text).strip(), sentence.line, place)
             return Place(place.section, owner=draft) if is_item or text.endswith((":", "：")) else place
-        section = "requirement" if rank else wording.section(text) if is_label else ""
+        section = "requirement" if rank else vocabulary.section(text) if is_label else ""
         if not section and text:
             self.skip("prose", sentence)
         return place._replace(section=section or place.section, priority=rank or place.priority)
 
     def is_criterion(self, id: str, place: Place) -> bool:
         """Among criteria, a known id says which requirement one is for. A new id starts a requirement."""
-        return wording.type_of(id) == "criterion" or (place.section == "criteria" and (not id or id in self.ids))
+        return vocabulary.type_of(id) == "criterion" or (place.section == "criteria" and (not id or id in self.ids))
 
     def is_step(self, text: str, owner: Draft | None) -> bool:
-        step = wording.step(text)
+        step = vocabulary.step(text)
         if not step or not owner:
             return False
-        has_outcome = wording.has_outcome(text)
+        has_outcome = vocabulary.has_outcome(text)
         if step == "given":
-            return has_outcome or not (asking.asks(text) or text.lower().startswith("given that"))
-        is_trigger = step == "when" and asking.asks(text)  # "When X, the system shall Y" is a requirement.
+            return has_outcome or not (modals.asks(text) or text.lower().startswith("given that"))
+        is_trigger = step == "when" and modals.asks(text)  # "When X, the system shall Y" is a requirement.
         return not is_trigger and (self.scenario is not None or (step == "when" and has_outcome))
 
     def criterion(self, id: str, sentence: Sentence, place: Place, *, opens: bool = False) -> None:
-        text, step = sentence.text, wording.step(sentence.text)
-        target = _target(id) or ("" if place.owner else wording.split_trailing_id(text)[0])
+        text, step = sentence.text, vocabulary.step(sentence.text)
+        target = _target(id) or ("" if place.owner else vocabulary.split_trailing_id(text)[0])
         if not text:
             return
-        if self.scenario and step and not id and (step == "then" or not wording.has_outcome(self.scenario[-1].text)):
+        if self.scenario and step and not id and (step == "then" or not vocabulary.has_outcome(self.scenario[-1].text)):
             earlier = self.scenario[-1]
-            self.scenario[-1] = earlier._replace(text=wording.joined([earlier.text, text]))
+            self.scenario[-1] = earlier._replace(text=vocabulary.joined([earlier.text, text]))
             return
         self.scenario = None
         if target:
@@ -225,11 +223,11 @@ class _Reader:
         if place.section == "background" or (place.section in SET_ASIDE and not id):
             self.skip(place.section, whole)
         elif self.is_criterion(id, place) or (id and criteria and not texts):
-            text = wording.joined(one.text for one in criteria) or (
+            text = vocabulary.joined(one.text for one in criteria) or (
                 whole.text.partition(" | ")[2] if id else whole.text
             )
             self.criterion(id, Sentence(text, whole.line), place)
-        elif texts and (id or is_listed or any(map(asking.asks, texts))):
+        elif texts and (id or is_listed or any(map(modals.asks, texts))):
             draft = self.start(id, texts[-1], whole.line, place)
             draft.title, draft.criteria = " ".join(texts[:-1]), criteria
             self.rank(draft, Sentence(priority, whole.line))
@@ -242,18 +240,20 @@ def _statements(node: Node, *, whole: bool) -> list[Sentence]:
     groups: list[list[Sentence]] = []
     holds = False
     for sentence in node.sentences:
-        is_marked = sentence.has_bullet or wording.split_id(sentence.text)[0] or wording.split_field(sentence.text)[0]
+        is_marked = (
+            sentence.has_bullet or vocabulary.split_id(sentence.text)[0] or vocabulary.split_field(sentence.text)[0]
+        )
         is_step = (
             groups
-            and wording.step(sentence.text)
-            and (wording.step(sentence.text) == "given" or wording.step(groups[-1][0].text))
+            and vocabulary.step(sentence.text)
+            and (vocabulary.step(sentence.text) == "given" or vocabulary.step(groups[-1][0].text))
         )
         if holds and not is_marked and not is_step:
             groups[-1].append(sentence)
         else:
             groups.append([sentence])
             holds = bool(whole or is_marked)
-    return [group[0]._replace(text=wording.joined(one.text for one in group)) for group in groups]
+    return [group[0]._replace(text=vocabulary.joined(one.text for one in group)) for group in groups]
 
 
 def _within(outer: str, inner: str) -> str:
@@ -264,29 +264,29 @@ def _within(outer: str, inner: str) -> str:
 
 def _target(id: str) -> str:
     """The requirement that `FR-1` or `AC-FR-1-02` stands for in front of a criterion."""
-    if wording.type_of(id) != "criterion":
+    if vocabulary.type_of(id) != "criterion":
         return id
     match = re.fullmatch(r"AC[-_]([A-Z].*)[-_.]\d+", id)
-    return match[1] if match and wording.ID.fullmatch(match[1]) else ""
+    return match[1] if match and vocabulary.ID.fullmatch(match[1]) else ""
 
 
 def _is_sentence(title: str) -> bool:
     is_long = len(title.split()) > 3 or (not title.isascii() and len(title) > 7)
-    return is_long and asking.asks(title) and not re.match(r"(?i)(?:what|why|how|who|things)\b", title)
+    return is_long and modals.asks(title) and not re.match(r"(?i)(?:what|why|how|who|things)\b", title)
 
 
 def _most_items_ask(nodes: list[Node]) -> bool:
     """Half or more, leaving out the one that is in doubt."""
     items = [node.text for node in nodes if node.kind == "item"]
     items += [one.text for node in nodes if node.kind == "paragraph" for one in node.sentences if one.has_bullet]
-    return 2 * sum(map(asking.asks, items)) >= max(1, len(items) - 1)
+    return 2 * sum(map(modals.asks, items)) >= max(1, len(items) - 1)
 
 
 def _names_a_group(item: Node) -> bool:
     """Whether a short item names a group, rather than being a requirement with criteria of its own."""
     below = [*item.sentences[1:], *(one for child in item.children[:1] for one in child.sentences)]
     first = below[0].text if below else ""
-    if not first or wording.split_field(first)[0] or wording.step(first) == "given":
+    if not first or vocabulary.split_field(first)[0] or vocabulary.step(first) == "given":
         return False
-    id = wording.split_id(first)[0]
-    return wording.type_of(id) != "criterion" and bool(id or asking.asks(first) or item.text.endswith((":", "：")))
+    id = vocabulary.split_id(first)[0]
+    return vocabulary.type_of(id) != "criterion" and bool(id or modals.asks(first) or item.text.endswith((":", "：")))

@@ -13,10 +13,9 @@ from ....tasks import rules as tasks
 from ....tasks.model import every_task
 from ....workspace.paths import stored_path, within
 from ...checks.approvals import approver
+from ..model import path_of, record_drop, record_file, record_requirement, spec_files
 from .changes import SUBJECT, Comparison, compare, is_reworded
-from .reading import path_of
-from .recorded import record_drop, record_file, record_requirement, spec_files
-from .telling import losses_text
+from .text import losses_text
 
 
 def named_files(project: Project, state: State, typed: Sequence[str]) -> list[str]:

@@ -6,8 +6,8 @@ import re
 
 from ....core.language import Language
 from ..model import BINDING, PRIORITIES, Requirement, criteria_of
-from . import asking, meaning
-from .loose_words import without_loose_words
+from . import meaning, modals
+from .meaning import without_loose_words
 
 _WAY_OUT = re.compile(
     r"(?i)\b(?:(?:where|when|if|as)(?:ever| far as| much as)? (?:possible|feasible|practica(?:ble|l)|appropriate|needed"
@@ -50,7 +50,7 @@ def softening(say: Language, before: Requirement, now: Requirement, added: list[
 
 
 def _has_a_weaker_clause(before: str, after: str) -> bool:
-    old, new = asking.modals(before), asking.modals(after)
+    old, new = modals.modals(before), modals.modals(after)
     return len(old) == len(new) > 1 and sum(map(PRIORITIES.index, new)) > sum(map(PRIORITIES.index, old))
 
 
@@ -59,7 +59,7 @@ def _is_reversed(before: str, after: str) -> bool:
 
 
 def _ways_out(text: str) -> int:
-    return len(_WAY_OUT.findall(asking.unquoted(text)))
+    return len(_WAY_OUT.findall(modals.unquoted(text)))
 
 
 def _loosenings(before: str, after: str) -> list[tuple[float, meaning.Limit]]:

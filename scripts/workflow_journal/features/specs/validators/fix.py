@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ....core.errors import Problem
 from ....core.text import Message
 from ....store import marks
-from ..rounds import failures
+from ..model import failures
 from ..work import Change
 from .impl import IMPL_VALIDATORS
 

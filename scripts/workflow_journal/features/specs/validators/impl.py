@@ -15,7 +15,7 @@ from ...checks.baseline import Baseline, baseline
 from ...checks.plan import make_plan
 from ...checks.shortcuts import shortcuts_since
 from ..doubts import Doubts, is_product
-from ..reviews.findings import findings
+from ..findings import findings
 from ..work import Change
 from .plan import blind_check, missing_check, open_finding, unknown_check, unknown_requirement
 

@@ -14,8 +14,8 @@ from ....tasks import model as tasks
 from ....tasks.rules import dependency_cycles
 from ...checks.refusals import refusal
 from ..doubts import Doubts, overlap
+from ..findings import blocking_findings
 from ..model import BINDING
-from ..reviews.findings import blocking_findings
 from ..work import Change, Work
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ....core.errors import BadInput
-from ....core.records import Json
-from ....journal.entry import Entry
-from ....store import marks
-from ....store.cache import State
-from ..work import Work
+from ...core.errors import BadInput
+from ...core.records import Json
+from ...journal.entry import Entry
+from ...store import marks
+from ...store.cache import State
+from .work import Work
 
 DIMENSIONS = {"spec": ("fit", "completeness"), "plan": ("soundness",), "impl": ("fidelity", "test-strength")}
 SEVERITIES = ("blocker", "major", "minor")
@@ -17,14 +17,14 @@ def dimensions_of(work: Work) -> tuple[str, ...]:
     return DIMENSIONS["impl" if work.stage == "fix" else work.stage]
 
 
-def reviews(state: State, subject: str | None = None) -> list[Entry]:
+def reviews_of(state: State, subject: str | None = None) -> list[Entry]:
     """Oldest first."""
     found = marks.about(state, "review", subject)[::-1] if subject else marks.of_family(state, "review")
     return [mark for mark in found if mark.kind == "review.recorded"]
 
 
 def findings(state: State, subject: str | None = None) -> list[Json]:
-    return [finding for review in reviews(state, subject) for finding in findings_of(state, review)]
+    return [finding for review in reviews_of(state, subject) for finding in findings_of(state, review)]
 
 
 def findings_of(state: State, review: Entry) -> list[Json]:
@@ -57,7 +57,7 @@ def finding_called(state: State, ref: str) -> Json:
 
 def judged(work: Work) -> list[Json]:
     """Each dimension's latest review, and whether that was of the work as it is now."""
-    last = {name: review for review in reviews(work.state, work.subject) for name in review.links["dimensions"]}
+    last = {name: review for review in reviews_of(work.state, work.subject) for name in review.links["dimensions"]}
     return [
         {"dimension": name, "by": review.links["as"], "stale": review.links["digest"] != work.digest}
         if (review := last.get(name))

@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from ..model import PRIORITIES
-from .patterns import name_of, named
+
+
+def named(patterns: Mapping[str, str]) -> re.Pattern[str]:
+    """One pattern, of whose match `name_of` says which of them it was."""
+    return re.compile("|".join(f"(?P<{name.replace('-', '_')}>{one})" for name, one in patterns.items()), re.I | re.A)
+
+
+def name_of(match: re.Match[str] | None) -> str:
+    return (match.lastgroup or "").replace("_", "-") if match else ""
+
 
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|『[^『』]*』")
 _ACTOR = "[者戶户員员統统人客商]"  # How the name of someone who acts ends. After a verb, 得 is only part of it.

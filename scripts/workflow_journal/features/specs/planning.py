@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from ....core.records import Json
-from ....events import model as history
-from ....store import marks
-from ....store.cache import State
-from ....store.project import Project
-from ....store.transaction import Transaction
-from ....tasks import model as tasks
-from ....tasks import rules as changing
-from ..model import BINDING, PRIORITIES
-from .current import requirements
-from .telling import shortened
+from ...core.records import Json
+from ...events import model as history
+from ...store import marks
+from ...store.cache import State
+from ...store.project import Project
+from ...store.transaction import Transaction
+from ...tasks import model as tasks
+from ...tasks import rules as changing
+from .model import BINDING, PRIORITIES
+from .spec.text import shortened
+from .work import requirements
 
 _EVENTS = 10
 

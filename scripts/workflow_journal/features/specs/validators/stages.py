@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ...core.errors import Problem
-from ...core.records import Record
-from .spec.validators import SPEC_VALIDATORS, spec_for_gate
-from .validators.fix import FIX_VALIDATORS
-from .validators.impl import IMPL_VALIDATORS, empty_change, outside_paths, standing_failure
-from .validators.plan import PLAN_VALIDATORS, clashing_tickets, dropped_dependency, missing_paths, open_finding
-from .work import Change, Work
+from ....core.errors import Problem
+from ....core.records import Record
+from ..work import Change, Work
+from .fix import FIX_VALIDATORS
+from .impl import IMPL_VALIDATORS, empty_change, outside_paths, standing_failure
+from .plan import PLAN_VALIDATORS, clashing_tickets, dropped_dependency, missing_paths, open_finding
+from .spec import SPEC_VALIDATORS, spec_for_gate
 
 Validator = Callable[[Any], Iterable[Problem]]
 

@@ -28,13 +28,13 @@ def start_of(state: State, task: Json) -> Entry | None:
     return start
 
 
-def note_outset(project: Project, task: Json) -> None:
+def note_files_at_start(project: Project, task: Json) -> None:
     """To be called when `task` has just been started."""
     if start := project.read(lambda state: start_of(state, task)):
         project.memo.get(f"outset-{task['id']}", start.id, lambda: current_tree(project).files)
 
 
-def outset(project: Project, task: Json, start: Entry, now: Tree) -> Files:
+def files_at_start(project: Project, task: Json, start: Entry, now: Tree) -> Files:
     """This checkout's own note is exact. Without one, the times of commits and files tell, to the second."""
     return project.memo.get(f"outset-{task['id']}", start.id, lambda: _by_the_clock(project, start, now))
 

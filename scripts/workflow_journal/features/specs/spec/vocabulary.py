@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from .asking import priority
-from .patterns import name_of, named
+from .modals import name_of, named, priority
 
 _PREFIXES = "REQ|RQ|N?FR|[BSU]R|SRS|US|UC|AC|CON|NG|ASM|OD|OQ|[CR]"
 _STANDARDS = "UTF|SHA|MD|AES|RSA|ISO|IEC|IEEE|RFC|PEP|CVE|CWE|TLS|HTTP|WCAG|GPT|COVID|FIPS|ES|IPV|RS|UTC|GMT"

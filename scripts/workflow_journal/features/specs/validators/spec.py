@@ -12,12 +12,11 @@ from ....core.text import Message
 from ....store.cache import State
 from ....store.project import Project
 from ...checks.approvals import approver
-from ..model import BINDING, Requirement
-from . import asking, meaning, wording
-from .changes import SUBJECT, Comparison, compare
-from .loose_words import OPEN_ENDED, PLACEHOLDER, UNTESTABLE, VAGUE
-from .reading import Skipped
-from .telling import shortened
+from ..model import BINDING, Requirement, Skipped
+from ..spec import meaning, modals, vocabulary
+from ..spec.changes import SUBJECT, Comparison, compare
+from ..spec.meaning import OPEN_ENDED, PLACEHOLDER, UNTESTABLE, VAGUE
+from ..spec.text import shortened
 
 _SETTLED = re.compile(
     r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)"
@@ -68,7 +67,7 @@ def broken_table(spec: Spec) -> Iterator[Problem]:
 def vague_wording(spec: Spec) -> Iterator[Problem]:
     """A word such as "quickly" comes with a figure, in the requirement or in its criteria."""
     for one in spec.requirements:
-        has_figure = any(re.search(r"\d", wording.ID.sub("", text)) for text, _ in _parts(one))
+        has_figure = any(re.search(r"\d", vocabulary.ID.sub("", text)) for text, _ in _parts(one))
         if not has_figure:
             yield from _worded("vague-wording", one, VAGUE, "is vague", "give a figure or an observable result")
 
@@ -185,7 +184,7 @@ def dangling_reference(spec: Spec) -> Iterator[Problem]:
     series = {_series(id) for id in written}
     for one in spec.requirements:
         for text, line in _parts(one):
-            for id in dict.fromkeys(map(str.upper, wording.ID.findall(text))):
+            for id in dict.fromkeys(map(str.upper, vocabulary.ID.findall(text))):
                 if id not in known and _series(id) in series:
                     message = Message("{id} mentions {other_id}, which is not in the spec", id=one.id, other_id=id)
                     yield Problem("dangling-reference", one.file, line, message, "correct the id, or leave it out")
@@ -250,7 +249,7 @@ def _worded(rule: str, one: Requirement, pattern: re.Pattern[str], fault: str, a
 
 def _prose(text: str) -> str:
     """A word in a path, an address or a file's name is no more the author's than one in quotation marks."""
-    return _PATH.sub("□", asking.unquoted(text))
+    return _PATH.sub("□", modals.unquoted(text))
 
 
 def _series(id: str) -> str:

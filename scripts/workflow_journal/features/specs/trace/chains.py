@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ...core.errors import BadInput, did_you_mean
-from ...core.records import Json
-from ...events import model as history
-from ...journal.entry import Entry
-from ...store import marks
-from ...store.transaction import Transaction
-from .doubts import Doubts
-from .model import BINDING, PRIORITIES, Requirement
-from .work import Work
+from ....core.errors import BadInput, did_you_mean
+from ....core.records import Json
+from ....events import model as history
+from ....journal.entry import Entry
+from ....store import marks
+from ....store.transaction import Transaction
+from ..doubts import Doubts
+from ..model import BINDING, PRIORITIES, Requirement
+from ..work import Work
 
 FACT, INFERENCE, ASSUMPTION, UNKNOWN = LABELS = ("FACT", "INFERENCE", "ASSUMPTION", "UNKNOWN")
 _EVENTS = 5

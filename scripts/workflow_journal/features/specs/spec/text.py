@@ -7,9 +7,8 @@ from collections import Counter, defaultdict
 from ....core.language import Language
 from ....core.records import Json
 from ....store.project import Project
-from ..model import BINDING, Requirement, criteria_of
+from ..model import BINDING, Requirement, Skipped, criteria_of
 from .changes import Change, Comparison
-from .reading import Skipped
 
 _TEXT_BYTES, _LOSSES, _LINES, _GROUPS = 140, 20, 12, 12
 

@@ -1,0 +1,1 @@
+"""From each requirement to its evidence."""

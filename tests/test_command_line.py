@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -6,11 +7,14 @@ import sys
 from unicodedata import east_asian_width
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support import REPOSITORY, SCRIPTS, declare
 from workflow_journal.commands.operation import find_operation
 from workflow_journal.core.context import Context
 from workflow_journal.core.registry import COMMANDS, DAILY, TOPICS
+from workflow_journal.core.text import Message
 from workflow_journal.frontends.words import read_words
 
 
@@ -115,3 +119,122 @@ def test_a_slow_command_shows_progress_at_a_terminal_only(wf):
     subprocess.run([sys.executable, SCRIPTS / "workflow.py", "run", "slow"], cwd=wf.root, stderr=terminal, check=True)
     assert b"\rrun 1 s" in os.read(reader, 4096)
     assert wf.run("run", "slow").stderr == ""
+
+
+def test_a_repeated_option_adds_to_a_list_or_to_the_metrics(wf):
+    twice = [
+        "--metrics",
+        "recall 80%",
+        "--tag",
+        "a,b",
+        "--slide",
+        "One",
+        "--metrics=size 31 MB",
+        "--tags",
+        "c",
+        "--slide",
+        "Two",
+    ]
+    event = wf.json("log", "Tuned", *twice)["event"]
+    assert (event["metrics"], event["tags"], event["slides"]) == (
+        "recall 80%; size 31 MB",
+        ["a", "b", "c"],
+        ["One", "Two"],
+    )
+    wf("log", "Other", "--tags", "c")
+    assert [one["title"] for one in wf.json("events", "--tag", "a", "--tag", "c")["events"]] == ["Tuned"]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_no_option_of_any_command_forgets_its_first_value(name):
+    op, context = find_operation(name), Context(is_command_line=True)
+    for option in (one for one in op.options if one.flags and one.kind.words != "0"):
+        first, second = option.kind.schema.get("enum", [])[:2] or {"TIME": ("1h", "2h"), "K=V": ("a=1", "b=2")}.get(
+            option.kind.metavar, "12"
+        )
+        try:
+            both = option.read(read_words(op, [option.flags[0], first, option.flags[0], second], context)[option.name])
+        except ValueError as error:
+            assert "is given 2 times" in str(error)
+        else:
+            assert both not in (option.read(first), option.read(second)), option.name
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (["log", "A", "--supersedes", "1", "--supersedes", "2"], "--supersedes: it is given 2 times"),
+        (["-C", ".", "brief", "-C", "."], "-C: it is given 2 times"),
+        (["task", "add", "A", "--side-effects", "--no-side-effects"], "it is given 2 times"),
+        (["run", "x", "--input", "a=1", "--input", "a=2"], "`a` is given twice"),
+        (["log", "A", "--input", "a=1"], "--input goes with --run"),
+        (["log", "A", "--cause", "--force"], "--cause=--force"),
+        (["log", "A", "--cause", "--action", "B"], "--cause: expected one argument"),
+        (["log", "A", "B"], "unrecognized arguments: B"),
+        (["log", "A", "--title", "B"], "neither a folder nor the title"),
+        (["brief", "--json=no"], "--json"),
+    ],
+)
+def test_what_would_be_dropped_is_refused(wf, call, cause):
+    assert cause in wf.refuses(*call)
+
+
+@pytest.mark.parametrize("value", ["-12%", "-O2", "-", "-C was wrong", "--force was needed", "[]", '["a"]'])
+def test_a_value_may_look_like_an_option_or_a_list(wf, value):
+    event = wf.json("log", "A", "--metrics", value, "--slide", value)["event"]
+    assert (event["metrics"], event["slides"]) == (value, [value])
+
+
+def test_after_two_dashes_no_word_is_an_option(wf):
+    assert wf("log", "--", "--json") == "Logged #1 --json\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "files"),
+    [
+        (["Title", "--artifacts", "figs/a.png", "figs/b.png"], ["figs/a.png", "figs/b.png"]),
+        (["--artifacts", "figs/a.png", "figs/b.png", "Title"], ["figs/a.png", "figs/b.png"]),
+        (["--artifacts", "gone.py", "Title", "--artifacts", "figs/a.png"], ["gone.py", "figs/a.png"]),
+        (["--title", "Title", "--artifacts", "figs/a.png", "gone.py"], ["figs/a.png", "gone.py"]),
+        (["Title", "--artifacts", "figs/*.png,gone.py"], ["figs/a.png", "figs/b.png", "gone.py"]),
+        (["Title", "--artifacts", "**/b.png"], ["figs/b.png"]),
+        (["Title", "--artifacts", "a,b.csv", "[id].ts"], ["a,b.csv", "[id].ts"]),
+        (["Title", "--artifacts", "*.gif"], ["*.gif"]),
+    ],
+)
+def test_artifacts_are_taken_as_a_shell_or_a_person_gives_them(wf, words, files):
+    for name in ("figs/a.png", "figs/b.png", "a,b.csv", "[id].ts", "i.ts"):
+        wf.write(name, name)
+    event = wf.json("log", *words)["event"]
+    assert (event["title"], event["artifacts"]) == ("Title", files)
+
+
+def test_a_file_from_a_pattern_is_never_taken_for_the_title(wf):
+    wf.write("figs/a.png", "a")
+    wf.write("figs/b.png", "b")
+    assert "the title is empty" in wf.refuses("log", "--artifacts", "figs/a.png", "figs/b.png")
+    assert wf.json("log", "Near", "--artifacts", "*.png", cwd="figs")["event"]["artifacts"] == [
+        "figs/a.png",
+        "figs/b.png",
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1, max_size=4))
+def test_a_printed_command_gives_a_shell_its_words_back(words):
+    printed = Message("`workflow {words}`", words=words)[len("`workflow ") : -1]
+    assert subprocess.check_output(["sh", "-c", f"printf '%s\\0' {printed}"]).decode().split("\0")[:-1] == words
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("call", [["brief"], ["show", "\x1b]0;TITLE\x07"], ["events", "--json"], ["check"]])
+def test_no_escape_reaches_a_terminal_through_a_warning_an_error_or_json(wf, call):
+    import os
+    import pty
+
+    wf.append("JOURNAL.md", "\n### [2027-01-02 09:45] Event #1 — t\n**Verdict**: \x1b]0;TITLE\x07\x9b2Jx\n")
+    reader, terminal = pty.openpty()
+    subprocess.run([sys.executable, SCRIPTS / "workflow.py", *call], cwd=wf.root, stdout=terminal, stderr=terminal)
+    screen = os.read(reader, 1 << 16).decode()
+    assert "TITLE" in screen
+    assert not re.search("\x1b]|[\x07\x9b]", screen)

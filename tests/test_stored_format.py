@@ -1,6 +1,10 @@
 """What a release wrote must open, whole, in every later one. Never regenerate these fixtures."""
 
+import re
+
 import pytest
+
+from workflow_journal.journal.stamp import digest
 
 
 @pytest.mark.parametrize("lang", ["en", "zh-TW"])
@@ -38,3 +42,25 @@ def test_format_1_opens_whole(folder, lang):
     assert folder.json("budget", "--task", "T3")["budget"]["spent"]["tokens"] == 900
     assert folder.json("guard")["suggested"] == "opus"
     assert folder.json("check")["problems"] == []
+
+
+def test_a_mark_that_a_later_version_wrote_is_an_entry_and_no_damage(repo):
+    visible = "- [2027-01-02 09:50] Deploy D3 finished (blue): payments are live "
+    mark = f'{visible}<!-- wf aaaaaaaaaa 90 2027-01-02T09:50:00+08:00 p1 n3 {digest(visible)} {{"about":"x"}} -->\n'
+    repo.append("JOURNAL.md", mark)
+    assert repo.run("brief").stderr == ""
+    assert repo.json("check")["problems"] == []
+    assert "payments are live" in repo("search", "payments")
+    repo("log", "Later")
+    assert re.search(r"<!-- wf \w+ 91 ", repo.read("JOURNAL.md"))  # It was counted.
+
+    repo.edit("JOURNAL.md", mark, "")
+    assert "gone (1)" in repo.run("brief").stderr
+    repo("check", "--restore")
+    repo("phase", "close")
+    assert mark in repo.read("experiments/phase1_bootstrap.md")
+
+
+def test_a_known_mark_whose_head_was_garbled_is_still_damage(wf):
+    wf.edit("JOURNAL.md", "Task T2 added", "Tsak T2 added")
+    assert "unreadable-entry" in {problem["rule"] for problem in wf.json("check", exits=1)["problems"]}

@@ -101,7 +101,9 @@ class _Line:
         values: list[object] = [] if attached is None else [attached]
         if count == "0":
             is_negation = flag.startswith("--no-") and flag != one.flags[0]
-            values = values or [not is_negation]
+            if values:
+                self.errors.append(self._op.usage_error("argument {name}: it takes no value", name=flag))
+            values = [not is_negation]
         elif attached is None:
             while self._has_value(is_expected=count in "1+" and not values) and (count in "+*" or not values):
                 values.append(self._pending.pop())

@@ -16,16 +16,13 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from deck_support import DRAFT, Deck, plotted, save_picture, words
 from workflow_journal.features.deck.artifacts import Artifacts
-from workflow_journal.features.deck.cleaning import phrase
-from workflow_journal.features.deck.layout.house import house_stage
-from workflow_journal.features.deck.layout.kinds import KINDS
-from workflow_journal.features.deck.layout.pages import paginate
-from workflow_journal.features.deck.layout.prose import height
+from workflow_journal.features.deck.layout.pages import KINDS, paginate
 from workflow_journal.features.deck.layout.shapes import Block, Grid
-from workflow_journal.features.deck.selection import Selection
-from workflow_journal.features.deck.slides import Paragraph, Slide, characters
-from workflow_journal.features.deck.source import Listing, read_source
-from workflow_journal.features.deck.story.talk import tell
+from workflow_journal.features.deck.layout.stage import house_stage
+from workflow_journal.features.deck.layout.typesetting import height
+from workflow_journal.features.deck.slides import Paragraph, Slide, characters, phrase
+from workflow_journal.features.deck.source import Listing, Selection, read_source
+from workflow_journal.features.deck.story.talk import plan_talk
 from workflow_journal.store.project import Project
 from workflow_journal.workspace.layout import find_workspace
 
@@ -234,5 +231,7 @@ def test_a_listing_on_the_source_gets_a_table_slide(logged):
     listing = Listing("One of two requirements is proven", [["Id", "State"], ["R1", "✓ proven"], ["R2", "× open"]])
     with Project(find_workspace(str(logged.root))) as project:
         source = read_source(project, Selection(1))._replace(listings=(listing,))
-        [slide] = (one for one in tell(source, Artifacts(project, source.events), 20).slides if one.kind == "table")
+        [slide] = (
+            one for one in plan_talk(source, Artifacts(project, source.events), 20).slides if one.kind == "table"
+        )
     assert [list(map(characters, row)) for row in slide.tables[0]] == listing.rows

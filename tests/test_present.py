@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 
 from deck_support import DRAFT, Deck, save_picture, words
 from workflow_journal.core.language import language
-from workflow_journal.features.deck.cleaning import literal, phrase
 from workflow_journal.features.deck.draft.reader import read_draft
 from workflow_journal.features.deck.draft.writer import write_draft
 from workflow_journal.features.deck.metrics import quantity, read_metrics
 from workflow_journal.features.deck.sheets import read_sheet
-from workflow_journal.features.deck.slides import Paragraph, Slide
+from workflow_journal.features.deck.slides import Paragraph, Slide, literal, phrase
 
 OLD_TEMPLATE = """# tides — PPT 內容主檔
 

@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from support import REPOSITORY
-from workflow_journal.features.report import contents, gallery
+from workflow_journal.features.report import contents
 from workflow_journal.frontends.cli import main
 
 REPORT = "_ppt_workspace/report.html"
@@ -220,7 +220,7 @@ def test_the_newest_pictures_get_the_budget(wf, monkeypatch, capfd):
         wf.write(name, picture((200, 200)))
         wf("log", name, "--artifacts", name)
     wf("report")
-    monkeypatch.setattr(gallery, "BUDGET_BYTES", 2 * len(embedded(wf)["new.png"]))
+    monkeypatch.setattr(contents, "BUDGET_BYTES", 2 * len(embedded(wf)["new.png"]))
     assert main(["report", "-C", str(wf.root)]) == 0
     assert {path: bool(content) for path, content in embedded(wf).items()} == {"new.png": True, "old.png": False}
     assert "oldest 1" in capfd.readouterr().err

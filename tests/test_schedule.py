@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from support import Cli
-from workflow_journal.features.report.schedule import gantt_section
+from workflow_journal.features.report.sections import gantt_section
 from workflow_journal.features.schedule.model import Job, Slot, Work, length_of, violations
 from workflow_journal.features.schedule.plans import draft, simple_bound
 from workflow_journal.features.schedule.search import improve

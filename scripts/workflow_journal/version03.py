@@ -13,6 +13,11 @@ OLDEST_FOLDERS = ("_workflow", "_internal_experiments")  # Earlier versions kept
 # What it leaves in a new workspace: hints in italics, and two blockers that ask to fill them in.
 _TEMPLATE_TEXT = r"\*[（(].*[）)]\*|\*…\*|尚無。?|使用者\w\w `(PROJECT_STATE|TASKS)\.md` 的 (Goal|Phase 1 待辦)"
 
+# The outline of a deck that it leaves as the draft. Daily commands load this module, so these are not compiled.
+_PROMPT = r"(?m)^(?:\*\*[^*\n]+\*\*：)?\*（.*）\*[ \t]*$"
+_PREFILLED = r"(?m)^\*\*(?:標題|類型|日期)\*\*：.*|^!\[method flow\]\(.*"
+_SLIDE = r"(?m)^## .*\n((?:(?!## ).*\n)*)"
+
 
 def is_template_text(text: str) -> bool:
     return bool(re.fullmatch(_TEMPLATE_TEXT, text))
@@ -48,6 +53,25 @@ def phase_in_heading(text: str) -> int | None:
 def phase_name(archive: str, number: int) -> str:
     """It keeps a closed phase's name only in the name of its file."""
     return archive.partition(f"/phase{number}_")[2].removesuffix(".md").replace("_", " ")
+
+
+def is_unfilled_draft(markdown: str) -> bool:
+    bodies = "".join(re.findall(_SLIDE, markdown + "\n"))
+    return _has_only_prompts(re.sub(_PREFILLED, "", bodies))
+
+
+def without_prompts(draft: str) -> str:
+    """Without the slides that hold nothing else, too. Lines keep their numbers."""
+
+    def unless_unfilled(slide: re.Match[str]) -> str:
+        return "\n" * slide[0].count("\n") if _has_only_prompts(slide[1]) else slide[0]
+
+    return re.sub(_PROMPT, "", re.sub(_SLIDE, unless_unfilled, draft + "\n"))
+
+
+def _has_only_prompts(markdown: str) -> bool:
+    rest, prompts = re.subn(_PROMPT, "", markdown)
+    return prompts > 0 and not re.sub(r"(?ms)<!--.*?-->|^---$", "", rest).strip()
 
 
 def _start_of(folder: str, name: str) -> str:

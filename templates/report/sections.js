@@ -1,4 +1,4 @@
-// The views that present/report/sections.py lists: tables and Gantt charts.
+// The views that features/report/sections.py lists: tables and Gantt charts.
 
 function sectionView(section) {
   const isEmpty = !(section.bars ?? section.rows).length;

@@ -14,8 +14,8 @@ from ...core.text import Message
 from ...store.project import Project
 from ...workspace.ignore import ignored_among
 from ...workspace.paths import really_within, within
-from .cleaning import file_name, one_line
 from .sheets import Sheet, read_sheet
+from .slides import file_name, one_line
 
 WORKSPACE = "_ppt_workspace"
 PICTURE_NAME = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|svg|eps|emf|wmf|heic|avif)\Z", re.IGNORECASE)

@@ -14,16 +14,15 @@ from ...store.project import Project
 from .artifacts import Unusable, read_picture
 from .draft.reader import read_draft
 from .harvest import Draft, harvest
-from .layout.house import Look, themes
 from .layout.pages import Page, paginate
 from .layout.shapes import Plot
-from .layout.stage import Stage
+from .layout.stage import Look, Stage, themes
+from .pictures import Embedded, embeddable
 from .pptx.drawing import draw
-from .pptx.embedding import Embedded, embeddable
-from .pptx.seal import is_as_built, sealed
+from .pptx.saving import _is_as_built, _with_digest
 from .pptx.template import open_house, open_template
-from .selection import Selection
 from .slides import MOST_SLIDES, Slide, characters
+from .source import Selection
 
 _FULLEST_PAGE, _LONGEST_DRAFT = 1500, 5_000_000  # In characters. They refuse without laying anything out.
 
@@ -49,7 +48,7 @@ def build_deck(project: Project, request: Request) -> tuple[str, int]:
         raise _too_many(place)
     images = _load_images(slides, draft, project)
     pages = _pages(slides, images, stage, place, project)
-    content = sealed(draw(deck, stage, counted(pages, "deck"), images, project.author or ""))
+    content = _with_digest(draw(deck, stage, counted(pages, "deck"), images, project.author or ""))
     path = output or os.path.join(os.path.dirname(draft.path), f"{draft.selection.name}.pptx")
     try:
         path = _chosen_path(path) if output else _free_path(path, project)  # It may have been opened meanwhile.
@@ -164,4 +163,4 @@ def _why_keep(path: str) -> str | None:
     folder, name = os.path.split(path)
     if any(os.path.exists(os.path.join(folder, lock)) for lock in (f"~${name}", f".~lock.{name}#")):
         return "is open in PowerPoint or LibreOffice"
-    return None if is_as_built(existing) else "was changed or made by someone else"
+    return None if _is_as_built(existing) else "was changed or made by someone else"

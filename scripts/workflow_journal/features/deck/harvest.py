@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Iterator
 from contextlib import suppress
 
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import read_any_text
-from ...core.records import Record
+from ...core.records import Json, Record
 from ...core.text import Message
 from ...events import model as history
 from ...journal import append
 from ...store.project import Project
 from ...workspace.layout import LOCK
 from .artifacts import Artifacts, prune
-from .draft.shelf import Shelf
-from .draft.writer import write_draft
-from .selection import EVERY_PHASE, Selection
-from .slides import MOST_SLIDES
-from .source import read_source
-from .story.side_files import side_files
-from .story.talk import tell
+from .draft.files import DraftFiles
+from .draft.writer import escaped, inline, write_draft
+from .slides import MOST_SLIDES, file_name, phrase
+from .source import EVERY_PHASE, Selection, Source, read_source
+from .story.talk import plan_talk
+from .story.text import badge, in_full, joined, name_of, stale_flag
 
 _FEWEST_SLIDES = 3
 _LOCK_ATTEMPTS = 3
@@ -35,14 +35,14 @@ class Draft(Record):
 
 def harvest(project: Project, asked: Selection) -> Draft:
     """Bring a draft up to date, as far as a person's edits allow."""
-    shelf = Shelf(project)
+    shelf = DraftFiles(project)
     selection = asked._replace(phase=_latest_phase(project)) if asked.phase is None else asked
     selection = selection._replace(max_slides=asked.max_slides or shelf.length_of(selection))
     most = _checked(selection.max_slides or project.settings.value("deck", "max_slides"))
     source = read_source(project, selection)
     artifacts = Artifacts(project, source.events)
-    talk = tell(source, artifacts, most)
-    markdown, beside = write_draft(talk.slides, source.say), side_files(source, artifacts)
+    talk = plan_talk(source, artifacts, most)
+    markdown, beside = write_draft(talk.slides, source.say), _side_files(source, artifacts)
 
     def save() -> Draft:
         artifacts.save(shelf.folder)
@@ -78,7 +78,7 @@ def harvest(project: Project, asked: Selection) -> Draft:
 
 def continued(project: Project) -> Selection:
     """What `deck` builds when it is not told: the draft in hand, unless that leaves out the latest phase."""
-    shelf = Shelf(project)
+    shelf = DraftFiles(project)
     held = shelf.in_hand() if os.path.exists(shelf.draft) else None
     if held and (held.phase == EVERY_PHASE or (held.tags and held.phase == _latest_phase(project))):
         project.notify(
@@ -102,3 +102,27 @@ def _checked(most: int) -> int:
         )
         raise BadInput("bad-length", cause, "change --max-slides, or max_slides under [deck] in workflow.toml")
     return most
+
+
+def _side_files(source: Source, artifacts: Artifacts) -> dict[str, str]:
+    """An event that both did something and found something is in both."""
+    say = source.say
+    files = {"decisions": [f"# {say('Decisions')}"], "findings": [f"# {say('Findings')}"]}
+    for event in source.events:
+        section = "\n".join(_section(event, source, artifacts))
+        decided = event["action"] or event["cause"]
+        if decided:
+            files["decisions"].append(section)
+        if not decided or event["slides"] or event["metrics"] or event["verdict"] or artifacts.pictures(event):
+            files["findings"].append(section)
+    return {name: "\n\n".join(blocks) + "\n" for name, blocks in files.items()}
+
+
+def _section(event: Json, source: Source, artifacts: Artifacts) -> Iterator[str]:
+    say = source.say
+    yield f"## #{event['ref']} — {inline(phrase(name_of(event, say)))}\n"
+    yield inline(joined(phrase((event["time"] or "")[:10]), badge(event), stale_flag(event, say))) + "\n"
+    for text in in_full(event, say):
+        yield "- " + inline(text).replace("\n", "\n  ")
+    for path in filter(artifacts.copies.__contains__, event["artifacts"]):
+        yield f"- {'!' * (path in artifacts.pictures(event))}[{escaped(file_name(path))}]({artifacts.copies[path]})"

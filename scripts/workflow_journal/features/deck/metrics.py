@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...core.records import Record
-from .cleaning import clean
+from .slides import clean
 
 _CURRENCY = r"(?:NT\$|US\$|[$€£¥])"
 _QUANTITY = re.compile(

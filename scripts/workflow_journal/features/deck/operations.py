@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 from ...commands.operation import operation
-from ...commands.options import (
-    COUNT,
-    NAMES,
-    flag,
-    option,
-)
-from ...commands.reply import (
-    Reply,
-)
+from ...commands.options import COUNT, NAMES, flag, option
+from ...commands.reply import Reply
 from ...journal.spelling import read_tags
 from ...store.project import Project
 from . import harvest as harvesting
-from .selection import EVERY_PHASE, Selection
+from .source import EVERY_PHASE, Selection
 
 _SELECTION = (
     option("phase", "default: the latest that has events", COUNT),
@@ -63,7 +56,7 @@ def deck(
     pdf: bool,
 ) -> Reply:
     from .build import Request, build_deck
-    from .pptx.pdf import export_pdf
+    from .pptx.saving import export_pdf
 
     selection = _selection(phase, all, tag, max_slides)
     if selection.phase is None and not selection.tags:

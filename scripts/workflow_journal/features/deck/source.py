@@ -1,9 +1,13 @@
-"""Everything that a deck is made from, read from the journal in one go."""
+"""Which events a deck is about, and all else that it is made from, read from the journal in one go."""
 
 from __future__ import annotations
 
+from urllib.parse import parse_qs, urlencode
+from zlib import crc32
+
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
+from ...core.files import slug
 from ...core.language import Language
 from ...core.masking import mask
 from ...core.records import Json, Record
@@ -16,9 +20,36 @@ from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.project_types import project_type
 from ..specs.trace.text import coverage_slides
-from .selection import Selection
+
+EVERY_PHASE = 0
 
 _NEXT_TASKS = 5
+
+
+class Selection(Record):
+    phase: int | None = None  # None is the latest that has events.
+    tags: tuple[str, ...] = ()
+    max_slides: int = 0  # 0 leaves it to the settings.
+
+    @property
+    def name(self) -> str:
+        """What its files are called."""
+        tags = (
+            tag if slug(tag) == tag.replace("-", "_") else f"{slug(tag)}{crc32(tag.encode()):x}" for tag in self.tags
+        )
+        return "-".join([f"phase{self.phase}" if self.phase else "all", *tags])
+
+    def __str__(self) -> str:
+        slides = {"slides": self.max_slides} if self.max_slides else {}
+        return urlencode({"phase": self.phase or "all", "tag": self.tags, **slides}, doseq=True)
+
+
+def read_selection(written: str) -> Selection | None:
+    values = parse_qs(written.strip())
+    phase, slides = values.get("phase", [""])[0], values.get("slides", ["0"])[0]
+    if not ((phase == "all" or phase.isdecimal()) and slides.isdecimal()):
+        return None
+    return Selection(EVERY_PHASE if phase == "all" else int(phase), tuple(values.get("tag", ())), int(slides))
 
 
 class Listing(Record):

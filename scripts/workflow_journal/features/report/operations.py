@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from ...commands.operation import operation
-from ...commands.options import (
-    option,
-)
-from ...commands.reply import (
-    Reply,
-)
+from ...commands.options import option
+from ...commands.reply import Reply
 from ...store.project import Project
 
 

@@ -12,10 +12,22 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from ....core.errors import BadInput
 from ....core.text import Message
-from ..cleaning import clean, one_line
-from ..layout.kinds import KINDS
-from ..slides import DEEPEST_LEVEL, Paragraph, Picture, Slide, Span, Table, Text, characters, cut, trimmed
-from .old_template import without_placeholders
+from ....version03 import without_prompts
+from ..layout.pages import KINDS
+from ..slides import (
+    DEEPEST_LEVEL,
+    Paragraph,
+    Picture,
+    Slide,
+    Span,
+    Table,
+    Text,
+    characters,
+    clean,
+    cut,
+    one_line,
+    trimmed,
+)
 
 # Without underlined headings, a `---` typed just below a line cannot start a slide.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("lheading")
@@ -30,7 +42,7 @@ _SLIDE_HEADING = re.compile(r"^## Slide ", re.MULTILINE)
 
 def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[Slide]:
     sections: list[list[Node]] = []
-    for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_placeholders(markdown)))).children:
+    for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_prompts(markdown)))).children:
         if block.type in ("fence", "html_block") and _SLIDE_HEADING.search(_COMMENT.sub("", block.content)):
             notify(
                 Message("{path}: this block takes in the slides after it; was it left open?", path=_place(path, block))

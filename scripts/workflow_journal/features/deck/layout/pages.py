@@ -3,19 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from ....core.records import Record
 from ..slides import MOST_SLIDES, Paragraph, Slide, Span, Text, characters, cut
-from .kinds import FALLBACKS, KINDS
-from .prose import LINE_EMS, fits, opening, starts
+from . import exhibit_slides, text_slides
 from .shapes import Block, Box, Laid, Line, Shape
 from .stage import Frame, Layout, Stage
+from .typesetting import LINE_EMS, fits, opening, starts
 
 _FRONTS = ("cover", "statement")
 _SMALLEST_TITLE, _SMALLEST_IN_TEMPLATE = 22, 16  # A template may have room for little more than a topic.
 _CAPITALS = 1.25  # How much wider they make a line.
+
+# Each lays out one page and hands back the rest, or answers None if the content does not suit it.
+KINDS: dict[str, Callable[[Slide, Stage], Laid | None]] = {
+    "cover": text_slides.cover,
+    "statement": text_slides.statement,
+    "text": text_slides.text,
+    "cards": text_slides.cards,
+    "numbers": text_slides.numbers,
+    "fix": text_slides.fix,
+    "timeline": exhibit_slides.timeline,
+    "picture": exhibit_slides.picture,
+    "chart": exhibit_slides.chart,
+    "line": exhibit_slides.line,
+    "table": exhibit_slides.table,
+    "appendix": exhibit_slides.appendix,
+}
+_FALLBACKS = ("picture", "table", "numbers", "text")  # Between them they take anything.
 
 
 class Page(Record):
@@ -50,7 +67,7 @@ def _lay_out(slide: Slide, stage: Stage) -> Iterator[Laid]:
     if not title_line(slide.title, frame, stage):  # Its box gets only the opening, and no word may be lost.
         slide = slide._replace(body=(Paragraph(slide.title), *slide.body))
     while True:
-        kinds = (KINDS[name] for name in (slide.kind, *FALLBACKS) if name)
+        kinds = (KINDS[name] for name in (slide.kind, *_FALLBACKS) if name)
         laid = next(laid for kind in kinds if (laid := kind(slide, stage)))
         yield laid
         slide = laid.rest._replace(continued=True)

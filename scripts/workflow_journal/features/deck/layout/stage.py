@@ -1,11 +1,16 @@
-"""The room, type and colours that a presentation's layouts give, read from the XML that goes into the deck."""
+"""The room, type and colours that a presentation's layouts give: a template's, or our own from templates/deck."""
 
 from __future__ import annotations
 
 import colorsys
+import json
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
+from functools import cache
+from html import escape
+from string import Template
+from xml.etree.ElementTree import Element, fromstring
 
+from ....core.files import bundled, read_bytes
 from ....core.records import Record
 from .shapes import Box
 
@@ -13,10 +18,15 @@ EMU_PER_POINT = 12700
 _HOUSE_AREA = 864 * 360  # The body that the kinds' sizes are written for.
 _SMALLEST_TYPE = 12
 _ROLES = {"title": "title", "ctrTitle": "title", "obj": "body", "body": "body", "subTitle": "body"}
-_ROLES |= {"ftr": "footer", "sldNum": "number", "dt": "date"}
 _MASTER_STYLES = {"title": "titleStyle", "body": "bodyStyle"}
 # Any other font may be wider, or be missing on the machine that shows the deck and give way to a wider one.
 _NO_WIDER_THAN_ARIAL = ("Arial", "Helvetica", "Liberation Sans", "Times New Roman")
+
+
+_HOUSE_SLOTS = {"ink": "tx1", "strong": "tx2", "panel": "bg2", "accent": "accent1", "on_accent": "bg1"}
+
+LAYOUTS = ("cover", "content", "split", "canvas", "statement")  # In the order of the master's list.
+_ROLES |= {"ftr": "footer", "sldNum": "number", "dt": "date"}
 
 
 class Colour(Record):
@@ -24,7 +34,6 @@ class Colour(Record):
     opacity: float = 1
 
 
-_HOUSE_SLOTS = {"ink": "tx1", "strong": "tx2", "panel": "bg2", "accent": "accent1", "on_accent": "bg1"}
 _HOUSE_SLOTS |= {"compare": "accent2", "pass": "accent3", "warn": "accent4", "fail": "accent5", "muted": "accent6"}
 
 
@@ -198,3 +207,31 @@ def _borrowed_palette(ink: str, master: Element, theme: Element) -> dict[str, Co
         "rule": Colour(ink, 0.25),
         "compare": Colour(ink, 0.45),
     }
+
+
+class Look(Record):
+    theme: str = "light"
+    font: str = "Arial"
+    chinese_font: str = "Microsoft JhengHei"
+
+
+@cache
+def themes() -> dict[str, dict[str, str]]:
+    return dict(json.loads(_file("themes.json")))
+
+
+def part_xml(name: str, look: Look) -> str:
+    fonts = {"font": escape(look.font), "chinese_font": escape(look.chinese_font)}
+    return Template(_file(f"{name}.xml")).substitute(themes()[look.theme], **fonts)
+
+
+@cache
+def house_stage(look: Look = Look()) -> Stage:  # noqa: B008
+    master, theme = (fromstring(part_xml(name, look)) for name in ("master", "theme"))
+    stage = read_stage([(fromstring(part_xml(f"layouts/{name}", look)), master, theme) for name in LAYOUTS])
+    assert stage
+    return stage
+
+
+def _file(name: str) -> str:
+    return read_bytes(bundled("templates", "deck", *name.split("/"))).decode()

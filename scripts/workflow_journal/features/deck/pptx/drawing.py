@@ -13,19 +13,19 @@ from pptx.enum.text import MSO_AUTO_SIZE
 from pptx.shapes.placeholder import LayoutPlaceholder
 from pptx.util import Pt
 
-from ..cleaning import one_line
 from ..layout.pages import Page
 from ..layout.shapes import Block, Box, Grid, Image, Plot
 from ..layout.stage import Frame, Stage
-from ..slides import characters
+from ..pictures import Embedded
+from ..slides import characters, one_line
 from .charts import add_chart, describe_chart
-from .embedding import Embedded
 from .markup import elements, solid, write
-from .seal import UNSEALED
-from .tables import add_table
+from .saving import BLANK_DIGEST
 
 _LONGEST_PROPERTY = 255
 _PAPER = '<a:solidFill><a:prstClr val="white"/></a:solidFill>'  # A see-through plot in black would vanish on dark.
+
+_NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid".
 
 
 def draw(deck: Any, stage: Stage, pages: Iterable[Page], images: dict[str, Embedded], author: str) -> bytes:
@@ -43,7 +43,7 @@ def draw(deck: Any, stage: Stage, pages: Iterable[Page], images: dict[str, Embed
             properties.title = one_line(characters(page.slide.title))[:_LONGEST_PROPERTY]
     properties.author = properties.last_modified_by = one_line(author)[:_LONGEST_PROPERTY]
     properties.created = properties.modified = datetime.now(UTC)
-    properties.identifier, properties.comments = UNSEALED, ""
+    properties.identifier, properties.comments = BLANK_DIGEST, ""
     content = BytesIO()
     deck.save(content)
     return content.getvalue()
@@ -63,7 +63,7 @@ def _draw_page(slide: Any, page: Page, stage: Stage, images: dict[str, Embedded]
                 picture = _add_picture(slide, images[shape.picture.path], shape.box)
                 _make_exhibit(picture, shape.picture.description, slide, frames["body"])
             case Grid():
-                _make_exhibit(add_table(slide, shape, stage), claim, slide, frames["body"])
+                _make_exhibit(_add_table(slide, shape, stage), claim, slide, frames["body"])
             case Plot():
                 chart = add_chart(slide, shape, stage)
                 _make_exhibit(chart, f"{claim}: {describe_chart(shape)}", slide, frames["body"])
@@ -133,3 +133,22 @@ def _make_exhibit(shape: Any, description: str, slide: Any, body: Frame) -> None
     [mark] = _original(slide, body).element.xpath(".//p:ph")
     if mark.get("type", "obj") == "obj":
         shape.element.xpath("*/p:nvPr")[0].insert(0, deepcopy(mark))
+
+
+def _add_table(slide: Any, grid: Grid, stage: Stage) -> Any:
+    shape = slide.shapes.add_table(len(grid.heights), len(grid.widths), *map(Pt, grid.box))
+    table = shape.table
+    shape.element.xpath(".//a:tableStyleId")[0].text = _NO_STYLE
+    for column, width in zip(table.columns, grid.widths, strict=True):
+        column.width = Pt(width)
+    borders = "".join(f'<a:{side} w="0"><a:noFill/></a:{side}>' for side in ("lnL", "lnR", "lnT", "lnB"))
+    for number, (row, height, lines) in enumerate(zip(table.rows, grid.heights, grid.cells, strict=True)):
+        row.height = Pt(height)
+        fill = "<a:noFill/>" if number % 2 else solid("panel" if number else "accent", stage)
+        for cell, line in zip(row.cells, lines, strict=True):
+            write(cell.text_frame._txBody, [line], stage)
+            cell.margin_left = cell.margin_right = Pt(grid.padding[0])
+            cell.margin_top = cell.margin_bottom = Pt(grid.padding[1])
+            cell._tc.tcPr.set("anchor", "ctr")
+            cell._tc.tcPr.extend(elements(borders + fill))
+    return shape

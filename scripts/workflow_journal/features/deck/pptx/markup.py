@@ -10,9 +10,9 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
-from ..layout.measure import EAST_ASIAN, SMALL
 from ..layout.shapes import MARK_COLOURS, Line
 from ..layout.stage import Colour, Frame, Stage
+from ..layout.typesetting import EAST_ASIAN, SMALL
 from ..slides import Span
 
 _HIGHEST_NUMBER = 32767  # The most that a numbered list may start at.

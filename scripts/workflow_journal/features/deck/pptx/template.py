@@ -14,16 +14,51 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
 from ....core.errors import BadInput
+from ....core.records import Record
 from ....core.text import Message
-from ..layout.house import Look, house_stage
-from ..layout.stage import Stage, read_stage
-from .blank import blank_presentation
+from ..layout.stage import LAYOUTS, Look, Stage, house_stage, part_xml, read_stage
 
 _SMALLEST_AREA = (300, 150)
 
+_PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+_RELATIONSHIP = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_CONTENT = "application/vnd.openxmlformats-officedocument"
+
+
+_PRESENTATION, _PROPERTIES = "ppt/presentation.xml", "ppt/presProps.xml"
+_MASTER, _NOTES_MASTER = "ppt/slideMasters/slideMaster1.xml", "ppt/notesMasters/notesMaster1.xml"
+_THEME, _NOTES_THEME = "ppt/theme/theme1.xml", "ppt/theme/theme2.xml"
+_LAYOUTS = {f"ppt/slideLayouts/slideLayout{number}.xml": name for number, name in enumerate(LAYOUTS, 1)}
+
+
+class _Part(Record):
+    template: str
+    relationship: str
+    content_type: str
+    links: tuple[str, ...] = ()  # Templates refer to these by position, as rId1, rId2 and so on.
+
+
+_PARTS = {
+    _PRESENTATION: _Part(
+        "presentation",
+        "officeDocument",
+        "presentationml.presentation.main",
+        (_MASTER, _NOTES_MASTER, _PROPERTIES, _THEME),
+    ),
+    _PROPERTIES: _Part("properties", "presProps", "presentationml.presProps"),
+    _MASTER: _Part("master", "slideMaster", "presentationml.slideMaster", (*_LAYOUTS, _THEME)),
+    _NOTES_MASTER: _Part("notes_master", "notesMaster", "presentationml.notesMaster", (_NOTES_THEME,)),
+    _THEME: _Part("theme", "theme", "theme"),
+    _NOTES_THEME: _Part("theme", "theme", "theme"),
+    **{
+        path: _Part(f"layouts/{name}", "slideLayout", "presentationml.slideLayout", (_MASTER,))
+        for path, name in _LAYOUTS.items()
+    },
+}
+
 
 def open_house(look: Look) -> tuple[Any, Stage]:
-    return Presentation(blank_presentation(look)), house_stage(look)
+    return Presentation(_blank_presentation(look)), house_stage(look)
 
 
 def open_template(path: str, look: Look) -> tuple[Any, Stage]:
@@ -81,3 +116,32 @@ def _with_chinese_font(theme: bytes, font: str) -> bytes:
         if not face.get("typeface"):
             face.set("typeface", font)
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def _blank_presentation(look: Look) -> BytesIO:
+    content = BytesIO()
+    with ZipFile(content, "w") as package:
+        package.writestr("[Content_Types].xml", _content_types())
+        package.writestr("_rels/.rels", _relationships((_PRESENTATION,)))
+        for path, part in _PARTS.items():
+            folder, _, name = path.rpartition("/")
+            printed = path == _NOTES_THEME  # Notes are for paper, which is never dark.
+            package.writestr(path, part_xml(part.template, look._replace(theme="light") if printed else look))
+            package.writestr(f"{folder}/_rels/{name}.rels", _relationships(part.links))
+    return content
+
+
+def _content_types() -> str:
+    rows = (
+        f'<Override PartName="/{path}" ContentType="{_CONTENT}.{part.content_type}+xml"/>'
+        for path, part in _PARTS.items()
+    )
+    return f'<Types xmlns="{_PACKAGE}/content-types">{"".join(rows)}</Types>'
+
+
+def _relationships(links: tuple[str, ...]) -> str:
+    rows = (
+        f'<Relationship Id="rId{place}" Type="{_RELATIONSHIP}/{_PARTS[path].relationship}" Target="/{path}"/>'
+        for place, path in enumerate(links, 1)
+    )
+    return f'<Relationships xmlns="{_PACKAGE}/relationships">{"".join(rows)}</Relationships>'

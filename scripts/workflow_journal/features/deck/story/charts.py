@@ -7,11 +7,10 @@ from collections import defaultdict
 
 from ....core.language import Language
 from ....core.records import Json, Record
-from ..cleaning import file_name, phrase
 from ..metrics import Metric, Quantity, read_metrics
 from ..sheets import Sheet
-from ..slides import Picture, Slide, Span, Table
-from .wording import citation
+from ..slides import Picture, Slide, Span, Table, file_name, phrase
+from .text import citation
 
 _MOST_BARS, _MOST_POINTS = 8, 24
 _TABLE_ROWS, _TABLE_COLUMNS = 9, 6

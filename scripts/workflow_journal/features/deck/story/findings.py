@@ -7,15 +7,13 @@ import os
 from ....core.language import Language
 from ....core.records import Json, Record
 from ..artifacts import Artifacts
-from ..cleaning import file_name, literal, one_line, phrase
-from ..layout.house import house_stage
-from ..layout.kinds import KINDS
-from ..layout.pages import page_count
+from ..layout.pages import KINDS, page_count
+from ..layout.stage import house_stage
 from ..metrics import Metric, is_change, read_metrics
-from ..slides import Paragraph, Picture, Slide
+from ..slides import Paragraph, Picture, Slide, file_name, literal, one_line, phrase
 from . import charts
 from .charts import Exhibit
-from .wording import badge, field_texts, headline, is_quoted, is_title, joined, name_of, notes, portable, stale_flag
+from .text import badge, field_texts, headline, is_quoted, is_title, joined, name_of, notes, portable, stale_flag
 
 _STEPS = ("phenomenon", "cause", "action")
 _BY_IMPORTANCE = ("cause", "action", "verify", "phenomenon", "body", "metrics")
@@ -23,13 +21,13 @@ _MOST_FIGURES, _MOST_BESIDE, _MOST_SHEETS = 3, 3, 2
 _LONGEST_UNIT = 6
 
 
-class Told(Record):
+class EventSlides(Record):
     lead: Slide
     fix: Slide | None = None  # How it came about, where the lead has an exhibit.
     extras: tuple[Slide, ...] = ()  # Its other pictures and tables.
 
 
-def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Language) -> Told | None:
+def event_slides(event: Json, is_setback: bool, artifacts: Artifacts, say: Language) -> EventSlides | None:
     """None if it has too little for a slide of its own."""
     claim, name = headline(event, say), name_of(event, say)
     takeaways = event["slides"][1:] if event["slides"] and is_title(event["slides"][0]) else event["slides"]
@@ -39,7 +37,7 @@ def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Languag
         claims.insert(0, Paragraph(phrase(claim), say("Title")))
         claim = name = say("Event #{ref}", ref=event["ref"])
     recorded, fields = read_metrics(event["metrics"])[0], field_texts(event, is_setback, say)
-    metrics = _telling(recorded, event, has_words=bool(event["slides"] or fields.keys() - {"metrics"}))
+    metrics = _relevant(recorded, event, has_words=bool(event["slides"] or fields.keys() - {"metrics"}))
     exhibits = _exhibits(event, recorded, claim, artifacts, say)
     if metrics or event["slides"] or any(exhibit.drawn for exhibit in exhibits):
         fields.pop("metrics", None)  # Those that are beside the point stay in the notes.
@@ -59,13 +57,13 @@ def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Languag
         bare = slide(claim, setback if is_setback else finding, Exhibit(""))
         lead = _without_exhibit(bare, claims, _figures(metrics), fields, is_setback)
         if claims or len(lead.body) > 1 or lead.kind != "cards":
-            return Told(lead)
+            return EventSlides(lead)
         if not (event["slides"] or (is_setback and lead.body)):
             return None
         statement = lead._replace(kind="statement")
         if not lead.body and name != claim:
             statement = statement._replace(body=(Paragraph(phrase(portable(name))),), footer=lead.footer[:1])
-        return Told(statement if _lays_out(statement) or not lead.body else lead)
+        return EventSlides(statement if _lays_out(statement) or not lead.body else lead)
 
     first, *others = exhibits
     figures = _figures([metric for metric in metrics if metric not in first.drawn])[: 2 if fields else None]
@@ -77,7 +75,7 @@ def tell_event(event: Json, is_setback: bool, artifacts: Artifacts, say: Languag
     lead = slide(claim, setback if is_setback and not fix else finding, first)._replace(body=tuple(claims))
     lead = _with_evidence(lead, figures, fields, max(_MOST_BESIDE, len(figures) + 1))
     extras = (slide(name if is_title(name) else claim, finding, exhibit) for exhibit in others if not exhibit.drawn)
-    return Told(lead, fix, tuple(extras))
+    return EventSlides(lead, fix, tuple(extras))
 
 
 def _exhibits(event: Json, metrics: list[Metric], claim: str, artifacts: Artifacts, say: Language) -> list[Exhibit]:
@@ -106,7 +104,7 @@ def _figures(metrics: list[Metric]) -> list[Paragraph]:
     return figures
 
 
-def _telling(metrics: list[Metric], event: Json, has_words: bool) -> list[Metric]:
+def _relevant(metrics: list[Metric], event: Json, has_words: bool) -> list[Metric]:
     """Those that bear on the claim: a change, a number that it gives, or an exact reading of what it names."""
     claim = " ".join(event["slides"] or [event["title"]]).casefold()
 

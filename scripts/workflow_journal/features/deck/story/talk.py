@@ -7,12 +7,12 @@ from math import ceil
 
 from ....core.records import Json, Record
 from ..artifacts import Artifacts
-from ..layout.house import house_stage
 from ..layout.pages import page_count
+from ..layout.stage import house_stage
 from ..slides import Slide
 from ..source import Source
-from . import charts, closing, overviews
-from .findings import Told, tell_event
+from . import charts, overviews
+from .findings import EventSlides, event_slides
 
 _DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
 _MOST_STATEMENTS = 3  # A sentence alone on a slide stands out only while that is rare.
@@ -26,11 +26,11 @@ class Talk(Record):
     left_out: int  # and nowhere.
 
 
-def tell(source: Source, artifacts: Artifacts, most: int) -> Talk:
+def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
     """`most` counts every page, the cover and the appendix too."""
     events = source.events
     ranked = sorted(events, key=lambda event: _weight(event, artifacts))[::-1]
-    cover, listings = overviews.cover(source), list(map(closing.listing, source.listings))
+    cover, listings = overviews.cover(source), list(map(overviews.listing, source.listings))
     index_pages = min(ceil(len(events) / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7) if len(events) > 2 else 0
     frame = _frame(source, ranked)
     if "timeline" in frame and len(frame["timeline"].tables[0]) > len(events):
@@ -71,8 +71,8 @@ def _frame(source: Source, ranked: list[Json]) -> dict[str, Slide]:
         "summary": overviews.summary(source, ranked),
         "timeline": overviews.timeline(source, ranked),
         "trend": charts.trend(source.events, source.say),
-        "open": closing.attention(closing.open_items(source), source.say),
-        "next": closing.next_steps(source),
+        "open": overviews.attention(overviews.open_items(source), source.say),
+        "next": overviews.next_steps(source),
     }
     return {name: slide for name, slide in slides.items() if slide}
 
@@ -92,16 +92,16 @@ def _setbacks(events: list[Json]) -> set[str]:
 
 def _feature(
     ranked: list[Json], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
-) -> tuple[dict[str, Told], int]:
+) -> tuple[dict[str, EventSlides], int]:
     """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
-    told: dict[str, Told] = {}
+    told: dict[str, EventSlides] = {}
     waiting = sum(len(event["slides"]) for event in ranked)
     most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be told anyway.
     for event in ranked[: room * 3]:
         kept = min(ceil((waiting - len(event["slides"])) / _DIGEST_ROWS), most_kept)
         if room <= kept:
             continue
-        slides = tell_event(event, event["id"] in setbacks, artifacts, source.say)
+        slides = event_slides(event, event["id"] in setbacks, artifacts, source.say)
         statements = sum(one.lead.kind == "statement" for one in told.values())
         if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
             waiting += not event["slides"]
@@ -112,13 +112,15 @@ def _feature(
     return told, room
 
 
-def _digest(ranked: list[Json], told: dict[str, Told], room: int, source: Source) -> tuple[list[Slide], set[str]]:
+def _digest(
+    ranked: list[Json], told: dict[str, EventSlides], room: int, source: Source
+) -> tuple[list[Slide], set[str]]:
     others = [event for event in ranked if event["id"] not in told][: max(room, 0) * _INDEX_ROWS]
     if not others:
         return [], set()
     say = source.say
     title = say("What else was done and found") if told else say("What was done and found")
-    slide, shown = _first_of(others, lambda events: closing.digest(events, title, say), room, source)
+    slide, shown = _first_of(others, lambda events: overviews.digest(events, title, say), room, source)
     return ([slide], shown) if _pages(slide) <= room or not told else ([], set())
 
 
@@ -127,7 +129,7 @@ def _index(ranked: list[Json], pages: int, source: Source) -> tuple[list[Slide],
         return [], set()
     count, say = len(source.events), source.say
     slide, listed = _first_of(
-        ranked[: pages * _INDEX_ROWS], lambda one: closing.appendix(one, count, say), pages, source
+        ranked[: pages * _INDEX_ROWS], lambda one: overviews.appendix(one, count, say), pages, source
     )
     return [slide], listed
 
@@ -141,12 +143,12 @@ def _first_of(
     def showing(count: int) -> Slide:
         return make(sorted(ranked[:count], key=lambda event: order[event["id"]]))
 
-    slide, count = closing.within_pages(showing, len(ranked), pages)
+    slide, count = overviews.within_pages(showing, len(ranked), pages)
     return slide, {event["id"] for event in ranked[:count]}
 
 
 def _sections(
-    events: list[Json], told: dict[str, Told], setbacks: set[str], room: int
+    events: list[Json], told: dict[str, EventSlides], setbacks: set[str], room: int
 ) -> tuple[list[Slide], list[Slide]]:
     """The findings, and what failed. Second slides take the room that first ones have left."""
     findings: list[Slide] = []

@@ -6,12 +6,11 @@ import re
 
 from ....core.language import Language
 from ....core.records import Json
-from ..cleaning import clean, file_name, literal, one_line, phrase
-from ..layout.house import house_stage
-from ..layout.measure import width
 from ..layout.pages import title_line
+from ..layout.stage import house_stage
+from ..layout.typesetting import width
 from ..metrics import Metric
-from ..slides import VERDICT_BADGES, Paragraph, Span, Text
+from ..slides import VERDICT_BADGES, Paragraph, Span, Text, clean, file_name, literal, one_line, phrase
 
 _CODE = re.compile(
     r"""

@@ -14,16 +14,16 @@ import re
 from ....core.files import keep_copy, read_any_text, read_bytes, replace
 from ....core.text import Message
 from ....store.project import Project
+from ....version03 import is_unfilled_draft
 from ..artifacts import WORKSPACE
-from ..selection import Selection, read_selection
-from .old_template import is_unfilled
+from ..source import Selection, read_selection
 
 _STAMP = re.compile(r"^<!-- workflow draft: (\S+), harvest (\w+) -->\n?", re.MULTILINE)
 # People and agents rewrite a draft from scratch, stamp and all, so what it is about is also noted outside it.
 _NOTE = ".draft_about"
 
 
-class Shelf:
+class DraftFiles:
     def __init__(self, project: Project) -> None:
         self.folder = project.workspace.path(WORKSPACE)
         self.draft = self._path()
@@ -75,7 +75,7 @@ class Shelf:
 
     def _take_in_hand(self, selection: Selection) -> None:
         draft, owner = read_any_text(self.draft), (self.in_hand() or selection).name
-        if not _about(draft) and is_unfilled(draft):
+        if not _about(draft) and is_unfilled_draft(draft):
             kept = keep_copy(self._path("template"), read_bytes(self.draft))
             os.remove(self.draft)
             self._notify(

@@ -1,15 +1,29 @@
-"""Setting paragraphs in type, and how many of them a box holds. What does not fit is handed back."""
+"""How wide text is, whichever fonts are installed, and how many paragraphs a box holds."""
 
 from __future__ import annotations
 
+import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 
-from ..slides import Paragraph, Span, characters, cut
-from .measure import line_starts, width
+from ....core.files import bundled, read_bytes
+from ..slides import Paragraph, Span, Text, characters, cut
 from .shapes import Box, Line
 from .stage import Stage
+
+_EAST_ASIAN = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+EAST_ASIAN = re.compile(f"[{_EAST_ASIAN}]")
+_OPENING, _CLOSING = "（「『《〈【", "，。、；：！？）」』》〉】…,.;:!?)"
+_WORD = f"(?:[^ \n{_EAST_ASIAN}]|[{_CLOSING}])+"  # LibreOffice keeps a.md、b.md together.
+_UNBREAKABLE = re.compile(f"\n| +|[{_OPENING}]*(?:[{_EAST_ASIAN}][{_CLOSING}]*|{_WORD}) *")
+
+SMALL = 0.55  # The size of a small span, against its line's.
+_USABLE = 0.95  # Of a box's width: renderers differ a little, and may substitute a font.
+_CODE_EMS, _EMOJI_EMS = 0.61, 1.4
+_SCRIPT_GAP_EMS = 0.25  # Renderers put this between Chinese and Latin characters.
 
 LINE_EMS = 1.2
 _SPACING = 1.1
@@ -18,6 +32,60 @@ _MOST_LINES = 60  # No box holds more, so no more are measured.
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；\n]")
 _PAUSES = [re.compile(f"(?s).+(?={end})") for end in (" ·", r"[.!?;]\s|[。！？；]", r"[,:]\s|[，：、]")]
 _NUMERAL = re.compile(r"((?:NT|US)?(?:[~≈<>≤≥] ?)?[$€£¥+−-]*\d[\d.,:]*[%x×]?(?:/\d[\d.,]*)?)")
+
+
+def width(text: Text, size: float, bold: bool = False) -> float:
+    """The room that the text needs to stay on one line."""
+    return sum(_advances(text, size, bold)) / _USABLE + 1
+
+
+def line_starts(text: Text, size: float, bold: bool, room: float) -> Iterator[int]:
+    """The position of each line's first character."""
+    room *= _USABLE
+    advances = _advances(text, size, bold)
+    used = 0.0
+    yield 0
+    for match in _UNBREAKABLE.finditer(characters(text)):
+        piece = list(islice(advances, len(match[0])))
+        ink = len(match[0].rstrip(" "))  # Spaces may hang past the edge.
+        if match[0] == "\n":
+            used = 0
+            yield match.end()
+            continue
+        if used and used + sum(piece[:ink]) > room:
+            used = 0
+            yield match.start()
+        for place, advance in enumerate(piece):
+            if used and place < ink and used + advance > room:  # Only a word longer than a line gets here.
+                used = 0
+                yield match.start() + place
+            used += advance
+
+
+def _advances(text: Text, size: float, bold: bool) -> Iterator[float]:
+    previous = None
+    for span in text:
+        for character in span.text:
+            ems, east_asian = _glyph(character, span.bold or bold, span.code)
+            yield (ems + _SCRIPT_GAP_EMS * (previous not in (None, east_asian))) * size * (SMALL if span.small else 1)
+            previous = east_asian
+
+
+@cache
+def _glyph(character: str, bold: bool, code: bool) -> tuple[float, bool]:
+    if " " <= character <= "~":
+        return _CODE_EMS if code else _ascii_widths(bold)[ord(character) - ord(" ")] / 1000, False
+    if unicodedata.combining(character):
+        return 0, False
+    east_asian = bool(EAST_ASIAN.match(character))
+    emoji = not east_asian and unicodedata.east_asian_width(character) == "W"
+    return _EMOJI_EMS if emoji else 1, east_asian
+
+
+@cache
+def _ascii_widths(bold: bool) -> list[int]:
+    table = json.loads(read_bytes(bundled("templates", "deck", "widths.json")))
+    return list(table["bold" if bold else "regular"])
 
 
 def typeset(paragraphs: Sequence[Paragraph], size: float, room: float, stage: Stage) -> tuple[Line, ...]:

@@ -1,7 +1,7 @@
 import pytest
 
 from support import declare
-from workflow_journal.features.checks.kinds import reasons_for
+from workflow_journal.features.checks.reasons import reasons_for
 from workflow_journal.workspace.globs import matches, may_overlap
 
 RUN_TESTS = "import sys; sys.path[:0] = ['.', 'tests']; import test_calc; test_calc.test_add()"

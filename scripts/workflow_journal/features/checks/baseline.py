@@ -1,4 +1,4 @@
-"""The last verified tree, and what has changed since."""
+"""The last verified tree, and the shortcuts that were taken since."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 
 from ...changes.tree import blob_contents, repository_of
+from ...core.errors import Problem
 from ...core.files import names_in, read_bytes, replace
 from ...core.records import Record
 from ...store import marks
@@ -15,7 +16,8 @@ from ...store.project import Project
 from ...workspace.git import git_text
 from ...workspace.layout import CACHE, JOURNAL
 from ...workspace.settings import settings_path
-from .trees import Files, Tree, digest_of, tree_at
+from .declared import declared_commands
+from .trees import Files, Tree, current_tree, differing, digest_of, tree_at
 
 PROFILES = ("edit", "commit", "release")  # Each is stricter than the one before.
 OWED = "owed"  # In place of the digest of a check that was called for, and did not run.
@@ -86,3 +88,23 @@ def source_bytes(project: Project, path: str) -> bytes | None:
 
 def _path(project: Project, name: str) -> str:
     return project.workspace.path(f"{CACHE}/verified/{name}")
+
+
+def shortcuts_since(project: Project, base: Baseline, files: Files, changed: list[str]) -> list[Problem]:
+    """With no earlier tree at all, nothing is a change."""
+    if not changed or not (base.files or base.commands is not None):
+        return []
+    from .quality import FileChange, find_shortcuts, is_inspected
+
+    paths = list(filter(is_inspected, changed))
+    before = earlier_contents(project, {path: base.files[path] for path in paths if path in base.files})
+    after = {path: source_bytes(project, path) for path in paths if path in files}
+    readable = [p for p in paths if (p in before or p not in base.files) and (p not in files or after[p] is not None)]
+    return find_shortcuts([FileChange(path, before.get(path), after.get(path)) for path in readable])
+
+
+def unverified_shortcuts(project: Project, base: Baseline | None = None) -> list[Problem]:
+    """Since `base`, or else since the last verified tree."""
+    base = base or project.read(lambda state: baseline(project, state, "edit"))
+    files = current_tree(project).without_outputs(list(declared_commands(project).values()))
+    return shortcuts_since(project, base, files, differing(base.files, files))

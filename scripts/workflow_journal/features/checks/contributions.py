@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from ...commands.operation import invoke
-from ...commands.reply import (
-    Reply,
-)
-from ...core.records import Json
+from ...commands.reply import Reply
+from ...core.records import Json, plain
 from ...store.cache import State
 from ...store.project import Project
 from .declared import declared_commands
 from .receipts import Receipts, ending
-from .text import receipt_in_full, receipt_line
+from .text import receipt_in_full, receipt_line, run_reply
 
 
 def checks_in_doubt(project: Project, state: State) -> list[Json]:
@@ -19,15 +16,17 @@ def checks_in_doubt(project: Project, state: State) -> list[Json]:
     doubtful = [
         one
         for one in receipts.of_checks()
-        if one["verdict"] == "FAIL" or (one["stale"] and receipts.commands[one["command"]].is_check)
+        if one.verdict == "FAIL" or (one.stale and receipts.commands[one.command].is_check)
     ]
-    return [{key: one[key] for key in ("ref", "command", "verdict", "stale")} for one in doubtful]
+    return [plain(one.summary) for one in doubtful]
 
 
 def run_for_event(project: Project, name: str, inputs: dict[str, str]) -> tuple[Reply, str]:
     """The answer of `run`, and how it ended in a few words."""
-    ran = invoke("run", project.context, {"name": name, "inputs": inputs}, project)
-    return ran, ending(ran.data["receipt"], project.say)
+    from .running import run_command
+
+    receipt = run_command(project, name, inputs)
+    return run_reply(project, receipt), ending(receipt, project.say)
 
 
 def show_receipt(project: Project, state: State, ref: str) -> Reply:
@@ -36,7 +35,7 @@ def show_receipt(project: Project, state: State, ref: str) -> Reply:
 
 
 def handoff_section(project: Project, state: State) -> dict[str, tuple[list[str], int]]:
-    doubtful = [one for one in Receipts(project, state).of_checks() if one["stale"] or one["verdict"] == "FAIL"]
+    doubtful = [one for one in Receipts(project, state).of_checks() if one.stale or one.verdict == "FAIL"]
     return {
         project.say("Failing or stale checks"): ([receipt_line(one, project.say) for one in doubtful], len(doubtful))
     }

@@ -6,7 +6,8 @@ import json
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 
 from ...core import __version__
 from ...core.errors import BadInput, Problem, did_you_mean
@@ -16,56 +17,9 @@ from ...journal.entry import derived_id
 from ...store.project import Project
 from ...workspace.layout import FRAGMENTS
 from ...workspace.settings import ANY, line_of, read_toml, settings_path, validate
-from .kinds import ALL_BUT_DOCS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .reasons import ALL_BUT_DOCS
 
 _MUSTFLOW = ".mustflow/config"
-_INPUT = {
-    "type": "string",
-    "required": False,
-    "secret": False,
-    "description": "",
-    "value": "",
-    "min": 0,
-    "max": 0,
-    "allowed_roots": [],
-    "allowed_extensions": [],
-    "allowed_values": [],
-}
-_EFFECT = {"type": "", "mode": "", "path": "", "paths": [], "lock": "", "concurrency": "", "scope": "worktree"}
-DEFAULTS: Json = {
-    "argv": [],
-    "mode": "argv",
-    "cmd": "",
-    "allow_shell": False,
-    "cwd": ".",
-    "description": "",
-    "status": "configured",
-    "lifecycle": "oneshot",
-    "run_policy": "agent_allowed",
-    "reason": "",
-    "agent_action": "",
-    "timeout_seconds": 600,
-    "kill_after_seconds": 5,
-    "stdin": "closed",
-    "max_output_bytes": 1 << 20,
-    "success_exit_codes": [0],
-    "env_policy": "minimal",
-    "env_allowlist": [],
-    "paths": [],
-    "required_after": [],
-    "writes": [],
-    "effects": [_EFFECT],
-    "inputs": {ANY: _INPUT},
-    "network": False,
-    "destructive": False,
-    "approval_actions": [],
-    "allow_long_running_command_patterns": False,
-    "cost": {"expected_seconds": 0},
-}
 # mustflow fills none of these in: an intent that leaves one out does not run.
 _MUSTFLOW_UNSET = {
     "status": "unknown",
@@ -74,48 +28,124 @@ _MUSTFLOW_UNSET = {
     "timeout_seconds": 0,
     "stdin": "unset",
 }
-_SHARED_DEFAULTS = {"default_cwd": "cwd"} | {
-    key: key for key in ("kill_after_seconds", "max_output_bytes", "env_policy")
-}
+_SHARED__KEYS = {"default_cwd": "cwd"} | {key: key for key in ("kill_after_seconds", "max_output_bytes", "env_policy")}
 _CHECK_NAME = r"(?i)(.*[-_:])?(tests?|pytest|lint|check|typecheck|types|mypy|ruff|unit)([-_:].*)?"
+
+
+class Input(Record):
+    """A value that a run may be given, for the argument `{name}`."""
+
+    type: str = "string"
+    required: bool = False
+    secret: bool = False
+    description: str = ""
+    value: str | None = None
+    min: int | None = None
+    max: int | None = None
+    allowed_roots: Sequence[str] = ()
+    allowed_extensions: Sequence[str] = ()
+    allowed_values: Sequence[str] = ()
+
+    @property
+    def must_be_given(self) -> bool:
+        return self.required and self.value is None
+
+
+class Effect(Record):
+    """What a command reads or writes, or a lock that it holds."""
+
+    type: str = ""
+    mode: str = ""
+    path: str = ""
+    paths: Sequence[str] = ()
+    lock: str = ""
+    concurrency: str = "shared"
+    scope: str = "worktree"
+
+    @property
+    def is_read(self) -> bool:
+        return (self.mode or self.type) == "read"
+
+    @property
+    def is_shared(self) -> bool:
+        return self.is_read and self.concurrency == "shared"
+
+    @property
+    def patterns(self) -> list[str]:
+        return [*filter(None, [self.path]), *self.paths]
 
 
 class Declared(Record):
     name: str
-    given: Json
     file: str
     line: int
     digest: str  # Of everything that bears on what it does.
-
-    def get(self, key: str) -> Any:
-        return self.given.get(key, {"effects": [], "inputs": {}}.get(key, DEFAULTS[key]))
+    # The rest are the keys of its table.
+    argv: Sequence[str] = ()
+    mode: str = "argv"
+    cmd: str = ""
+    allow_shell: bool = False
+    cwd: str = "."
+    description: str = ""
+    status: str = "configured"
+    lifecycle: str = "oneshot"
+    run_policy: str = "agent_allowed"
+    reason: str = ""
+    agent_action: str = ""
+    timeout_seconds: int = 600
+    kill_after_seconds: int = 5
+    stdin: str = "closed"
+    max_output_bytes: int = 1 << 20
+    success_exit_codes: Sequence[int] = (0,)
+    env_policy: str = "minimal"
+    env_allowlist: Sequence[str] = ()
+    paths: Sequence[str] = ()
+    required_after: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    effects: Sequence[Effect] = ()
+    inputs: Mapping[str, Input] = MappingProxyType({})
+    network: bool = False
+    destructive: bool = False
+    approval_actions: Sequence[str] = ()
+    allow_long_running_command_patterns: bool = False
+    cost: Mapping[str, int] = MappingProxyType({})
 
     @property
     def words(self) -> list[str]:
         """Its arguments, or for a shell command its one line."""
-        return list(self.get("argv") or [self.get("cmd")])
+        return list(self.argv or [self.cmd])
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
     @property
     def is_check(self) -> bool:
         """Whether `verify` may choose it."""
-        return bool(self.get("paths") or self.get("required_after"))
+        return bool(self.paths or self.required_after)
+
+    @property
+    def outputs(self) -> list[str]:
+        """Patterns, from the project's root, for all that it may write."""
+        written = (pattern for effect in self.effects if not effect.is_read for pattern in effect.patterns)
+        return self.from_root([*self.writes, *written])
 
     def from_root(self, patterns: list[str]) -> list[str]:
         """`writes` and `effects` start at the command's folder."""
-        return ["/" + posixpath.normpath(posixpath.join(self.get("cwd"), p.replace("\\", "/"))) for p in patterns]
-
-    @property
-    def writes(self) -> list[str]:
-        written = (path for effect in self.get("effects") if not is_read(effect) for path in paths_of(effect))
-        return self.from_root([*self.get("writes"), *written])
+        return ["/" + posixpath.normpath(posixpath.join(self.cwd, p.replace("\\", "/"))) for p in patterns]
 
 
-def is_read(effect: Json) -> bool:
-    return bool((effect.get("mode") or effect.get("type")) == "read")
+def _examples(defaults: Json) -> Json:
+    """`validate` learns each key's type from a value of that type, as TOML would give it."""
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in defaults.items()}
 
 
-def paths_of(effect: Json) -> list[str]:
-    return [*filter(None, [effect.get("path")]), *effect.get("paths", ())]
+_EFFECT_KEYS = _examples(Effect._field_defaults)
+_KEYS = _examples(Declared._field_defaults) | {
+    "effects": [_EFFECT_KEYS],
+    "inputs": {ANY: _examples(Input._field_defaults) | {"value": "", "min": 0, "max": 0}},
+    "cost": {"expected_seconds": 0},
+}
 
 
 def declared_commands(project: Project) -> dict[str, Declared]:
@@ -154,13 +184,19 @@ def _load(project: Project) -> tuple[dict[str, Declared], list[Problem]]:
     kept = project.memo.get("commands", key, read)
     if any(signature(os.path.join(project.workspace.root, name)) != known for name, known in kept["files"].items()):
         project.memo.put("commands", key, kept := read())
-    return {row[0]: Declared(*row) for row in kept["commands"]}, [Problem(*row) for row in kept["problems"]]
+    return {row[0]: _declared(*row) for row in kept["commands"]}, [Problem(*row) for row in kept["problems"]]
+
+
+def _declared(name: str, given: Json, file: str, line: int, digest: str) -> Declared:
+    effects = [Effect(**effect) for effect in given.get("effects", ())]
+    inputs = {key: Input(**table) for key, table in given.get("inputs", {}).items()}
+    return Declared(name, file, line, digest, **given)._replace(effects=effects, inputs=inputs)
 
 
 class _Reader:
     def __init__(self, project: Project) -> None:
         self._workspace = project.workspace
-        self.commands: dict[str, Declared] = {}
+        self.commands: dict[str, tuple[str, Json, str, int, str]] = {}  # The arguments of `_declared`.
         self.problems: list[Problem] = []
         self.signatures: dict[str, str] = {}
 
@@ -173,7 +209,7 @@ class _Reader:
             for table in ("commands", "intents"):
                 for name, given in _table(data, table).items():
                     if name in self.commands and name not in taken:
-                        earlier = self.commands[name].file
+                        _, _, earlier, _, _ = self.commands[name]
                         raise BadInput(
                             "bad-settings",
                             "`{name}` is declared in {earlier} and in {file}",
@@ -217,9 +253,9 @@ class _Reader:
                 spec["value"] = (
                     json.dumps(spec["value"], default=str) if type(spec["value"]) is not str else spec["value"]
                 )
-        problems = list(validate(given, DEFAULTS, file, text, f"{key}."))
+        problems = list(validate(given, _KEYS, file, text, f"{key}."))
         for effect in given.get("effects", ()):
-            problems += validate(effect, _EFFECT, file, text, f"{key}.effects.")
+            problems += validate(effect, _EFFECT_KEYS, file, text, f"{key}.effects.")
         if not is_mustflow:  # It has many more keys, which are its own affair.
             self.problems += problems
             if problems:  # A misspelt `destructive` must not leave a command free to run.
@@ -228,13 +264,11 @@ class _Reader:
 
     def _add(self, name: str, given: Json, file: str, line: int) -> None:
         bearing = {key: value for key, value in given.items() if key not in ("description", "cost")}
-        self.commands[name] = Declared(name, given, file, line, derived_id(json.dumps(bearing, sort_keys=True)))
+        self.commands[name] = (name, given, file, line, derived_id(json.dumps(bearing, sort_keys=True)))
 
 
 def _completed(name: str, given: Json, defaults: Json, resources: Json, is_mustflow: bool) -> Json:
-    shared = {
-        key: defaults[as_] for as_, key in _SHARED_DEFAULTS.items() if type(defaults.get(as_)) is type(DEFAULTS[key])
-    }
+    shared = {key: defaults[as_] for as_, key in _SHARED__KEYS.items() if type(defaults.get(as_)) is type(_KEYS[key])}
     given = {**(_MUSTFLOW_UNSET if is_mustflow else {}), **shared, **given}
     if isinstance(defaults.get("env_allowlist"), list):
         given["env_allowlist"] = [*map(str, defaults["env_allowlist"]), *given.get("env_allowlist", ())]

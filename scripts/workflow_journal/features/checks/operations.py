@@ -2,28 +2,11 @@
 
 from __future__ import annotations
 
-import signal
 from datetime import timedelta
 
 from ...commands.operation import operation
-from ...commands.options import (
-    ALL,
-    COUNT,
-    DURATION,
-    PAIRS,
-    TEXTS,
-    argument,
-    choice,
-    flag,
-    option,
-)
-from ...commands.reply import (
-    PROBLEM_LIST,
-    Reply,
-    View,
-    lazy_listing,
-    problem_list,
-)
+from ...commands.options import ALL, COUNT, DURATION, PAIRS, TEXTS, argument, choice, flag, option
+from ...commands.reply import PROBLEM_LIST, Reply, View, lazy_listing, problem_list
 from ...core.errors import BadInput
 from ...core.records import Json
 from ...core.registry import contributions
@@ -32,11 +15,13 @@ from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
-from . import approvals, running
+from . import permissions as approvals
+from . import running
 from .baseline import PROFILES, Baseline
 from .declared import declared
-from .locks import WAIT_SECONDS
+from .permissions import why_not
 from .receipts import Receipts
+from .running import WAIT_SECONDS
 from .text import run_reply, verify_reply
 from .trees import tree_at
 
@@ -57,7 +42,7 @@ def commands(project: Project, view: View) -> Reply:
 
         def load(name: str) -> Json:
             command = receipts.commands[name]
-            refused = running.why_not(project, state, command)
+            refused = why_not(project, state, command)
             row = {"name": name, "argv": command.words, "check": command.is_check, "runnable": not refused}
             return {
                 **row,
@@ -74,7 +59,7 @@ def commands(project: Project, view: View) -> Reply:
 
     def line(row: Json) -> str:
         receipt = row["receipt"]
-        last = receipt and receipt["verdict"] + (f", {say('stale')}" if receipt["stale"] else "")
+        last = receipt and receipt.verdict + (f", {say('stale')}" if receipt.stale else "")
         remark = say("may not run: {reason}", reason=row["reason"]) if row["reason"] else last
         return f"{row['name']}: {' '.join(row['argv'])}"[:200] + (f" ({remark})" if remark else "")
 
@@ -102,12 +87,11 @@ def run(
     dry_run: bool = False,
 ) -> Reply:
     if not dry_run:
-        _end_children_when_terminated(project)
         return run_reply(project, running.run_command(project, name, inputs, 0 if no_wait else wait_timeout))
     command, process = running.prepare(project, name, inputs or {})
     argv = ["[MASKED]" if word in process.secrets else word for word in process.argv]
-    plan = {"argv": argv, "cwd": command.get("cwd"), "timeout_seconds": command.get("timeout_seconds")}
-    plan |= {"writes": command.writes, "environment": sorted(process.environment)}
+    plan = {"argv": argv, "cwd": command.cwd, "timeout_seconds": command.timeout_seconds}
+    plan |= {"writes": command.outputs, "environment": sorted(process.environment)}
     return Reply({"receipt": None, **plan}, "\n".join(f"{key}: {value}" for key, value in plan.items()))
 
 
@@ -137,7 +121,7 @@ def verify(
 ) -> Reply:
     from .verify import verify as verify_tree
 
-    _end_children_when_terminated(project)
+    running.end_children_when_terminated(project)
     outcome = verify_tree(
         project, profile, list(reason), plan_only=plan_only, waiver=waive, wait=0 if no_wait else wait_timeout
     )
@@ -153,7 +137,7 @@ def verify(
     example="--since HEAD",
 )
 def quality(project: Project, view: View, since: str | None) -> Reply:
-    from .shortcuts import unverified_shortcuts
+    from .baseline import unverified_shortcuts
 
     files = tree_at(project, since) if since else None
     if since and files is None:
@@ -189,10 +173,3 @@ def _approvable_command(project: Project, name: str, files: list[str]) -> tuple[
     if files:
         raise BadInput("usage", "only `approve spec` takes files", "approve one command at a time")
     return f"run {name}", declared(project, name).digest, ""
-
-
-def _end_children_when_terminated(project: Project) -> None:
-    """They are in a session of their own, so a signal to us would not reach them. A script keeps its own handlers."""
-    for name in ("SIGTERM", "SIGHUP") if project.context.is_command_line else ():
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ...core.errors import BadInput
 from ...core.files import names_in, read_any_text
 from ...core.records import Json, Record
 from .declared import Declared
-from .refusals import refusal
+from .permissions import refusal
 
 MAX_PROPOSALS = 12
 _PYTHON = ["*.py", "*.pyi", "pyproject.toml"]
@@ -70,12 +70,12 @@ def propose_commands(root: str, declared: dict[str, Declared]) -> list[Json]:
 def _runs(command: Declared, argv: list[str]) -> bool:
     """Whether it does the same job, whatever its options and whatever starts it."""
 
-    def job(words: list[str]) -> list[str]:
+    def job(words: Sequence[str]) -> list[str]:
         names = (re.sub(r"\.(exe|cmd)$", "", re.split(r"[\\/]", word)[-1]) for word in words)
         return [n for n in names if not re.fullmatch(r"-.*|\.*|python[\d.]*|py|uvx?|poetry|pdm|run", n)]
 
     wanted = job(argv)
-    return job(command.get("argv") or command.get("cmd").split())[: len(wanted)] == wanted
+    return job(command.argv or command.cmd.split())[: len(wanted)] == wanted
 
 
 def _python(root: str) -> Iterator[_Candidate]:
@@ -166,7 +166,7 @@ def _is_a_check(root: str, name: str, bodies: dict[str, str], calls: dict[str, l
     for script in reached:
         reached += [called for called in dict.fromkeys(calls[script]) if called in bodies and called not in reached]
     steps = [step.strip(" \t@-") for script in reached for step in re.split(r"&&|\|\||[;\n]", bodies[script])]
-    as_declared = (Declared(name, {"argv": ["sh", "-c", step]}, "", 0, "") for step in steps)
+    as_declared = (Declared(name, "", 0, "", argv=["sh", "-c", step]) for step in steps)
     words = " ".join([*reached, *steps]).lower().replace("--release", "")
     return not re.search(_UNFIT, words) and not any(refusal(command, root) for command in as_declared)
 

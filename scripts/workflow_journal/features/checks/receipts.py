@@ -2,19 +2,80 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
+from ...commands.reply import TIME, Shape
 from ...core.errors import BadInput
 from ...core.files import read_bytes
 from ...core.language import Language
-from ...core.records import Json
+from ...core.records import Record
+from ...core.text import Message
 from ...journal.entry import Entry
+from ...journal.kinds import RUN_PASSED
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
 from ...workspace.layout import CACHE
 from .declared import Declared, declared_commands
 from .trees import Tree, current_tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+# A receipt's `trouble` is stored as one of these, filled in, so their wording is part of the journal's format.
+NOT_STARTED = "`{program}` could not start: {why}"
+TIMED_OUT = "timed out after {seconds} s"
+WROTE_ELSEWHERE = "files outside its `writes` changed while it ran: {paths}"
+_TROUBLES = (NOT_STARTED, TIMED_OUT, WROTE_ELSEWHERE)
+
+
+class Receipt(Record):
+    """One run of a declared command."""
+
+    ref: str
+    id: str
+    command: str
+    time: str | None
+    author: str | None
+    verdict: Literal["PASS", "FAIL"]
+    exit_code: int | None  # None if it never started, or was stopped.
+    duration: float  # In seconds.
+    trouble: str  # Why it failed whatever its exit code, if it did.
+    inputs: dict[str, str]
+    command_digest: str
+    tree_digest: str
+    commit: str | None  # Only of a failure.
+    stale: bool  # Its files or its declaration changed since.
+
+    @property
+    def summary(self) -> ReceiptSummary:
+        return ReceiptSummary(self.ref, self.command, self.verdict, self.stale)
+
+
+class ReceiptSummary(Record):
+    ref: str
+    command: str
+    verdict: Literal["PASS", "FAIL"]
+    stale: bool
+
+
+RECEIPT = Shape(
+    Receipt,
+    "receipt",
+    {
+        "ref": Shape(str, pattern="^R"),
+        "time": TIME,
+        "exit_code": (Shape(int, minimum=None), None),  # A signal gives a negative one.
+        "output?": str,
+        "replay?": str,
+        "argv?": [str],
+        "cwd?": str,
+    },
+    description="One run of a declared command. `duration` is in seconds.",
+)
+RECEIPT_SUMMARY = Shape(ReceiptSummary, "receipt_summary")
 
 
 def output_path(project: Project, id: str) -> str:
@@ -26,28 +87,38 @@ def output_tail(project: Project, id: str, lines: int = 40, size: int = 4000) ->
     return "\n".join(kept.rstrip().split("\n")[-lines:])
 
 
-def as_receipt(mark: Entry, stale: bool = False) -> Json:
+def as_receipt(mark: Entry, stale: bool = False) -> Receipt:
     links = mark.links
-    return {
-        "ref": marks.receipt_ref(mark.id),
-        "id": mark.id,
-        "command": links["about"],
-        "time": mark.time,
-        "author": mark.author,
-        "verdict": "PASS" if mark.kind == "run.passed" else "FAIL",
-        "exit_code": links["exit"],
-        "duration": links["seconds"],
-        "trouble": links.get("trouble", ""),
-        "inputs": links.get("inputs", {}),
-        "command_digest": links["command"],
-        "tree_digest": links["tree"],
-        "commit": links.get("head"),
-        "stale": stale,
-    }
+    return Receipt(
+        ref=marks.receipt_ref(mark.id),
+        id=mark.id,
+        command=links["about"],
+        time=mark.time,
+        author=mark.author,
+        verdict="PASS" if mark.kind == RUN_PASSED else "FAIL",
+        exit_code=links["exit"],
+        duration=links["seconds"],
+        trouble=_recognised(links.get("trouble", "")),
+        inputs=links.get("inputs", {}),
+        command_digest=links["command"],
+        tree_digest=links["tree"],
+        commit=links.get("head"),
+        stale=stale,
+    )
 
 
-def ending(receipt: Json, say: Language) -> str:
-    return say(receipt["trouble"]) or say("exit {code}", code=receipt["exit_code"])
+def _recognised(trouble: str) -> str:
+    """The journal holds it in English. As a message again, it can be shown in any language."""
+    for template in _TROUBLES if trouble else ():
+        if match := re.fullmatch(re.sub(r"\{(\w+)}", r"(?P<\1>.*)", template), trouble, re.DOTALL):
+            # The cause is the system's own wording, and the common ones are translated.
+            values = {name: Message(text) if name == "why" else text for name, text in match.groupdict().items()}
+            return Message(template, **values)
+    return trouble
+
+
+def ending(receipt: Receipt, say: Language) -> str:
+    return say(receipt.trouble) or say("exit {code}", code=receipt.exit_code)
 
 
 class Receipts:
@@ -65,20 +136,20 @@ class Receipts:
     def tree(self) -> Tree:
         return self._given_tree or current_tree(self._project)
 
-    def of(self, mark: Entry) -> Json:
+    def of(self, mark: Entry) -> Receipt:
         return as_receipt(mark, stale=not self._is_current(mark))
 
-    def latest(self, name: str) -> Json | None:
+    def latest(self, name: str) -> Receipt | None:
         """Of the whole command: the last run on the files as they are now, or else the last run."""
         runs = [mark for mark in marks.about(self._state, "run", name, limit=50) if not mark.links.get("inputs")]
         return self.of(next(filter(self._is_current, runs), runs[0])) if runs else None
 
-    def of_checks(self) -> list[Json]:
+    def of_checks(self) -> list[Receipt]:
         """The latest of each command that is still declared, failures first."""
         names = [name for name in marks.subjects(self._state, "run") if name in self.commands]
-        return sorted(filter(None, map(self.latest, names)), key=lambda one: (one["verdict"], not one["stale"]))
+        return sorted(filter(None, map(self.latest, names)), key=lambda one: (one.verdict, not one.stale))
 
-    def find(self, ref: str) -> Json:
+    def find(self, ref: str) -> Receipt:
         """By its reference, or the latest run of the command with that name."""
         found = marks.about(self._state, "run", ref, limit=1) or marks.with_id(self._state, "run", ref[1:].lower())
         if not found:

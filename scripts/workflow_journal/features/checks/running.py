@@ -1,33 +1,36 @@
-"""Running a declared command, and writing its receipt."""
+"""Running a declared command under its locks, and writing its receipt."""
 
 from __future__ import annotations
 
 import os
+import signal
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from zlib import crc32
 
 from ...core.errors import BadInput
-from ...core.files import names_in, replace
+from ...core.files import names_in, read_bytes, replace, slug
 from ...core.masking import MASK, mask
-from ...core.records import Json, Record
+from ...core.records import Record
 from ...core.text import Message, clip
-from ...store.cache import State
+from ...journal.append import locked
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
 from ...workspace.git import git_text
-from ...workspace.globs import matches
-from . import locks
-from .approvals import approver
+from ...workspace.globs import matches, may_overlap
+from ...workspace.layout import CACHE
 from .declared import Declared, declared, declared_commands
-from .invocation import Invocation, invocation
-from .kinds import is_code
-from .process import Ended, execute
-from .receipts import as_receipt, output_path
-from .refusals import needs_approval, refusal
+from .permissions import why_not
+from .process import Ended, Invocation, execute, invocation
+from .reasons import is_code
+from .receipts import Receipt, as_receipt, output_path
 from .trees import current_tree, differing
 
 _OUTPUTS_KEPT = 200
+
+WAIT_SECONDS = 300
 
 
 class Run(Record):
@@ -35,19 +38,6 @@ class Run(Record):
     call: Invocation
     ended: Ended
     tree_digest: str
-
-
-def why_not(project: Project, state: State, command: Declared) -> tuple[str, str] | None:
-    """The cause and the next step, if it may not run now."""
-    if refused := refusal(command, project.workspace.root):
-        return refused
-    marked = needs_approval(command)
-    if marked and not approver(state, f"run {command.name}", command.digest):
-        return (
-            Message("it is marked {marked}, so it needs an approval", marked=marked),
-            Message("ask a person to run `workflow approve {name} --by NAME`", name=command.name),
-        )
-    return None
 
 
 def prepare(project: Project, name: str, inputs: dict[str, str]) -> tuple[Declared, Invocation]:
@@ -58,9 +48,9 @@ def prepare(project: Project, name: str, inputs: dict[str, str]) -> tuple[Declar
 
 
 def run_command(
-    project: Project, name: str, inputs: dict[str, str] | None = None, wait: float = locks.WAIT_SECONDS
-) -> Json:
-    """Returns the receipt."""
+    project: Project, name: str, inputs: dict[str, str] | None = None, wait: float = WAIT_SECONDS
+) -> Receipt:
+    end_children_when_terminated(project)
     project.keep_cache()
     run = perform(project, *prepare(project, name, inputs or {}), list(declared_commands(project).values()), wait)
     return write(project, lambda tx: record(tx, run))
@@ -68,27 +58,27 @@ def run_command(
 
 def perform(project: Project, command: Declared, call: Invocation, commands: list[Declared], wait: float) -> Run:
     """Touches neither the journal nor its cache, so several can go at once."""
-    with locks.holding_locks(project, command, commands, wait):
+    with holding_locks(project, command, commands, wait):
         start, before = time.time(), current_tree(project)
-        ended = execute(call, *map(command.get, ("timeout_seconds", "kill_after_seconds", "max_output_bytes")))
+        ended = execute(call, command.timeout_seconds, command.kill_after_seconds, command.max_output_bytes)
         after = current_tree(project)
         changed = differing(before.files, after.files)
-        others = [p for other in commands if changed and locks.was_busy(project, other, start) for p in other.writes]
-    if strays := [path for path in changed if not matches(path, [*command.writes, *others])]:
+        others = [p for other in commands if changed and was_busy(project, other, start) for p in other.outputs]
+    if strays := [path for path in changed if not matches(path, [*command.outputs, *others])]:
         trouble = Message(
             "files outside its `writes` changed while it ran: {strays}", strays=clip(", ".join(strays), 200)
         )
         ended = ended._replace(trouble=ended.trouble or trouble.encode(errors="replace").decode())
     # The receipt is for the files that it found, and what it generated. Code that changed under a check is unchecked.
-    own = {path for path in changed if matches(path, command.writes) and not (command.is_check and is_code(path))}
+    own = {path for path in changed if matches(path, command.outputs) and not (command.is_check and is_code(path))}
     files = {path: content for path, content in before.files.items() if path not in own}
     files |= {path: after.files[path] for path in own if path in after.files}
     return Run(command, call, ended, after._replace(files=files).digest_for(command, commands))
 
 
-def record(tx: Transaction, run: Run) -> Json:
+def record(tx: Transaction, run: Run) -> Receipt:
     project, (command, call, ended, tree_digest) = tx.project, run
-    passed = ended.exit_code in command.get("success_exit_codes") and not ended.trouble
+    passed = ended.exit_code in command.success_exit_codes and not ended.trouble
     links = {"about": command.name, "command": command.digest, "tree": tree_digest}
     details = {"exit": ended.exit_code, "seconds": round(ended.seconds, 2)}
     # Only a failure needs replaying, and asking git for the commit takes time.
@@ -114,3 +104,60 @@ def _keep_output(project: Project, id: str, output: str, secrets: list[str]) -> 
         kept = [os.path.join(os.path.dirname(path), name) for name in names_in(os.path.dirname(path))]
         for old in sorted(kept, key=os.path.getmtime)[: -_OUTPUTS_KEPT // 2] if len(kept) > _OUTPUTS_KEPT else ():
             os.remove(old)
+
+
+@contextmanager
+def holding_locks(project: Project, command: Declared, others: list[Declared], wait: float) -> Iterator[None]:
+    """A named lock is one file. Paths cannot be, so each pair of commands whose paths clash has one."""
+    wanted: dict[str, bool] = {}  # Lock file -> whether sharing it will do.
+    for effect in command.effects:
+        if effect.lock:
+            path = _file(project, effect.lock, effect.scope)
+            wanted[path] = wanted.get(path, True) and effect.is_shared
+    for other in others:
+        pairs = ((mine, theirs) for mine in _claims(command) for theirs in _claims(other))
+        if any(may_overlap(mine[0], theirs[0]) and not (mine[1] and theirs[1]) for mine, theirs in pairs):
+            wanted[_file(project, " and ".join(sorted((command.name, other.name))))] = False
+    deadline = time.monotonic() + wait
+    with ExitStack() as stack:
+        for path, shared in sorted(wanted.items()):  # One order for all, so that none can deadlock.
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            stack.enter_context(locked(path, max(0, deadline - time.monotonic()), shared))
+        _note_busy(project, command, command.timeout_seconds)
+        stack.callback(_note_busy, project, command, 0)
+        yield
+
+
+def was_busy(project: Project, command: Declared, since: float) -> bool:
+    """Whether it ran at some time since then. What it may write is then no other command's doing."""
+    with suppress(ValueError):
+        return bool(command.outputs) and float(read_bytes(_file(project, command.name) + ".until")) >= since
+    return False
+
+
+def _note_busy(project: Project, command: Declared, seconds: float) -> None:
+    if command.outputs:
+        replace(_file(project, command.name) + ".until", str(time.time() + seconds).encode(), durable=False)
+
+
+def _claims(command: Declared) -> list[tuple[str, bool]]:
+    """Each path pattern, and whether it is only a shared read."""
+    if not command.effects:
+        return [(pattern, False) for pattern in command.outputs]
+    return [(p, effect.is_shared) for effect in command.effects for p in command.from_root(effect.patterns)]
+
+
+def _file(project: Project, name: str, scope: str = "worktree") -> str:
+    folder = project.workspace.path(f"{CACHE}/locks")
+    if scope == "repository" and project.repository:
+        folder = os.path.join(project.repository.common_dir, "workflow-locks")
+    elif scope == "host":
+        folder = os.path.join(os.path.expanduser("~"), ".cache", "workflow-locks")
+    return os.path.join(folder, f"{slug(name)}-{crc32(name.encode()):08x}")
+
+
+def end_children_when_terminated(project: Project) -> None:
+    """They are in a session of their own, so a signal to us would not reach them. A script keeps its own handlers."""
+    for name in ("SIGTERM", "SIGHUP") if project.context.is_command_line else ():
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)

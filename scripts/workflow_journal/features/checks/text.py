@@ -10,42 +10,42 @@ from ...core.language import Language
 from ...core.records import Json
 from ...core.text import minute
 from ...store.project import Project
-from .receipts import Receipts, ending, output_path, output_tail
+from .receipts import Receipt, Receipts, ending, output_path, output_tail
 
 _LISTED = 20
 
 
-def receipt_line(receipt: Json, say: Language) -> str:
-    stale = say("stale: its files or its declaration changed since") if receipt["stale"] else ""
-    details = "; ".join(filter(None, (f"{ending(receipt, say)}, {receipt['duration']:.1f} s", stale)))
-    return f"{receipt['ref']} {receipt['verdict']} {receipt['command']} ({details})"
+def receipt_line(receipt: Receipt, say: Language) -> str:
+    stale = say("stale: its files or its declaration changed since") if receipt.stale else ""
+    details = "; ".join(filter(None, (f"{ending(receipt, say)}, {receipt.duration:.1f} s", stale)))
+    return f"{receipt.ref} {receipt.verdict} {receipt.command} ({details})"
 
 
-def run_reply(project: Project, receipt: Json) -> Reply:
-    output = output_tail(project, receipt["id"])
+def run_reply(project: Project, receipt: Receipt) -> Reply:
+    output = output_tail(project, receipt.id)
     text = "\n".join(filter(None, (output, receipt_line(receipt, project.say))))
-    return Reply({"receipt": {**receipt, "output": output}}, text, 0 if receipt["verdict"] == "PASS" else 1)
+    return Reply({"receipt": {**receipt._asdict(), "output": output}}, text, 0 if receipt.verdict == "PASS" else 1)
 
 
-def receipt_in_full(project: Project, receipts: Receipts, receipt: Json) -> Reply:
+def receipt_in_full(project: Project, receipts: Receipts, receipt: Receipt) -> Reply:
     """With all that it takes to run it again."""
-    say, colon, command = project.say, project.say(": "), receipts.commands.get(receipt["command"])
-    inputs = [word for name, value in receipt["inputs"].items() for word in ("--input", f"{name}={value}")]
-    output = output_tail(project, receipt["id"])
+    say, colon, command = project.say, project.say(": "), receipts.commands.get(receipt.command)
+    inputs = [word for name, value in receipt.inputs.items() for word in ("--input", f"{name}={value}")]
+    output = output_tail(project, receipt.id)
     replay: Json = {
-        "replay": f"{project.context.program} {shlex.join(['run', receipt['command'], *inputs])}",
+        "replay": f"{project.context.program} {shlex.join(['run', receipt.command, *inputs])}",
         "output": output,
     }
-    lines = [receipt_line(receipt, say), " · ".join(filter(None, (minute(receipt["time"]), receipt["author"])))]
+    lines = [receipt_line(receipt, say), " · ".join(filter(None, (minute(receipt.time), receipt.author)))]
     lines.append(say("Replay") + colon + replay["replay"])
-    if command and command.digest == receipt["command_digest"]:
-        replay |= {"argv": command.words, "cwd": command.get("cwd")}
+    if command and command.digest == receipt.command_digest:
+        replay |= {"argv": command.words, "cwd": command.cwd}
         lines.append(say("It ran {argv} in {folder}", argv=shlex.join(replay["argv"]), folder=replay["cwd"]))
-    if receipt["commit"]:
-        lines.append(say("On commit {commit}, with any changes not committed then", commit=receipt["commit"]))
+    if receipt.commit:
+        lines.append(say("On commit {commit}, with any changes not committed then", commit=receipt.commit))
     if output:
-        lines += [say("Output") + colon + project.workspace.shown(output_path(project, receipt["id"])), output]
-    return Reply({"receipt": {**receipt, **replay}}, "\n".join(lines))
+        lines += [say("Output") + colon + project.workspace.shown(output_path(project, receipt.id)), output]
+    return Reply({"receipt": {**receipt._asdict(), **replay}}, "\n".join(lines))
 
 
 def verify_reply(project: Project, outcome: Json, everything: bool = False) -> Reply:
@@ -61,9 +61,9 @@ def verify_reply(project: Project, outcome: Json, everything: bool = False) -> R
         lines += listed if everything else listed[:_LISTED]
         if len(listed) > _LISTED and not everything:
             lines.append(say("… {count} more left out; add --all", count=len(listed) - _LISTED))
-    failed = [receipt for receipt in outcome["receipts"] if receipt["verdict"] == "FAIL"]
+    failed = [receipt for receipt in outcome["receipts"] if receipt.verdict == "FAIL"]
     for receipt in outcome["receipts"]:
-        output = output_tail(project, receipt["id"], size=4000 // len(failed)) if receipt in failed else ""
+        output = output_tail(project, receipt.id, size=4000 // len(failed)) if receipt in failed else ""
         lines += filter(None, (output, receipt_line(receipt, say)))
     lines += [_conclusion(outcome, project.tell)] if outcome["verdict"] else []
     data = outcome if everything else clipped({**outcome, "gap_count": len(gaps)}, LIST_BYTES - 1)

@@ -16,7 +16,7 @@ from ...workspace.ignore import is_temporary, is_tool_cache
 from ...workspace.layout import workspace_of
 from ...workspace.paths import fingerprint, version
 from .declared import Declared
-from .kinds import is_code
+from .reasons import is_code
 
 Files = dict[str, str]  # In git the content is a blob id, so committing a file does not change it.
 
@@ -30,15 +30,15 @@ class Tree(Record):
         """What one command generates would otherwise make every other's receipt stale."""
 
         def is_output(path: str) -> bool:
-            writers = [command for command in commands if matches(path, command.writes)]
+            writers = [command for command in commands if matches(path, command.outputs)]
             readers = (command for command in commands if command not in writers)
-            return bool(writers) and not is_code(path) and not any(matches(path, one.get("paths")) for one in readers)
+            return bool(writers) and not is_code(path) and not any(matches(path, one.paths) for one in readers)
 
-        outputs = set(filter(is_output, self.untracked)) if any(command.writes for command in commands) else set()
+        outputs = set(filter(is_output, self.untracked)) if any(command.outputs for command in commands) else set()
         return {path: content for path, content in self.files.items() if path not in outputs}
 
     def digest_for(self, command: Declared, commands: list[Declared]) -> str:
-        paths = command.get("paths")
+        paths = command.paths
         files = {p: c for p, c in self.files.items() if matches(p, paths)} if paths else self.without_outputs(commands)
         return digest_of(files)
 

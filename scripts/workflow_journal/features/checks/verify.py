@@ -1,4 +1,4 @@
-"""`verify`: run what a change calls for, look for shortcuts, and say exactly what that shows."""
+"""`verify`: choose the checks that a change calls for, run them, and say exactly what that shows."""
 
 from __future__ import annotations
 
@@ -6,21 +6,122 @@ import os
 from collections.abc import Sequence
 
 from ...core.errors import Problem
-from ...core.records import Json
+from ...core.records import Json, Record
+from ...core.text import Message, clip
+from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
 from ...workspace.globs import matches
-from . import locks, process
-from .baseline import OWED, PROFILES, Baseline, keep_baseline
+from . import process
+from . import running as locks
+from .baseline import OWED, PROFILES, Baseline, baseline, keep_baseline, shortcuts_since
 from .declared import Declared, declaration_problems, declared_commands
-from .invocation import invocation
-from .plan import Plan, make_plan
+from .permissions import why_not
+from .process import invocation
+from .reasons import is_high_risk, reasons_for
+from .receipts import Receipt, Receipts
 from .running import Run, perform, record
-from .shortcuts import shortcuts_since
-from .trees import current_tree, differing, digest_of
+from .trees import Files, Tree, current_tree, differing, digest_of
+
+_SECONDS_ALLOWED = {"edit": 15, "commit": 60, "release": float("inf")}
 
 _MOST_AT_ONCE = 4
+
+
+class Plan(Record):
+    tree: Tree
+    files: Files  # Of that tree, without what commands generate.
+    base: Baseline
+    changed: list[str]
+    run: list[Json]  # Each of these three has `command` and `why`.
+    reused: list[Json]
+    deferred: list[Json]
+    gaps: list[Json]
+    owed: set[str]  # Checks that are called for, and are put off or may not run.
+
+
+def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]) -> Plan:
+    receipts = Receipts(project, state)
+    commands, base = list(receipts.commands.values()), baseline(project, state, profile)
+    files = receipts.tree.without_outputs(commands)
+    changed = [path for path in differing(base.files, files) if path in files or path not in receipts.tree.files]
+    # What calls for checks: each changed path with its reasons, and each reason given outright.
+    causes = {path: reasons_for(path) for path in changed} | {f"--reason {reason}": [reason] for reason in asked}
+    plan = Plan(receipts.tree, files, base, changed, [], [], [], [], set())
+    uncovered = {cause: "" for cause in causes if causes[cause]}
+    for command in filter(lambda command: command.is_check, commands):
+        calling = [cause for cause, reasons in causes.items() if _calls_for(command, cause, reasons)]
+        latest = receipts.latest(command.name)
+        own_sake = _for_its_own_sake(command, profile, base, latest, anything_changed=bool(causes))
+        why = "; ".join(
+            filter(None, (_because_of(calling), own_sake if not calling or "declaration" in own_sake else ""))
+        )
+        if not why:
+            continue
+        if obstacle := _obstacle(project, state, command):
+            plan.owed.add(command.name)
+            uncovered |= {cause: obstacle for cause in calling if cause in uncovered}
+            plan.gaps.extend([] if calling else [_gap(command.name, [], obstacle)])
+            continue
+        uncovered = {cause: note for cause, note in uncovered.items() if cause not in calling}
+        risks = sorted({reason for cause in calling for reason in causes[cause] if is_high_risk(reason)})
+        step = {"command": command.name, "why": why + (f"; high risk: {', '.join(risks)}" if risks else "")}
+        failing = latest is not None and latest.verdict == "FAIL" and not latest.stale
+        in_full = bool(risks) or profile == "release" or failing
+        if not in_full and latest and (latest.verdict, latest.stale) == ("PASS", False):
+            plan.reused.append({**step, "receipt": latest.ref})
+        elif not in_full and command.cost.get("expected_seconds", 0) > _SECONDS_ALLOWED[profile]:
+            plan.deferred.append(step)
+            plan.owed.add(command.name)
+        else:
+            plan.run.append(step)
+    plan.gaps.extend(
+        _gap(cause, causes[cause], obstacle or "no check covers it") for cause, obstacle in uncovered.items()
+    )
+    plan.gaps.sort(key=lambda gap: not gap["high_risk"])
+    return plan
+
+
+def _calls_for(command: Declared, cause: str, reasons: list[str]) -> bool:
+    wanted = {reason.removesuffix("_change") for reason in command.required_after}
+    by_reason = not wanted.isdisjoint(reason.removesuffix("_change") for reason in reasons)
+    return by_reason or (not cause.startswith("--reason ") and matches(cause, command.paths))
+
+
+def _because_of(calling: list[str]) -> str:
+    more = f" and {len(calling) - 3} more" if len(calling) > 3 else ""
+    return f"called for by {clip(', '.join(calling[:3]), 200)}{more}" if calling else ""
+
+
+def _for_its_own_sake(
+    command: Declared, profile: str, base: Baseline, latest: Receipt | None, anything_changed: bool
+) -> str:
+    failed, then = latest is not None and latest.verdict == "FAIL", (base.commands or {}).get(command.name)
+    if failed and latest and latest.command_digest != command.digest:
+        return "its declaration changed after it failed"
+    if profile == "release":
+        return "a release runs every check"
+    if base.commands is None and not anything_changed:
+        return "nothing has been verified yet"
+    if then == OWED:
+        return "it was called for earlier, and has not passed since"
+    if base.commands is not None and then != command.digest:
+        return "its declaration is new or changed"
+    if failed:
+        return "its last run failed"
+    return "its files changed since it passed" if latest and latest.stale and command.paths else ""
+
+
+def _obstacle(project: Project, state: State, command: Declared) -> str:
+    if refused := why_not(project, state, command):
+        return Message("`{name}` may not run: {refused}", name=command.name, refused=refused[0])
+    needs_input = any(spec.must_be_given for spec in command.inputs.values())
+    return Message("`{name}` needs an input", name=command.name) if needs_input else ""
+
+
+def _gap(path: str, reasons: list[str], why: str) -> Json:
+    return {"path": path, "reasons": reasons, "why": why, "high_risk": any(map(is_high_risk, reasons))}
 
 
 def verify(
@@ -49,7 +150,7 @@ def verify(
     )
     unsettled += declaration_problems(project)  # A check with a misspelt key would otherwise be a mere gap.
     passed = (
-        all(receipt["verdict"] == "PASS" for receipt in receipts)
+        all(receipt.verdict == "PASS" for receipt in receipts)
         and not any(gap["high_risk"] or profile == "release" for gap in plan.gaps)
         and not (problems and not waiver)
         and not unsettled
@@ -89,7 +190,7 @@ def _unsettled(plan: Plan, files: dict[str, str], runs: list[Run], digests_now: 
     if any(run.ended.trouble for run in runs):
         return []
     if not plan.reused and all(digests_now[run.command.name] == run.tree_digest for run in runs):
-        changed = [path for path in changed if not any(matches(path, run.command.writes) for run in runs)]
+        changed = [path for path in changed if not any(matches(path, run.command.outputs) for run in runs)]
     return [
         Problem("unsettled", path, 1, "this changed while the checks ran", "run `workflow verify` again")
         for path in changed

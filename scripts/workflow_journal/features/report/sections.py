@@ -11,7 +11,7 @@ from ...core.records import Json
 from ...core.text import clip, minute
 from ...store.cache import State
 from ...store.project import Project
-from ..checks.receipts import Receipts, ending
+from ..checks.receipts import Receipt, Receipts, ending
 from ..schedule import plans as schedule
 from ..schedule.model import DEFAULT_MINUTES
 from ..specs.trace.chains import FACT, UNKNOWN, Tracer
@@ -48,10 +48,10 @@ class Gantt(TypedDict):
 def checks(project: Project, state: State) -> Table | None:
     say, receipts = project.say, Receipts(project, state).of_checks()
 
-    def result(receipt: Json) -> Toned:
-        if receipt["verdict"] == "FAIL":
+    def result(receipt: Receipt) -> Toned:
+        if receipt.verdict == "FAIL":
             return Toned(text="FAIL", tone="bad")
-        return Toned(text=say("stale"), tone="warn") if receipt["stale"] else Toned(text="PASS", tone="good")
+        return Toned(text=say("stale"), tone="warn") if receipt.stale else Toned(text="PASS", tone="good")
 
     table = Table(
         title=say("Checks"),
@@ -61,7 +61,7 @@ def checks(project: Project, state: State) -> Table | None:
         columns=[say("Command"), say("Result"), say("Receipt"), say("Time"), say("Ending")],
         rows=[
             [
-                *(one["command"], result(one), one["ref"], minute(one["time"])),
+                *(one.command, result(one), one.ref, minute(one.time)),
                 ending(one, say),
             ]
             for one in receipts

@@ -11,7 +11,7 @@ from ...journal.entry import Entry
 from ...store import marks
 from ...workspace.globs import matches, may_overlap
 from ...workspace.paths import fingerprint
-from ..checks.kinds import is_code, reasons_for
+from ..checks.reasons import is_code, reasons_for
 from .model import path_of, recorded
 from .starting_files import start_of
 from .work import Work
@@ -41,7 +41,7 @@ class Doubts:
         """The ticket's files or paths that could change without making any of its checks stale."""
         commands, paths = self._work.receipts.commands, task["paths"]
         checks = tuple(name for name in task["checks"] if name in commands)
-        watched = [commands[name].get("paths") for name in checks]
+        watched = [list(commands[name].paths) for name in checks]
         if not watched or not all(watched):
             return []
         seen, unseen_source = self._watched(checks)
@@ -75,7 +75,7 @@ class Doubts:
     def _watched_by(self, checks: tuple[str, ...]) -> tuple[set[str], list[str]]:
         """The files that they watch, and the source files that they do not. A test's change undoes no requirement."""
         commands, files = self._work.receipts.commands, self._work.receipts.tree.files
-        seen = {path for path in files if any(matches(path, commands[name].get("paths")) for name in checks)}
+        seen = {path for path in files if any(matches(path, commands[name].paths) for name in checks)}
         return seen, sorted(path for path in files.keys() - seen if is_code(path) and is_product(path))
 
     def _evaded_failures(self, check: str) -> list[tuple[Entry, str]]:

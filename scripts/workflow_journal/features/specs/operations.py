@@ -12,7 +12,7 @@ from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
-from ..checks.approvals import approver
+from ..checks.permissions import approver
 from . import planning
 from .model import Skipped
 from .spec import text as telling

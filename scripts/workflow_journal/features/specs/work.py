@@ -76,8 +76,8 @@ class Work:
         """Its receipt, with the `key` that says what came before it."""
         if check not in self._runs:
             receipt = self.receipts.latest(check)
-            key = receipt and marks.with_id(self.state, "run", receipt["id"])[0].key
-            self._runs[check] = receipt and {**receipt, "key": key}
+            key = marks.with_id(self.state, "run", receipt.id)[0].key if receipt else ""
+            self._runs[check] = {**receipt._asdict(), "key": key} if receipt else None
         return self._runs[check]
 
     def place(self, id: str) -> Place:

@@ -1,5 +1,5 @@
 """Shortcuts that a change takes: ways to make the checks pass without making the code right."""
 
-from .comparing import FileChange, find_shortcuts, is_inspected
+from .rules import FileChange, find_shortcuts, is_inspected
 
 __all__ = ["FileChange", "find_shortcuts", "is_inspected"]

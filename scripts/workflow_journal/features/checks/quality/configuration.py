@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from .reading import SILENCED, SKIPPED, Reading, Shortcut
+from .model import SILENCED, SKIPPED, Contents, Shortcut
 
 FILES = (
     r"(pyproject|\.?ruff|\.?pytest)\.toml|setup\.cfg|(tox|\.?mypy|\.?pytest)\.ini|\.flake8|\.?pylintrc|\.coveragerc"
@@ -33,7 +33,7 @@ _PAIR = r"""([\w@/-]+)["']?\s*:\s*\[?\s*["']?(off|0|true|false|none)\b"""
 _COMMENT_OR_STRING = r"""//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
 
 
-def read_configuration(text: str, name: str) -> Reading | None:
+def read_configuration(text: str, name: str) -> Contents | None:
     """None if it does not parse."""
     try:
         settings = [(key, value) for key, value in _settings(text, name) if re.search(_CHECKERS, name + key)]
@@ -48,7 +48,7 @@ def read_configuration(text: str, name: str) -> Reading | None:
                 shortcuts.append(Shortcut(rule, what, _line_of(text, what, value), value=value))
         if re.search(rf"\.{_STRICTNESS}=true$", setting):
             safeguards.append(last)
-    return Reading(shortcuts, [], safeguards)
+    return Contents(shortcuts, [], safeguards)
 
 
 def _settings(text: str, name: str) -> Iterator[tuple[str, str]]:

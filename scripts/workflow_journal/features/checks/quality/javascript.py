@@ -6,7 +6,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 
-from .reading import EMPTY, SILENCED, SKIPPED, STUB, SWALLOWED, TO_IMPLEMENT, Reading, Routine, Shortcut, squeezed
+from .model import EMPTY, SILENCED, SKIPPED, STUB, SWALLOWED, TO_IMPLEMENT, Contents, Routine, Shortcut, squeezed
 
 _DIRECTIVE = (
     r"^[/*\s]*(@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|tslint:disable|biome-ignore|deno-lint-ignore"
@@ -36,9 +36,9 @@ _SWALLOW = (
 _THROWS_ONLY = r"(?:\)|=>|\)\s*:[^(){};]{1,200})\s*\{\s*(throw\s+new\s+\w+\s*\([^()]*\))\s*;?\s*\}"
 
 
-def read_javascript(text: str, is_test: bool, has_markup: bool) -> Reading:
+def read_javascript(text: str, is_test: bool, has_markup: bool) -> Contents:
     source = _Source(text, is_test, has_markup)
-    return Reading(list(source.shortcuts()), list(source.routines()), [])
+    return Contents(list(source.shortcuts()), list(source.routines()), [])
 
 
 class _Source:

@@ -9,9 +9,7 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 
-from .python_disabling import disabled_in, ignored_files, only_reports_failure
-from .python_tests import Function, assertions_in, can_never_fail, compares_with_itself, name_called
-from .reading import (
+from .model import (
     EMPTY,
     SILENCED,
     SKIPPED,
@@ -19,10 +17,20 @@ from .reading import (
     SWALLOWED,
     TO_IMPLEMENT,
     UNFINISHED,
-    Reading,
+    Contents,
     Routine,
     Shortcut,
     squeezed,
+)
+from .python_tests import (
+    Function,
+    assertions_in,
+    can_never_fail,
+    compares_with_itself,
+    disabled_in,
+    ignored_files,
+    name_called,
+    only_reports_failure,
 )
 
 _DIRECTIVE = (
@@ -44,7 +52,7 @@ _DECLARES_ONLY = r"(?i)abstract|overload|dispatch"
 _FOR_SUBCLASSES = r"Protocol|ABC|Abstract|Base|Mixin|Interface"
 
 
-def read_python(text: str, is_test: bool, is_stub_file: bool) -> Reading | None:
+def read_python(text: str, is_test: bool, is_stub_file: bool) -> Contents | None:
     """None if it does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -72,7 +80,7 @@ class _Source:
             for alias in node.names
         }
 
-    def read(self) -> Reading:
+    def read(self) -> Contents:
         shortcuts = [
             Shortcut(rule, what, node.lineno, self._scope(node), self._code(node))
             for node in self._parents
@@ -81,7 +89,7 @@ class _Source:
         ]
         shortcuts += [*self._in_comments(), *(self._disabled() if self._is_test else ())]
         used = frozenset(name_called(node) for node in self._parents if isinstance(node, ast.Name | ast.Attribute))
-        return Reading(shortcuts, list(self._routines()), [], used)
+        return Contents(shortcuts, list(self._routines()), [], used)
 
     def _disabled(self) -> Iterator[Shortcut]:
         for node in (self._module, *self._parents):

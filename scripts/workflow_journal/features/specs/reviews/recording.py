@@ -21,8 +21,7 @@ from ....store.write import write
 from ....workspace.layout import CACHE
 from ....workspace.paths import stored_path, within
 from ...checks.declared import declared_commands
-from ...checks.locks import WAIT_SECONDS
-from ...checks.running import perform, prepare
+from ...checks.running import WAIT_SECONDS, perform, prepare
 from ..findings import dimensions_of, finding_called, findings_of, reviews_of
 from ..validators.stages import examine
 from ..work import Change, Work, work_at
@@ -164,7 +163,7 @@ def _ask(project: Project, name: str, text: str) -> Json:
     finally:
         with suppress(OSError):
             os.remove(path)
-    if ended.trouble or ended.exit_code not in command.get("success_exit_codes"):
+    if ended.trouble or ended.exit_code not in command.success_exit_codes:
         raise BadInput(
             "failed", "`{name}` failed: {trouble}", "", name=name, trouble=ended.trouble or f"exit {ended.exit_code}"
         )

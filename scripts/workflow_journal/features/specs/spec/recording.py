@@ -12,7 +12,7 @@ from ....store.transaction import Transaction
 from ....tasks import rules as tasks
 from ....tasks.model import every_task
 from ....workspace.paths import stored_path, within
-from ...checks.approvals import approver
+from ...checks.permissions import approver
 from ..model import path_of, record_drop, record_file, record_requirement, spec_files
 from .changes import SUBJECT, Comparison, compare, is_reworded
 from .text import losses_text

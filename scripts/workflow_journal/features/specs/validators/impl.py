@@ -11,9 +11,8 @@ from ....core.text import Message, clip
 from ....events import model as history
 from ....store import marks
 from ....workspace.globs import matches
-from ...checks.baseline import Baseline, baseline
-from ...checks.plan import make_plan
-from ...checks.shortcuts import shortcuts_since
+from ...checks.baseline import Baseline, baseline, shortcuts_since
+from ...checks.verify import make_plan
 from ..doubts import Doubts, is_product
 from ..findings import findings
 from ..work import Change

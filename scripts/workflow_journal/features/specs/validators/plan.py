@@ -12,7 +12,7 @@ from ....core.text import Message, clip
 from ....store import marks
 from ....tasks import model as tasks
 from ....tasks.rules import dependency_cycles
-from ...checks.refusals import refusal
+from ...checks.permissions import refusal
 from ..doubts import Doubts, overlap
 from ..findings import blocking_findings
 from ..model import BINDING

@@ -11,7 +11,7 @@ from ....core.records import Record
 from ....core.text import Message
 from ....store.cache import State
 from ....store.project import Project
-from ...checks.approvals import approver
+from ...checks.permissions import approver
 from ..model import BINDING, Requirement, Skipped
 from ..spec import meaning, modals, vocabulary
 from ..spec.changes import SUBJECT, Comparison, compare

@@ -32,7 +32,7 @@ class Routine(Record):
     is_collected: bool = False  # A runner would take it for a test, in a file that it looks at.
 
 
-class Reading(Record):
+class Contents(Record):
     shortcuts: list[Shortcut]
     routines: list[Routine]
     safeguards: list[str]  # Settings that make a checker stricter.

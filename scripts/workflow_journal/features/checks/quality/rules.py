@@ -1,22 +1,21 @@
-"""What the new versions of some files hold that the old ones did not, and the other way round."""
+"""The rules: what the new versions of some files hold that the old ones did not, and the other way round."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from posixpath import basename
 from typing import TypeVar
 
 from ....core.errors import Problem
 from ....core.records import Record
 from ....core.text import Message, clip
-from ..kinds import is_code, reasons_for
+from ..reasons import is_code, reasons_for
 from . import configuration
-from .generated import is_generated, was_regenerated
 from .javascript import read_javascript
+from .model import EMPTY, GENERATED, REMOVED, SILENCED, SKIPPED, STUB, SWALLOWED, Contents, Routine, Shortcut, squeezed
 from .python import read_python
-from .reading import EMPTY, GENERATED, REMOVED, SILENCED, SKIPPED, STUB, SWALLOWED, Reading, Routine, Shortcut, squeezed
 
 T = TypeVar("T")
 
@@ -33,7 +32,14 @@ _WORDING = {
     SWALLOWED: ("`{}` hides every error", "catch only the error that you expect, or report it"),
     GENERATED: ("this file is generated, and changed without its source", "change the source, and generate it again"),
 }
-_NOTHING = Reading([], [], [])
+_NOTHING = Contents([], [], [])
+
+_HEADER_LINES = 10
+_COMMENT = r"""\s*(#|//|/?\*|<!--|--|;|\"\"\"|''')"""
+_MARKER = (
+    r"(?i)@generated\b|\bgenerated\b.*\bdo(n't| not) (edit|modify|change)|\bdo not (edit|modify)\b.*\bgenerated\b"
+    r"|^\W*((this )?(file|code) (is |was |has been )?)?(auto-?|automatically )generated\b|自動(產生|生成).*勿"
+)
 
 
 class FileChange(Record):
@@ -44,8 +50,8 @@ class FileChange(Record):
 
 class _Versions(Record):
     path: str
-    old: Reading
-    new: Reading
+    old: Contents
+    new: Contents
 
 
 class _Assertion(Record):
@@ -85,7 +91,7 @@ def _text(content: bytes | None) -> str:
     return re.sub(r"\r\n?", "\n", content.decode(encoding, "replace").replace("\ufffd\\", "\ufffd"))
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Contents | None:
     name, is_test = basename(path).lower(), reasons_for(path) == ["test_change"] or basename(path) == "tests.py"
     if not text:
         return _NOTHING
@@ -98,10 +104,10 @@ def _read(path: str, text: str) -> Reading | None:
     return _NOTHING
 
 
-def _already_there(new: Reading, before: str, after: str) -> Reading:
+def _already_there(new: Contents, before: str, after: str) -> Contents:
     """Stands in for an old version that does not parse."""
     old_lines, lines = set(before.split("\n")), after.split("\n")
-    return Reading([shortcut for shortcut in new.shortcuts if lines[shortcut.line - 1] in old_lines], [], [])
+    return Contents([shortcut for shortcut in new.shortcuts if lines[shortcut.line - 1] in old_lines], [], [])
 
 
 def _first_difference(before: str, after: str) -> int:
@@ -165,7 +171,7 @@ def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
 def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:
     """Tests that are still there, under a name or in a file that no runner looks for, and that nothing calls."""
 
-    def tests(path: str, reading: Reading, *, running: bool) -> list[tuple[str, Routine]]:
+    def tests(path: str, reading: Contents, *, running: bool) -> list[tuple[str, Routine]]:
         is_seen = bool(re.search(_COLLECTED, path))
         return [(path, r) for r in reading.routines if r.assertions and (is_seen and r.is_collected) == running]
 
@@ -227,3 +233,21 @@ def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:
 def _problem(rule: str, path: str, line: int, what: str = "") -> Problem:
     message, next_step = _WORDING[rule]
     return Problem(rule, path, line, message.format(clip(what, 140)), next_step)
+
+
+def is_generated(text: str) -> bool:
+    return bool(re.search(_MARKER, _header(text)))
+
+
+def was_regenerated(path: str, before: str, after: str, changed: Iterable[str]) -> bool:
+    """Its header has a new stamp, or its source changed too: one that the header names, or that it is named after."""
+    header, stem = _header(after), basename(path).partition(".")[0].removesuffix("_grpc").removesuffix("_pb2")
+    sources = (basename(other) for other in changed if other != path)
+    if is_generated(after) and re.findall(r"\d+", header) != re.findall(r"\d+", _header(before)):
+        return True
+    named = re.findall(r"[\w.-]*\w", header)
+    return any(name in named or name.rpartition(".")[0] == stem != "__init__" for name in sources)
+
+
+def _header(text: str) -> str:
+    return " ".join(line for line in text[:2000].split("\n")[:_HEADER_LINES] if re.match(_COMMENT, line))

@@ -20,6 +20,7 @@ SPEAKERS = {
     **dict.fromkeys(("say", "_say", "tell", "Message", "as_message", "notify", "usage_error", "admit"), slice(0, 1)),
     **dict.fromkeys(("BadInput", "WorkflowError"), slice(1, 3)),
     "Problem": slice(3, 5),
+    "_loose_wording": slice(3, 5),
 }
 each_language = pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
 

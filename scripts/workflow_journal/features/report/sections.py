@@ -80,7 +80,7 @@ def coverage(project: Project, state: State) -> Table | None:
         title=say("Coverage"),
         note=tally_line(chains),
         columns=[say("ID"), say("Requirement"), say("Priority"), say("Label"), say("Evidence"), say("Why")],
-        rows=[[c["id"], c["text"], c["priority"], label(c["label"]), links_of(c), c["why"]] for c in chains],
+        rows=[[c.id, c.text, c.priority, label(c.label), links_of(c), c.why] for c in chains],
     )
     return table if chains else None
 

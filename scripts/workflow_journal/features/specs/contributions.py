@@ -1,20 +1,42 @@
-"""What specs add to tasks, the brief, `show`, `context`, `handoff` and `approve`."""
+"""What specs add to tasks, the brief, `show`, `context`, `handoff` and `approve`.
+
+The brief loads this, so the rest of the feature is imported only where it is used.
+"""
 
 from __future__ import annotations
 
 from ...commands.reply import Reply
 from ...core.errors import BadInput
-from ...core.records import Json
 from ...core.text import clip
-from ...store.cache import State
-from ...store.project import Project
-from ...store.transaction import Transaction
-from ...tasks.model import Task
-from .model import stage_line
+from ...journal import kinds
+from ...store import marks
+from .model import MOST_ROUNDS, failed_rounds, first_covering_task, is_fixing, key_of_last_requirement
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...store.cache import State
+    from ...store.project import Project
+    from ...store.transaction import Transaction
+    from ...tasks.model import Task
 
 
 def stage(project: Project, state: State) -> str:
-    return stage_line(state, project.say)
+    """Where the work stands, and so which gate comes next."""
+    say, task = project.say, first_covering_task(state)
+    if task and task.status == "doing":
+        if task.blocked:
+            return f"fix {task.ref}, {say('blocked')}"
+        if is_fixing(state, task):
+            return f"fix {task.ref}, " + say("round {n} of {most}", n=failed_rounds(state, task) + 1, most=MOST_ROUNDS)
+        return f"impl {task.ref}"
+    worded = key_of_last_requirement(state)
+    for gate in ("spec", "plan"):
+        last = marks.about(state, "gate", gate, limit=1)
+        if not last or last[0].key < worded:
+            return gate
+        if last[0].kind == kinds.GATE_FAILED:
+            return f"{gate}, {say('its gate failed')}"
+    return "impl" if task else "trace"
 
 
 def note_starting_files(project: Project, task: Task) -> None:
@@ -57,16 +79,16 @@ def labels_section(project: Project, state: State) -> dict[str, tuple[list[str],
     from .work import Work
 
     chains = doubts_first(Tracer(Work(project, state)).everything())
-    lines = [f"{chain_line(chain)} — {clip(chain['why'], 100)}" for chain in chains]
+    lines = [f"{chain_line(chain)} — {clip(chain.why, 100)}" for chain in chains]
     return {f"{project.say('Requirements')} ({tally_line(chains)})": (lines, len(lines))}
 
 
-def ticket_extracts(project: Project, state: State, task: Json) -> list[tuple[str, str, str]]:
+def ticket_extracts(project: Project, state: State, task: Task) -> list[tuple[str, str, str]]:
     """For a context: each piece of the prompt, whole and cut short."""
     from .text import program_for, ticket_prompt
     from .work import Work
 
-    say, door = project.say, program_for(project)
-    last = say("When it is built") + say(": ") + f"{door} verify; {door} gate impl --task {task['ref']}"
+    say, program = project.say, program_for(project)
+    last = say("When it is built") + say(": ") + f"{program} verify; {program} gate impl --task {task.ref}"
     pieces = [*ticket_prompt(Work(project, state), task), last]
-    return [(task["ref"], piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]
+    return [(task.ref, piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]

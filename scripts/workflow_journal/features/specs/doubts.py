@@ -5,15 +5,14 @@ from __future__ import annotations
 from functools import cache, cached_property
 from itertools import product
 
-from ...core import __version__
 from ...core.records import Json
+from ...journal import kinds
 from ...journal.entry import Entry
 from ...store import marks
+from ...tasks.model import Task
 from ...workspace.globs import matches, may_overlap
-from ...workspace.paths import fingerprint
 from ..checks.reasons import is_code, reasons_for
-from .model import path_of, recorded
-from .starting_files import start_of
+from .model import key_of_task, start_of
 from .work import Work
 
 _TICKET_TERMS = {"covers", "paths", "checks"}
@@ -25,43 +24,40 @@ class Doubts:
         self._work = work
         self._watched, self._evaded = cache(self._watched_by), cache(self._evaded_failures)
 
-    def beginning(self, task: Json) -> str:
+    def beginning(self, task: Task) -> str:
         """The key that a run must come after. Checks are shared, and say nothing of work that had not begun."""
         state = self._work.state
         if start := start_of(state, task):
             return start.key
-        edits = (
-            mark for mark in marks.about(state, "task", task["id"]) if _TICKET_TERMS & {*mark.links.get("terms", ())}
-        )
-        return next((mark.key for mark in edits), "") or str(
-            state.value("SELECT key FROM tasks WHERE id = ?", task["id"])
-        )
+        edits = (mark for mark in marks.about(state, "task", task.id) if _TICKET_TERMS & {*mark.links.get("terms", ())})
+        return next((mark.key for mark in edits), "") or key_of_task(state, task)
 
-    def unwatched(self, task: Json, is_built: bool) -> list[str]:
+    def unwatched(self, task: Task, is_built: bool) -> list[str]:
         """The ticket's files or paths that could change without making any of its checks stale."""
-        commands, paths = self._work.receipts.commands, task["paths"]
-        checks = tuple(name for name in task["checks"] if name in commands)
+        commands, paths = self._work.receipts.commands, task.paths
+        checks = tuple(name for name in task.checks if name in commands)
         watched = [list(commands[name].paths) for name in checks]
         if not watched or not all(watched):
             return []
         seen, unseen_source = self._watched(checks)
-        if task["covers"] and (missed := [path for path in unseen_source if matches(path, paths)]):
+        if task.covers and (missed := [path for path in unseen_source if matches(path, paths)]):
             return missed
         if any(matches(path, paths) for path in seen):
             return []
         is_blind = paths and not any(overlap(own, paths) for own in watched)
         return list(paths or ["**"]) if is_blind or (is_built and not seen) else []
 
-    def evaded_failure(self, task: Json, check: str) -> Entry | None:
-        """A run that stood failed during the task, and was answered only by declaring the check otherwise."""
-        return next((run for run, stood_until in self._evaded(check) if stood_until > self.beginning(task)), None)
+    def evaded_failure(self, task: Task, check: str) -> Entry | None:
+        """A run whose failure lasted into the task, and was answered only by declaring the check otherwise."""
+        return next((run for run, lasted_until in self._evaded(check) if lasted_until > self.beginning(task)), None)
 
     @cached_property
     def unrecorded(self) -> dict[str, Json]:
         """By id, the recorded requirements that the spec files have since changed or dropped."""
-        project, record = self._work.project, recorded(self._work.state)
-        key = repr((__version__, record.version, [fingerprint(path_of(project, file)) for file in record.files]))
-        return project.memo.get("spec-unrecorded", key, self._compared) if record.in_force else {}
+        work = self._work
+        if not work.record.in_force:
+            return {}
+        return work.project.memo.get("spec-unrecorded", work.spec_version, self._compared)
 
     def _compared(self) -> dict[str, Json]:
         from .spec.changes import compare
@@ -86,7 +82,7 @@ class Doubts:
             return []
         answering, following, found = {command.digest}, _NOW, []
         for run in (run for run in marks.about(state, "run", check) if not run.links.get("inputs")):
-            if run.kind == "run.passed":
+            if run.kind == kinds.RUN_PASSED:
                 answering.add(run.links["command"])
             elif run.links["command"] not in answering and not answering & approved and _found_fault(run):
                 found.append((run, following))

@@ -6,25 +6,24 @@ import os
 from itertools import takewhile
 from zlib import crc32
 
-from ...core.language import Language
-from ...core.records import Json, Record
+from ...core.errors import BadInput
+from ...core.records import Record
+from ...journal import kinds
 from ...journal.entry import Entry
 from ...store import marks
 from ...store.cache import State
-from ...store.project import Project
-from ...store.transaction import Transaction
 from ...tasks import model as tasks
+from ...tasks.model import Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...store.project import Project
+    from ...store.transaction import Transaction
 
 PRIORITIES = ("must", "should", "may")  # Strongest first.
-
-
 BINDING = ("requirement", "constraint")  # The types that ask for work. The others have the priority `may`.
 
 MOST_ROUNDS = 3
-_FIRST_COVERING = (
-    "SELECT id FROM tasks WHERE status IN ('doing', 'todo') AND json_extract(terms, '$.covers') NOTNULL"
-    " ORDER BY status, key LIMIT 1"
-)
 
 
 class Criterion(Record):
@@ -58,8 +57,8 @@ def recorded(state: State) -> Recorded:
     latest = {mark.links["about"]: mark for mark in marks.of_family(state, "requirement")}
     return Recorded(
         spec_files(state),
-        {id: _requirement(mark) for id, mark in latest.items() if mark.kind == "requirement.set"},
-        {id: mark.fields["text"] for id, mark in latest.items() if mark.kind == "requirement.dropped"},
+        {id: _requirement(mark) for id, mark in latest.items() if mark.kind == kinds.REQUIREMENT_SET},
+        {id: mark.fields["text"] for id, mark in latest.items() if mark.kind == kinds.REQUIREMENT_DROPPED},
         crc32("".join(mark.id for mark in latest.values()).encode()),
     )
 
@@ -71,7 +70,7 @@ def spec_files(state: State) -> list[str]:
 
 def record_file(tx: Transaction, file: str, *, gone: bool = False) -> None:
     detail = tx.project.say("gone") if gone else ""
-    tx.mark("spec.recorded", file, detail=detail, links={"about": file, **({"gone": True} if gone else {})})
+    tx.mark(kinds.SPEC_RECORDED, file, detail=detail, links={"about": file, **({"gone": True} if gone else {})})
 
 
 def record_requirement(tx: Transaction, one: Requirement) -> None:
@@ -84,12 +83,12 @@ def record_requirement(tx: Transaction, one: Requirement) -> None:
         "type": one.type,
         **({"since": one.since} if one.since else {}),  # A move or a new priority leaves the wording as old as it was.
     }
-    tx.mark("requirement.set", one.text, detail=f"{one.id}, {one.priority}", links=links)
+    tx.mark(kinds.REQUIREMENT_SET, one.text, detail=f"{one.id}, {one.priority}", links=links)
 
 
 def record_drop(tx: Transaction, one: Requirement, successor: str = "") -> None:
     detail = f"{one.id} → {successor}" if successor else one.id
-    tx.mark("requirement.dropped", one.text, detail=detail, links={"about": one.id})
+    tx.mark(kinds.REQUIREMENT_DROPPED, one.text, detail=detail, links={"about": one.id})
 
 
 def _requirement(mark: Entry) -> Requirement:
@@ -106,46 +105,29 @@ def _requirement(mark: Entry) -> Requirement:
     )
 
 
-def failures(state: State, task: Json) -> list[Entry]:
+def failures(state: State, task: Task) -> list[Entry]:
     """The task's gate runs since it last passed one or was unblocked, newest first."""
-    history = marks.about(state, "task", task["id"])[::-1]
-    blocked = max((mark.key for mark in history if mark.kind == "task.blocked"), default="")
-    freed = next((mark.key for mark in history if blocked and mark.key > blocked and mark.kind != "task.edited"), "")
-    runs = marks.about(state, "gate", task["id"])
-    return list(takewhile(lambda run: run.kind == "gate.failed" and run.key > freed, runs))
+    history = marks.about(state, "task", task.id)[::-1]
+    blocked = max((mark.key for mark in history if mark.kind == kinds.TASK_BLOCKED), default="")
+    freed = next(
+        (mark.key for mark in history if blocked and mark.key > blocked and mark.kind != kinds.TASK_EDITED), ""
+    )
+    runs = marks.about(state, "gate", task.id)
+    return list(takewhile(lambda run: run.kind == kinds.GATE_FAILED and run.key > freed, runs))
 
 
-def is_fixing(state: State, task: Json) -> bool:
+def is_fixing(state: State, task: Task) -> bool:
     """Whether its last gate failed. The next is then a round of fixes, by whatever name it is called."""
-    return any(run.kind == "gate.failed" for run in marks.about(state, "gate", task["id"], limit=1))
+    return any(run.kind == kinds.GATE_FAILED for run in marks.about(state, "gate", task.id, limit=1))
 
 
-def failed_rounds(state: State, task: Json) -> int:
+def failed_rounds(state: State, task: Task) -> int:
     return min(MOST_ROUNDS, sum(run.links["stage"] == "fix" for run in failures(state, task)))
 
 
-def stage_line(state: State, say: Language) -> str:
-    """Where the work stands, and so which gate comes next."""
-    covering = state.value(_FIRST_COVERING)
-    if covering and (task := tasks.task(state, covering))["status"] == "doing":
-        if task["blocked"]:
-            return f"fix {task['ref']}, {say('blocked')}"
-        if is_fixing(state, task):
-            return f"fix {task['ref']}, " + say(
-                "round {n} of {most}", n=failed_rounds(state, task) + 1, most=MOST_ROUNDS
-            )
-        return f"impl {task['ref']}"
-    worded = state.value("SELECT max(key) FROM subjects WHERE family = 'requirement'") or ""
-    for stage in ("spec", "plan"):
-        last = marks.about(state, "gate", stage, limit=1)
-        if not last or last[0].key < worded:
-            return stage
-        if last[0].kind == "gate.failed":
-            return f"{stage}, {say('its gate failed')}"
-    return "impl" if covering else "trace"
-
-
 class Skipped(Record):
+    """Text of a spec that was not taken for a requirement."""
+
     file: str
     line: int
     reason: str
@@ -159,3 +141,36 @@ class Reading(Record):
 
 def path_of(project: Project, file: str) -> str:
     return os.path.join(project.workspace.root, file)
+
+
+def start_of(state: State, task: Task) -> Entry | None:
+    """Pausing or blocking a task does not move its start. Only taking it up again after it was finished does."""
+    start = None
+    for mark in marks.about(state, "task", task.id):
+        if mark.kind == kinds.TASK_STARTED:
+            start = mark
+        elif start and mark.kind in (kinds.TASK_DONE, kinds.TASK_DROPPED):
+            break
+    return start
+
+
+def key_of_task(state: State, task: Task) -> str:
+    """Of the mark that added it."""
+    return str(state.value("SELECT key FROM tasks WHERE id = ?", task.id))
+
+
+def key_of_last_requirement(state: State) -> str:
+    return state.value("SELECT max(key) FROM subjects WHERE family = 'requirement'") or ""
+
+
+def first_covering_task(state: State) -> Task | None:
+    """Of the open tasks that cover a requirement: the oldest in progress, or else the oldest."""
+    id = state.value(
+        "SELECT id FROM tasks WHERE status IN ('doing', 'todo') AND json_extract(terms, '$.covers') NOTNULL"
+        " ORDER BY status, key LIMIT 1"
+    )
+    return tasks.task(state, id) if id else None
+
+
+def no_spec() -> BadInput:
+    return BadInput("no-spec", "there is no spec", "run `workflow spec add FILE`")

@@ -8,6 +8,7 @@ from glob import glob
 from ...core.errors import BadInput
 from ...core.files import names_in
 from ...core.records import Record
+from ...journal import kinds
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
@@ -41,10 +42,10 @@ def regime(project: Project, state: State) -> Regime:
 def set_regime(project: Project, name: str) -> None:
     if _setting(project) not in ("", name):
         raise BadInput(
-            "bad-value", "workflow.toml sets the regime to {project}", "change it there", project=_setting(project)
+            "bad-value", "workflow.toml sets the regime to {name}", "change it there", name=_setting(project)
         )
     if project.read(lambda state: regime(project, state)) != (name, "answer"):
-        write(project, lambda tx: tx.mark("regime.set", name, links={"about": "regime"}))
+        write(project, lambda tx: tx.mark(kinds.REGIME_SET, name, links={"about": "regime"}))
 
 
 def _setting(project: Project) -> str:

@@ -6,37 +6,26 @@ import os
 from datetime import datetime
 
 from ...changes.tree import repository_of
-from ...core.records import Json
 from ...journal.entry import Entry
-from ...store import marks
-from ...store.cache import State
 from ...store.project import Project
+from ...tasks.model import Task
 from ...workspace.git import git, git_text
 from ..checks.trees import Files, Tree, current_tree, differing, tree_at
+from .model import start_of
 
 _UNKNOWN_CONTENT = "?"
+_MEMO = "outset-{}"  # The name of a task's file in the cache.
 
 
-def start_of(state: State, task: Json) -> Entry | None:
-    """Pausing or blocking a task does not move its start. Only taking it up again after it was finished does."""
-    start = None
-    for mark in marks.about(state, "task", task["id"]):
-        if mark.kind == "task.started":
-            start = mark
-        elif start and mark.kind in ("task.done", "task.dropped"):
-            break
-    return start
-
-
-def note_files_at_start(project: Project, task: Json) -> None:
+def note_files_at_start(project: Project, task: Task) -> None:
     """To be called when `task` has just been started."""
     if start := project.read(lambda state: start_of(state, task)):
-        project.memo.get(f"outset-{task['id']}", start.id, lambda: current_tree(project).files)
+        project.memo.get(_MEMO.format(task.id), start.id, lambda: current_tree(project).files)
 
 
-def files_at_start(project: Project, task: Json, start: Entry, now: Tree) -> Files:
+def files_at_start(project: Project, task: Task, start: Entry, now: Tree) -> Files:
     """This checkout's own note is exact. Without one, the times of commits and files tell, to the second."""
-    return project.memo.get(f"outset-{task['id']}", start.id, lambda: _by_the_clock(project, start, now))
+    return project.memo.get(_MEMO.format(task.id), start.id, lambda: _by_the_clock(project, start, now))
 
 
 def _by_the_clock(project: Project, start: Entry, now: Tree) -> Files:

@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import os
-import shlex
 from contextlib import suppress
 
 from ...core.errors import WorkflowError
 from ...core.language import Language
-from ...core.records import Json
-from ...core.text import clip
+from ...core.text import Message, clip, command_line
 from ...store.project import Project
+from ...tasks.model import Task
 from ...workspace.layout import find_workspace
 from ...workspace.paths import within
-from .findings import open_findings
+from .findings import Finding, Review, SkippedReview, open_findings
 from .model import Requirement
 from .work import Work
 
 
-def review_line(review: Json, say: Language) -> str:
-    if "skipped" in review:
-        return say("Review skipped") + say(": ") + str(review["skipped"])
-    dimensions, count = ", ".join(review["dimensions"]), len(review["findings"])
-    return say("{by} judged {dimensions}. Findings: {count}.", by=review["by"], dimensions=dimensions, count=count)
+def review_line(review: Review | SkippedReview, say: Language) -> str:
+    if isinstance(review, SkippedReview):
+        return say("Review skipped") + say(": ") + say(review.skipped)
+    dimensions, count = ", ".join(review.dimensions), len(review.findings)
+    return say("{by} judged {dimensions}. Findings: {count}.", by=review.by, dimensions=dimensions, count=count)
+
+
+def not_as_recorded(id: str, change: str) -> Message:
+    if change == "added":
+        return Message("{id} was added since it was recorded", id=id)
+    if change == "changed":
+        return Message("{id} was changed since it was recorded", id=id)
+    return Message("{id} was {kind} since it was recorded", id=id, kind=Message(change))
 
 
 def requirement_lines(requirement: Requirement) -> list[str]:
@@ -31,34 +38,34 @@ def requirement_lines(requirement: Requirement) -> list[str]:
     return [head, *(f"  - {clip(criterion.text, 500)}" for criterion in requirement.criteria)]
 
 
-def ticket_lines(task: Json, say: Language) -> list[str]:
-    labels = {
-        "covers": say("Covers"),
-        "paths": say("Change only"),
-        "checks": say("Checks"),
-        "after": say("Comes after"),
+def ticket_lines(task: Task, say: Language) -> list[str]:
+    terms = {
+        say("Covers"): task.covers,
+        say("Change only"): task.paths,
+        say("Checks"): task.checks,
+        say("Comes after"): task.after,
     }
-    return [label + say(": ") + ", ".join(task[term]) for term, label in labels.items() if task[term]]
+    return [label + say(": ") + ", ".join(values) for label, values in terms.items() if values]
 
 
-def ticket_prompt(work: Work, task: Json) -> list[str]:
+def ticket_prompt(work: Work, task: Task) -> list[str]:
     """One piece an item, those that the implementer can least do without first."""
     say = work.project.say
     return [
-        *ticket_lines({**task, "after": []}, say),
+        *ticket_lines(task._replace(after=[]), say),
         *("\n".join(requirement_lines(one)) for one in work.covered_by(task)),
-        *(say("Open finding") + say(": ") + finding_line(one) for one in open_findings(work.state, task["id"])),
+        *(say("Open finding") + say(": ") + finding_line(one) for one in open_findings(work.state, task.id)),
     ]
 
 
-def finding_line(finding: Json) -> str:
-    return "{ref} {severity} {file}:{line} ".format(**finding) + clip(finding["message"], 300)
+def finding_line(finding: Finding) -> str:
+    return f"{finding.ref} {finding.severity} {finding.file}:{finding.line} {clip(finding.message, 300)}"
 
 
 def program_for(project: Project) -> str:
-    """With `-C`, unless it is the project that the working folder leads to."""
+    """How a printed command starts: with `-C`, unless the working folder leads to this project."""
     with suppress(WorkflowError):
         if find_workspace().folder == project.workspace.folder:
             return project.context.program
     root = project.workspace.root
-    return f"{project.context.program} -C {shlex.quote(within(os.curdir, root) or root.replace(os.sep, '/'))}"
+    return f"{project.context.program} {command_line(['-C', within(os.curdir, root) or root.replace(os.sep, '/')])}"

@@ -9,184 +9,40 @@ from itertools import pairwise
 from ...commands.options import REF, option
 from ...core import __version__
 from ...core.errors import BadInput
-from ...core.records import Json
+from ...core.records import Json, Record
 from ...core.text import Message
+from ...journal import kinds
 from ...journal.entry import Entry, derived_id
 from ...store import marks
 from ...store.cache import State
 from ...store.fold import STATUS_AFTER
 from ...store.project import Project
 from ...tasks import model as tasks
+from ...tasks.model import Task
 from ...workspace.globs import matches
 from ...workspace.paths import fingerprint
 from ..checks.baseline import earlier_contents, source_bytes
 from ..checks.receipts import Receipts
 from ..checks.trees import Files, differing
-from .model import Criterion, Requirement, is_fixing, path_of, recorded
+from .model import Criterion, Recorded, Requirement, criteria_of, is_fixing, path_of, recorded, start_of
 from .regime import Regime, regime
-from .starting_files import files_at_start, start_of
+from .starting_files import files_at_start
 
+TASK_STAGES = ("impl", "fix")
 TASK_OPTION = option("task", "the task (default: the one in progress)", REF)
 
 Place = tuple[str, int]
 
 
-def is_ticket(task: Json) -> bool:
-    return bool(task["covers"] or task["paths"] or task["checks"])
+class Run(Record):
+    """Of a receipt, what decides whether it is evidence."""
 
-
-class Work:
-    """The whole project's, for the spec and the plan."""
-
-    def __init__(self, project: Project, state: State, stage: str = "plan") -> None:
-        self.project, self.state, self.stage = project, state, stage
-        self.subject = stage  # What its gate runs and reviews are about.
-        self.receipts = Receipts(project, state)
-        self._runs: dict[str, Json | None] = {}
-
-    @cached_property
-    def requirements(self) -> list[Requirement]:
-        return requirements(self.project, self.state)
-
-    @cached_property
-    def tickets(self) -> list[Json]:
-        return [task for task in tasks.every_task(self.state) if is_ticket(task) and task["status"] != "dropped"]
-
-    @property
-    def examined(self) -> list[Json]:
-        """The tickets whose terms are in question."""
-        return [task for task in self.tickets if task["status"] in tasks.OPEN]
-
-    @property
-    def digest(self) -> str:
-        """Changes with what a reviewer would have read."""
-        terms = [(task["id"], task["covers"], task["paths"], task["checks"], task["after"]) for task in self.tickets]
-        return derived_id(_wordings(self.requirements), terms if self.stage == "plan" else None)
-
-    def requirement(self, id: str) -> Requirement | None:
-        return self._by_id.get(id.casefold())
-
-    def covering(self, requirement: Requirement) -> list[Json]:
-        return self._covering.get(requirement.id.casefold(), [])
-
-    def covered_by(self, task: Json) -> list[Requirement]:
-        return [*filter(None, map(self.requirement, task["covers"]))]
-
-    def last_run(self, check: str) -> Json | None:
-        """Its receipt, with the `key` that says what came before it."""
-        if check not in self._runs:
-            receipt = self.receipts.latest(check)
-            key = marks.with_id(self.state, "run", receipt.id)[0].key if receipt else ""
-            self._runs[check] = {**receipt._asdict(), "key": key} if receipt else None
-        return self._runs[check]
-
-    def place(self, id: str) -> Place:
-        """Of an entry. A hand edit that the journal does not hold yet is still in TASKS.md."""
-        rows = self.state.rows("SELECT source, line FROM copies WHERE id = ? AND live", id)
-        source, line = rows[0] if rows else ("TASKS.md", 1)
-        return self.project.workspace.shown(source), line
-
-    def place_of_terms(self, task: Json) -> Place:
-        changes = [mark.id for mark in marks.about(self.state, "task", task["id"]) if "terms" in mark.links]
-        return self.place(changes[0] if changes else task["id"])
-
-    @cached_property
-    def regime(self) -> Regime:
-        return regime(self.project, self.state)
-
-    @cached_property
-    def _by_id(self) -> dict[str, Requirement]:
-        return {requirement.id.casefold(): requirement for requirement in self.requirements}
-
-    @cached_property
-    def _covering(self) -> dict[str, list[Json]]:
-        found = defaultdict(list)
-        for task in self.tickets:
-            for id in {id.casefold() for id in task["covers"]}:
-                found[id].append(task)
-        return found
-
-
-class Change(Work):
-    """One task's, since it was started."""
-
-    def __init__(self, project: Project, state: State, stage: str, ref: str | None) -> None:
-        super().__init__(project, state, stage)
-        self.task = tasks.task(state, tasks.task_id(state, ref)) if ref else _in_progress(state)
-        self.subject, self.ref = self.task["id"], self.task["ref"]
-        self.stage = "fix" if is_fixing(state, self.task) else stage
-        start = start_of(state, self.task)
-        if not start:
-            cause = Message("{ref} was never started, so nothing tells which change is its own", ref=self.ref)
-            raise BadInput("not-started", cause, "run `workflow task start {ref}`, then do the work", ref=self.ref)
-        self.start: Entry = start
-
-    @property
-    def examined(self) -> list[Json]:
-        return [self.task]
-
-    @cached_property
-    def before(self) -> Files:
-        return files_at_start(self.project, self.task, self.start, self.receipts.tree)
-
-    @cached_property
-    def files(self) -> Files:
-        return self.receipts.tree.without_outputs(list(self.receipts.commands.values()))
-
-    @cached_property
-    def changed(self) -> list[str]:
-        """Without the specs, what commands generate, and what belongs to a ticket worked on at the same time."""
-        left_out = {one.file for one in self.requirements} | (self.receipts.tree.files.keys() - self.files.keys())
-        others = [task for task in self.tickets if task["id"] != self.subject and self._is_concurrent(task)]
-        theirs = {path for task in others for path in self._changed_by(task)}
-        return [
-            path
-            for path in differing(self.before, self.files)
-            if path not in left_out and (path not in theirs or matches(path, self.task["paths"]))
-        ]
-
-    @cached_property
-    def edits(self) -> dict[str, Edit]:
-        return edits(self.project, self.before, self.files, self.changed)
-
-    @property
-    def digest(self) -> str:
-        return derived_id(_wordings(self.covered_by(self.task)), [(p, self.files.get(p)) for p in self.changed])
-
-    def _is_concurrent(self, task: Json) -> bool:
-        """Whether it was in progress at some time since our start."""
-        moves = [mark for mark in marks.about(self.state, "task", task["id"]) if mark.kind in STATUS_AFTER]
-        stops = (later for later, earlier in pairwise(moves) if earlier.kind == "task.started")
-        return task["status"] == "doing" or any(stop.key > self.start.key for stop in stops)
-
-    def _changed_by(self, task: Json) -> list[str]:
-        """Of a ticket that began after ours, only what has changed since then."""
-        start = start_of(self.state, task)
-        is_later = start and start.key > self.start.key
-        before = files_at_start(self.project, task, start, self.receipts.tree) if start and is_later else self.before
-        return [path for path in differing(before, self.files) if matches(path, task["paths"])]
-
-
-def work_at(project: Project, state: State, stage: str, ref: str | None) -> Work:
-    if stage in ("impl", "fix"):
-        return Change(project, state, stage, ref)
-    if ref:
-        raise BadInput("usage", "the {stage} is looked at as a whole, not by task", "leave --task out", stage=stage)
-    return Work(project, state, stage)
-
-
-def _in_progress(state: State) -> Json:
-    doing = tasks.with_status(state, "doing")
-    doing = [*filter(is_ticket, doing)] or doing
-    if len(doing) != 1:
-        refs = " and ".join(task["ref"] for task in doing[:5])
-        cause = Message("{refs} are in progress", refs=refs) if doing else "no task is in progress"
-        raise BadInput("no-task", cause, "name one with --task REF")
-    return doing[0]
-
-
-def _wordings(requirements: list[Requirement]) -> list[object]:
-    return [(one.id, one.text, one.priority, [criterion.text for criterion in one.criteria]) for one in requirements]
+    ref: str
+    id: str
+    command: str
+    verdict: str
+    stale: bool
+    key: str  # Of its mark, which tells what came before it.
 
 
 class Edit:
@@ -207,7 +63,182 @@ class Edit:
         return next(differing, max(1, min(len(before) + 1, len(after))))
 
 
-def edits(project: Project, before: Files, after: Files, paths: list[str]) -> dict[str, Edit]:
+class Work:
+    """The whole project's, for the spec and the plan."""
+
+    def __init__(self, project: Project, state: State, stage: str = "plan") -> None:
+        self.project, self.state, self.stage = project, state, stage
+        self.subject = stage  # What its gate runs and reviews are about.
+        self.receipts = Receipts(project, state)
+        self._runs: dict[str, Run | None] = {}
+
+    @cached_property
+    def record(self) -> Recorded:
+        return recorded(self.state)
+
+    @cached_property
+    def spec_version(self) -> str:
+        """Changes with the spec, whether in the journal or in its files."""
+        files = [(file, fingerprint(path_of(self.project, file))) for file in self.record.files]
+        return repr((__version__, self.record.version, files))
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        """Those in force, as the files place them. One that has left the files comes last, at its recorded line."""
+        in_force = self.record.in_force
+        if not in_force:
+            return []
+        places = self.project.memo.get("spec-places", self.spec_version, lambda: _places(self.project, self.state))
+        placed = [_placed(in_force[id], *place) for id, place in places.items()]
+        return placed + [one for id, one in in_force.items() if id not in places]
+
+    @cached_property
+    def tickets(self) -> list[Task]:
+        return [task for task in tasks.every_task(self.state) if task.is_ticket and task.status != "dropped"]
+
+    @property
+    def examined(self) -> list[Task]:
+        """The tickets whose terms are in question."""
+        return [task for task in self.tickets if task.status in tasks.OPEN]
+
+    @property
+    def digest(self) -> str:
+        """Changes with what a reviewer would have read."""
+        terms = [(task.id, task.covers, task.paths, task.checks, task.after) for task in self.tickets]
+        return derived_id(_wordings(self.requirements), terms if self.stage == "plan" else None)
+
+    def requirement(self, id: str) -> Requirement | None:
+        return self._by_id.get(id.casefold())
+
+    def covering(self, requirement: Requirement) -> list[Task]:
+        return self._covering.get(requirement.id.casefold(), [])
+
+    def covered_by(self, task: Task) -> list[Requirement]:
+        return [*filter(None, map(self.requirement, task.covers))]
+
+    def last_run(self, check: str) -> Run | None:
+        if check not in self._runs:
+            self._runs[check] = None
+            if receipt := self.receipts.latest(check):
+                key = marks.with_id(self.state, "run", receipt.id)[0].key
+                self._runs[check] = Run(receipt.ref, receipt.id, check, receipt.verdict, receipt.stale, key)
+        return self._runs[check]
+
+    def place(self, id: str) -> Place:
+        """Of an entry. A hand edit that the journal does not hold yet is still in TASKS.md."""
+        source, line = self.state.place_of(id) or ("TASKS.md", 1)
+        return self.project.workspace.shown(source), line
+
+    def place_of_terms(self, task: Task) -> Place:
+        changes = [mark.id for mark in marks.about(self.state, "task", task.id) if "terms" in mark.links]
+        return self.place(changes[0] if changes else task.id)
+
+    @cached_property
+    def regime(self) -> Regime:
+        return regime(self.project, self.state)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Requirement]:
+        return {requirement.id.casefold(): requirement for requirement in self.requirements}
+
+    @cached_property
+    def _covering(self) -> dict[str, list[Task]]:
+        found = defaultdict(list)
+        for task in self.tickets:
+            for id in {id.casefold() for id in task.covers}:
+                found[id].append(task)
+        return found
+
+
+class Change(Work):
+    """One task's, since it was started."""
+
+    def __init__(self, project: Project, state: State, stage: str, ref: str | None) -> None:
+        super().__init__(project, state, stage)
+        self.task = tasks.find(state, ref) if ref else _in_progress(state)
+        self.subject, self.ref = self.task.id, self.task.ref
+        self.stage = "fix" if is_fixing(state, self.task) else stage
+        start = start_of(state, self.task)
+        if not start:
+            raise BadInput(
+                "not-started",
+                "{ref} was never started, so nothing tells which change is its own",
+                "run `workflow task start {ref}`, then do the work",
+                ref=self.ref,
+            )
+        self.start: Entry = start
+
+    @property
+    def examined(self) -> list[Task]:
+        return [self.task]
+
+    @cached_property
+    def before(self) -> Files:
+        return files_at_start(self.project, self.task, self.start, self.receipts.tree)
+
+    @cached_property
+    def files(self) -> Files:
+        return self.receipts.tree.without_outputs(list(self.receipts.commands.values()))
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """Without the specs, what commands generate, and what belongs to a ticket worked on at the same time."""
+        left_out = {one.file for one in self.requirements} | (self.receipts.tree.files.keys() - self.files.keys())
+        others = [task for task in self.tickets if task.id != self.subject and self._is_concurrent(task)]
+        theirs = {path for task in others for path in self._changed_by(task)}
+        return [
+            path
+            for path in differing(self.before, self.files)
+            if path not in left_out and (path not in theirs or matches(path, self.task.paths))
+        ]
+
+    @cached_property
+    def edits(self) -> dict[str, Edit]:
+        return _edits(self.project, self.before, self.files, self.changed)
+
+    @property
+    def digest(self) -> str:
+        return derived_id(_wordings(self.covered_by(self.task)), [(p, self.files.get(p)) for p in self.changed])
+
+    def _is_concurrent(self, task: Task) -> bool:
+        """Whether it was in progress at some time since our start."""
+        moves = [mark for mark in marks.about(self.state, "task", task.id) if mark.kind in STATUS_AFTER]
+        stops = (later for later, earlier in pairwise(moves) if earlier.kind == kinds.TASK_STARTED)
+        return task.status == "doing" or any(stop.key > self.start.key for stop in stops)
+
+    def _changed_by(self, task: Task) -> list[str]:
+        """Of a ticket that began after ours, only what has changed since then."""
+        start = start_of(self.state, task)
+        is_later = start and start.key > self.start.key
+        before = files_at_start(self.project, task, start, self.receipts.tree) if start and is_later else self.before
+        return [path for path in differing(before, self.files) if matches(path, task.paths)]
+
+
+def work_at(project: Project, state: State, stage: str, ref: str | None) -> Work:
+    check_task_fits(stage, ref)
+    return Change(project, state, stage, ref) if stage in TASK_STAGES else Work(project, state, stage)
+
+
+def check_task_fits(stage: str, ref: str | None) -> None:
+    if ref and stage not in TASK_STAGES:
+        raise BadInput("usage", "the {stage} is looked at as a whole, not by task", "leave --task out", stage=stage)
+
+
+def _in_progress(state: State) -> Task:
+    doing = tasks.with_status(state, "doing")
+    doing = [task for task in doing if task.is_ticket] or doing
+    if len(doing) != 1:
+        refs = " and ".join(task.ref for task in doing[:5])
+        cause = Message("{refs} are in progress", refs=refs) if doing else Message("no task is in progress")
+        raise BadInput("no-task", cause, "name one with --task REF")
+    return doing[0]
+
+
+def _wordings(requirements: list[Requirement]) -> list[object]:
+    return [(one.id, one.text, one.priority, criteria_of(one)) for one in requirements]
+
+
+def _edits(project: Project, before: Files, after: Files, paths: list[str]) -> dict[str, Edit]:
     earlier = earlier_contents(project, {path: before[path] for path in paths if path in before})
     return {
         path: Edit(earlier.get(path) if path in before else b"", source_bytes(project, path) if path in after else b"")
@@ -219,17 +250,6 @@ def _lines(content: bytes | None) -> list[str] | None:
     if content is None or b"\0" in content:
         return None
     return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
-
-
-def requirements(project: Project, state: State) -> list[Requirement]:
-    """In the order of the files. One that is no longer in them comes last, at the line where it was recorded."""
-    record = recorded(state)
-    if not record.in_force:
-        return []
-    key = repr((__version__, record.version, [(file, fingerprint(path_of(project, file))) for file in record.files]))
-    places = project.memo.get("spec-places", key, lambda: _places(project, state))
-    placed = [_placed(record.in_force[id], *place) for id, place in places.items()]
-    return placed + [one for id, one in record.in_force.items() if id not in places]
 
 
 def _places(project: Project, state: State) -> Json:

@@ -11,7 +11,8 @@ from unicodedata import normalize
 from ....core.errors import BadInput, WorkflowError
 from ....core.files import replace
 from ....core.records import Json
-from ....core.text import Message, clip, one_line
+from ....core.text import Message, as_message, clip, one_line
+from ....journal import kinds
 from ....journal.entry import random_id
 from ....store import marks
 from ....store.cache import State
@@ -22,7 +23,7 @@ from ....workspace.layout import CACHE
 from ....workspace.paths import stored_path, within
 from ...checks.declared import declared_commands
 from ...checks.running import WAIT_SECONDS, perform, prepare
-from ..findings import dimensions_of, finding_called, findings_of, reviews_of
+from ..findings import Finding, Review, SkippedReview, dimensions_of, findings_of, reviews_of
 from ..validators.stages import examine
 from ..work import Change, Work, work_at
 from .request import request, schema
@@ -30,7 +31,7 @@ from .request import request, schema
 _ABOUT_FINDINGS = ("open-finding", "unfixed-finding")  # These only repeat what a reviewer said.
 
 
-def record_review(tx: Transaction, work: Work, reviewer: str, answer: Json, source: str) -> Json:
+def record_review(tx: Transaction, work: Work, reviewer: str, answer: Json, source: str) -> Review:
     """`source` names where `answer` came from, for an error to cite."""
     reviewer = _independent(tx, work.subject, reviewer)
     if isinstance(work, Change):
@@ -43,27 +44,26 @@ def record_review(tx: Transaction, work: Work, reviewer: str, answer: Json, sour
     links["findings"] = [{**finding, "known": (finding["file"], finding["line"]) in named} for finding in found]
     told = "; ".join(f"{one['file']}:{one['line']} {clip(one['message'], 120)}" for one in found)
     detail = f"{work.ref if isinstance(work, Change) else work.stage}, {reviewer}"
-    mark = tx.mark("review.recorded", told or tx.project.say("no findings"), "", detail, links)
-    return {"by": reviewer, "dimensions": links["dimensions"], "findings": findings_of(tx.state, mark)}
+    mark = tx.mark(kinds.REVIEW_RECORDED, told or tx.project.say("no findings"), "", detail, links)
+    return Review(reviewer, sorted(dimensions), findings_of(tx.state, mark))
 
 
-def close_finding(tx: Transaction, ref: str, status: str, reason: str, person: str) -> Json:
+def close_finding(tx: Transaction, finding: Finding, status: str, reason: str, person: str) -> Finding:
     """Anyone may say that it is fixed, and the fix gate looks for a change. Dismissing it takes someone else."""
-    finding = finding_called(tx.state, ref)
     if not reason.strip():
         raise BadInput("usage", "closing a finding takes a reason", 'add --reason "WHY"')
-    person = _independent(tx, finding["subject"], person) if status == "dismissed" else person
+    person = _independent(tx, finding.subject, person) if status == "dismissed" else person
     words = {"fixed": tx.project.say("fixed"), "dismissed": tx.project.say("dismissed")}
-    detail = ", ".join(filter(None, (finding["ref"], words[status], person)))
-    tx.mark("finding.closed", reason, "", detail, {"about": finding["ref"], "status": status})
-    return {**finding, "status": status}
+    detail = ", ".join(filter(None, (finding.ref, words[status], person)))
+    tx.mark(kinds.FINDING_CLOSED, reason, "", detail, {"about": finding.ref, "status": status})
+    return finding._replace(status=status)
 
 
 def _leave_out(tx: Transaction, change: Change, source: str) -> None:
     """A review that was saved among the project's files is no part of what it reviewed."""
     if (path := within(tx.project.workspace.root, source)) in change.changed:
         change.changed.remove(path)
-        tx.notices.add(tx.project.say("delete {file}, or a gate takes it for part of the change", file=path))
+        tx.notices.add(Message("delete {file}, or a gate takes it for part of the change", file=path))
 
 
 def _independent(tx: Transaction, subject: str, person: str) -> str:
@@ -78,7 +78,7 @@ def _independent(tx: Transaction, subject: str, person: str) -> str:
 
 def _implementers(state: State, subject: str) -> list[str]:
     """Whoever started or finished the task: under the name that they gave, or else under git's."""
-    moves = [mark for mark in marks.about(state, "task", subject) if mark.kind in ("task.started", "task.done")]
+    moves = [mark for mark in marks.about(state, "task", subject) if mark.kind in (kinds.TASK_STARTED, kinds.TASK_DONE)]
     return [mark.links.get("as") or mark.author or "" for mark in moves]
 
 
@@ -91,11 +91,7 @@ def _check_form(work: Work, answer: Json, source: str) -> None:
     from jsonschema.exceptions import best_match
 
     if error := best_match(Draft202012Validator(schema(work)).iter_errors(answer)):
-        fault = (
-            error.message
-            if len(error.message) < 200
-            else Message("this breaks `{validator}`", validator=error.validator)
-        )
+        fault = error.message if len(error.message) < 200 else Message("this breaks `{rule}`", rule=error.validator)
         raise BadInput(
             "bad-review",
             "{source}: {json_path}: {fault}",
@@ -127,14 +123,14 @@ def is_due(work: Work) -> bool:
     return bool(name) and (name, work.digest) not in seen
 
 
-def cross_review(project: Project, stage: str, ref: str | None) -> Json:
-    """The review, or under `skipped` why there is none."""
+def cross_review(project: Project, stage: str, ref: str | None) -> Review | SkippedReview:
+    """By another model, through a declared command. Whatever goes wrong with that is a skip, never a failure."""
     shown = project.read(
         lambda state: ((work := work_at(project, state, stage, ref)).subject, work.digest, request(work))
     )
     (subject, digest, text), name = shown, _command(project)
 
-    def record(tx: Transaction, answer: Json) -> Json:
+    def record(tx: Transaction, answer: Json) -> Review:
         return record_review(tx, work_at(project, tx.state, stage, ref), name, answer, f"`{name}`")
 
     try:
@@ -142,8 +138,8 @@ def cross_review(project: Project, stage: str, ref: str | None) -> Json:
         return write(project, lambda tx: record(tx, answer))
     except WorkflowError as error:
         why = error.cause
-    write(project, lambda tx: tx.mark("review.skipped", why, "", stage, {"about": subject}))
-    return {"skipped": why}
+    write(project, lambda tx: tx.mark(kinds.REVIEW_SKIPPED, why, "", stage, {"about": subject}))
+    return SkippedReview(why)
 
 
 def _command(project: Project) -> str:
@@ -164,9 +160,8 @@ def _ask(project: Project, name: str, text: str) -> Json:
         with suppress(OSError):
             os.remove(path)
     if ended.trouble or ended.exit_code not in command.success_exit_codes:
-        raise BadInput(
-            "failed", "`{name}` failed: {trouble}", "", name=name, trouble=ended.trouble or f"exit {ended.exit_code}"
-        )
+        trouble = as_message(ended.trouble) if ended.trouble else Message("exit {code}", code=ended.exit_code)
+        raise BadInput("failed", "`{name}` failed: {trouble}", "", name=name, trouble=trouble)
     return _answer_in(name, ended.output)
 
 

@@ -46,12 +46,12 @@ def request(work: Work) -> str:
 def _material(work: Work) -> list[str]:
     say = work.project.say
     if isinstance(work, Change):
-        return [f"{work.ref} {work.task['title']}", *ticket_prompt(work, work.task), "", *_diff(work)]
+        return [f"{work.ref} {work.task.title}", *ticket_prompt(work, work.task), "", *_diff(work)]
     lines = [say("Goal") + say(": ") + (phases.goal(work.state) or say("not set"))]
     lines += [line for one in work.requirements for line in requirement_lines(one)]
     for task in work.tickets if work.stage == "plan" else ():
         file, line = work.place_of_terms(task)
-        lines += [f"{task['ref']} ({task['status']}, {file}:{line}) {task['title']}", *ticket_lines(task, say)]
+        lines += [f"{task.ref} ({task.status}, {file}:{line}) {task.title}", *ticket_lines(task, say)]
     return lines
 
 

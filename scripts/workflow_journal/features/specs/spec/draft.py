@@ -95,8 +95,8 @@ def _row(whole: Sentence, cells: list[tuple[str, Node]], expects_requirements: b
         id, beside = first.text.upper(), ""  # A bare number only counts the rows.
     worded = [cell.text for cell in under("requirement", "description") if cell is not first or not id]
     others = [cell.text for cell in under("") if cell is not first or not id]
-    asking = [text for text in others if asks(text) and not vocabulary.rank(text)]
-    texts = [*filter(None, [beside if id else ""]), *worded] or asking or sorted(others, key=len)[-1:]
+    asked = [text for text in others if asks(text) and not vocabulary.rank(text)]
+    texts = [*filter(None, [beside if id else ""]), *worded] or asked or sorted(others, key=len)[-1:]
     ranked = under("priority") or [cell for cell in under("") if vocabulary.heading_rank(cell.text)]
     priority = ranked[0].text if ranked else ""
     criteria = [Criterion(one.text, whole.line) for cell in under("criteria") for one in cell.sentences]

@@ -94,8 +94,8 @@ def gist(text: str) -> tuple[str, ...]:
 
 def terms(text: str) -> frozenset[str]:
     """The words that tell one requirement from another. In Chinese, pairs of characters too."""
-    telling = gist(_COMMON.sub(" ", modals.without_modals(text)))
-    return frozenset(telling).union(a + b for a, b in pairwise(telling) if a[0] >= "\u3400" <= b[0])
+    distinctive = gist(_COMMON.sub(" ", modals.without_modals(text)))
+    return frozenset(distinctive).union(a + b for a, b in pairwise(distinctive) if a[0] >= "\u3400" <= b[0])
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

@@ -53,7 +53,7 @@ _RULE = re.compile(
     rf"|(?:系[統统]|使用者|用[戶户]){_CAN}",
     re.I | re.A,
 )
-_TELLING = re.compile(
+_DESCRIBING = re.compile(
     r"(?i)\b(?:we|i|you|our|today|currently|now|at present|at the moment|so far|yet|still|often|old|legacy|used to"
     r"|complain\w*|was|were|team|someone)\b|^(?:this|that)\b"
     r"|我|目前|[現现][在行有況况]|[舊旧]|以往|[過过]去|常常|[經经]常|抱怨|[團团][隊队]"
@@ -121,7 +121,7 @@ def asks(sentence: str, *, listed: bool = False) -> bool:
 def states_a_rule(sentence: str) -> bool:
     """In everyday words, such as `needs to` and `cannot`."""
     words = unquoted(sentence)
-    return bool(_RULE.search(words)) and not _TELLING.search(words) and not _NOT_ASKING.search(sentence)
+    return bool(_RULE.search(words)) and not _DESCRIBING.search(words) and not _NOT_ASKING.search(sentence)
 
 
 def announces_requirements(sentence: str) -> bool:

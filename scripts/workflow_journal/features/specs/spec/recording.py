@@ -13,7 +13,7 @@ from ....tasks import rules as tasks
 from ....tasks.model import every_task
 from ....workspace.paths import stored_path, within
 from ...checks.permissions import approver
-from ..model import path_of, record_drop, record_file, record_requirement, spec_files
+from ..model import no_spec, path_of, record_drop, record_file, record_requirement, spec_files
 from .changes import SUBJECT, Comparison, compare, is_reworded
 from .text import losses_text
 
@@ -22,7 +22,7 @@ def named_files(project: Project, state: State, typed: Sequence[str]) -> list[st
     """The files as the journal names them. With none named, there must be a spec already."""
     known = spec_files(state)
     if not typed and not known:
-        raise BadInput("no-spec", "there is no spec", "run `workflow spec add FILE`")
+        raise no_spec()
     return list(dict.fromkeys(_named_file(project, name, known) for name in typed))
 
 
@@ -30,10 +30,10 @@ def _named_file(project: Project, typed: str, known: list[str]) -> str:
     file = stored_path(project.workspace.root, typed)
     path = path_of(project, file)
     if file not in known and not os.path.isfile(path):
-        raise BadInput("no-file", "there is no file {typed}", "name a Markdown file in the project", typed=typed)
+        raise BadInput("no-file", "there is no file {file}", "name a Markdown file in the project", file=typed)
     if not within(project.workspace.root, path):
         raise BadInput(
-            "outside", "{typed} is outside the project", "copy it in, so that every clone can read it", typed=typed
+            "outside", "{file} is outside the project", "copy it in, so that every clone can read it", file=typed
         )
     if file in known:
         return file
@@ -47,13 +47,12 @@ def record_spec(tx: Transaction, files: Sequence[str]) -> Comparison:
     comparison = compare(project, tx.state, files)
     new_files = [file for file in files if file not in comparison.record.files]
     if comparison.digest and not approver(tx.state, SUBJECT, comparison.digest):
-        call = " ".join(["workflow approve spec", *(f'"{file}"' if " " in file else file for file in new_files)])
         raise WorkflowError(
             "needs-approval",
-            "nothing was recorded, because this asks less than before:\n{project}",
-            "put them back, or have a person run `{call} --by NAME`, then add it again",
-            project=losses_text(project, comparison),
-            call=call,
+            "nothing was recorded, because this asks less than before:\n{losses}",
+            "put them back, or have a person run `workflow approve {subject} --by NAME`, then add it again",
+            losses=losses_text(project, comparison),
+            subject=[SUBJECT, *new_files],
         )
     for file in new_files:
         record_file(tx, file)
@@ -75,6 +74,6 @@ def record_spec(tx: Transaction, files: Sequence[str]) -> Comparison:
 
 def _follow_renames(tx: Transaction, renamed: dict[str, str]) -> None:
     for task in every_task(tx.state) if renamed else ():
-        covers = [renamed.get(id.upper(), id) for id in task["covers"]]
-        if covers != task["covers"]:
-            tasks.edit(tx, task["id"], terms={"covers": covers})
+        covers = [renamed.get(id.upper(), id) for id in task.covers]
+        if covers != task.covers:
+            tasks.edit(tx, task.id, terms={"covers": covers})

@@ -4,13 +4,55 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
+from ....commands.reply import Shape
 from ....core.language import Language
-from ....core.records import Json
+from ....core.records import Record
 from ....store.project import Project
-from ..model import BINDING, Requirement, Skipped, criteria_of
-from .changes import Change, Comparison
+from ..model import BINDING, PRIORITIES, Requirement, Skipped, criteria_of
+from .changes import KINDS, Change, Comparison
 
 _TEXT_BYTES, _LOSSES, _LINES, _GROUPS = 140, 20, 12, 12
+
+
+class ShownRequirement(Record):
+    id: str
+    text: str
+    priority: str
+    type: str
+    file: str
+    line: int
+    criteria: list[str]
+
+
+class ShownChange(Record):
+    """A requirement's fields, how it changed, and the references of what that affects."""
+
+    id: str
+    text: str
+    priority: str
+    type: str
+    file: str
+    line: int
+    criteria: list[str]
+    change: str
+    loss: str
+    before: ShownRequirement | None
+    tasks: list[str]
+    receipts: list[str]
+    events: list[str]
+
+
+_TYPES = {*BINDING, "non-goal", "assumption", "open-decision"}
+REQUIREMENT = Shape(ShownRequirement, "requirement", {"priority": {*PRIORITIES}, "type": _TYPES})
+CHANGE = Shape(
+    REQUIREMENT,
+    more={
+        "change": {*KINDS},
+        "loss": str,
+        "before": (REQUIREMENT, None),
+        **{name: [str] for name in ("tasks", "receipts", "events")},
+    },
+)
 
 
 def shortened(text: str) -> str:
@@ -18,27 +60,26 @@ def shortened(text: str) -> str:
     return text if start == text else start.rstrip() + "…"
 
 
-def requirement_json(one: Requirement) -> Json:
-    names = ("id", "text", "priority", "type", "file", "line")
-    return {**{name: getattr(one, name) for name in names}, "criteria": criteria_of(one)}
+def shown_requirement(one: Requirement) -> ShownRequirement:
+    return ShownRequirement(one.id, one.text, one.priority, one.type, one.file, one.line, criteria_of(one))
 
 
-def change_json(change: Change) -> Json:
-    before = change.before if change.kind != "removed" else None
-    told = {"change": change.kind, "loss": change.loss, "before": before and requirement_json(before)}
-    return requirement_json(change.subject) | told
+def shown_change(change: Change) -> ShownChange:
+    before = shown_requirement(change.before) if change.before and change.kind != "removed" else None
+    return ShownChange(*shown_requirement(change.subject), change.kind, change.loss, before, [], [], [])
 
 
-def change_text(change: Json, say: Language) -> str:
-    before, kind = change["before"] or change, _kinds(say)[change["change"]]
-    rank = change["priority"] if change["type"] in BINDING else change["type"]
-    loss = f" ({change['loss']})" if change["change"] == "softened" else ""
-    lines = [f"{kind}{loss} {change['id']} [{rank}] {change['file']}:{change['line']} {shortened(change['text'])}"]
-    was = [shortened(before[name]) for name in ("id", "priority", "file", "text") if before[name] != change[name]]
-    was += [shortened(text) for text in before["criteria"] if text not in change["criteria"]][:3]
+def change_text(change: ShownChange, say: Language) -> str:
+    before, kind = change.before or change, _kinds(say)[change.change]
+    rank = change.priority if change.type in BINDING else change.type
+    loss = f" ({change.loss})" if change.change == "softened" else ""
+    lines = [f"{kind}{loss} {change.id} [{rank}] {change.file}:{change.line} {shortened(change.text)}"]
+    pairs = ((getattr(before, name), getattr(change, name)) for name in ("id", "priority", "file", "text"))
+    was = [shortened(old) for old, new in pairs if old != new]
+    was += [shortened(text) for text in before.criteria if text not in change.criteria][:3]
     if was:
         lines.append("  " + say("was: {what}", what=" · ".join(was)))
-    refs = [*change.get("tasks", ()), *change.get("receipts", ()), *(f"#{ref}" for ref in change.get("events", ()))]
+    refs = [*change.tasks, *change.receipts, *(f"#{ref}" for ref in change.events)]
     if refs:
         lines.append("  " + say("affects: {refs}", refs=", ".join(refs)))
     return "\n".join(lines)
@@ -52,7 +93,7 @@ def tally_text(changes: list[Change], say: Language) -> str:
 def losses_text(project: Project, comparison: Comparison) -> str:
     losses = comparison.losses
     lines = [f"  {one.id} ({loss}) {one.file}:{one.line} {shortened(one.text)}" for _, one, _, loss in losses[:_LOSSES]]
-    more = project.say("… and {count} more; `workflow spec diff --all` lists them", count=len(losses) - _LOSSES)
+    more = project.tell("… and {count} more; `workflow spec diff --all` lists them", count=len(losses) - _LOSSES)
     return "\n".join([*lines, f"  {more}"] if losses[_LOSSES:] else lines)
 
 

@@ -1,17 +1,31 @@
-"""trace."""
+"""trace: list the requirements with their evidence, or declare one an assumption."""
 
 from __future__ import annotations
 
 from ....commands.operation import find_operation, operation
 from ....commands.options import ALL, argument, choice, option
-from ....commands.reply import Reply, View, lazy_listing
+from ....commands.reply import Reply, Shape, View, listing
 from ....store.cache import State
 from ....store.project import Project
 from ....store.write import write
+from ....tasks.model import TASK_REF
+from ..spec.text import REQUIREMENT
 from ..work import Work
 from . import chains as tracing
-from .chains import LABELS, Tracer, named, tally
+from .chains import LABELS, LinkedEvent, LinkedTask, Tracer, named, tally
 from .text import chain_in_full, chain_summary, tally_line
+
+TRACED_REQUIREMENT = Shape(
+    REQUIREMENT,
+    "traced_requirement",
+    {
+        "label": {*LABELS},
+        "why": str,
+        "tasks": [Shape(LinkedTask, more={"ref": TASK_REF})],
+        "receipts": [Shape(None, "receipt_summary")],
+        "events": [Shape(LinkedEvent, more={"number": int})],
+    },
+)
 
 
 @operation(
@@ -21,7 +35,11 @@ from .text import chain_in_full, chain_summary, tally_line
     option("label", "only the requirements with this label", choice(*LABELS)),
     option("assume", "declare REQ an assumption, or withdraw that with none", metavar="REASON"),
     ALL,
-    answer=dict,
+    exclusive=[("id", "label")],
+    answer=Shape(
+        {"requirements": [TRACED_REQUIREMENT], "labels?": dict.fromkeys(LABELS, int), "left_out?": int},
+        description="Without REQ it also has `labels` and `left_out`.",
+    ),
     writes=True,
 )
 def trace(project: Project, view: View, id: str | None, label: str | None, assume: str | None) -> Reply:
@@ -40,8 +58,8 @@ def _one(project: Project, id: str, state: State) -> Reply:
 
 def _every(project: Project, view: View, label: str | None, state: State) -> Reply:
     chains = Tracer(Work(project, state)).everything()
-    chosen = [chain for chain in chains if label in (None, chain["label"])]
-    listed = lazy_listing(view, "requirements", chosen, dict, chain_summary)
+    chosen = [chain for chain in chains if label in (None, chain.label)]
+    listed = listing(view, "requirements", chosen, chain_summary)
     nothing = project.tell("There are no requirements. Read a spec with `workflow spec add FILE`.")
     text = f"{listed.text}\n{tally_line(chains)}" if chains else nothing
     return Reply({**listed.data, "labels": tally(chains)}, text)

@@ -17,6 +17,7 @@ from ..spec import meaning, modals, vocabulary
 from ..spec.changes import SUBJECT, Comparison, compare
 from ..spec.meaning import OPEN_ENDED, PLACEHOLDER, UNTESTABLE, VAGUE
 from ..spec.text import shortened
+from ..text import not_as_recorded
 
 _SETTLED = re.compile(
     r"(?i)^(?:none|n/?a|nothing|no open|[無无]|沒有)\W*(?:$|yet|so far|questions)"
@@ -47,7 +48,9 @@ def empty_spec(spec: Spec) -> Iterator[Problem]:
     filled = {one.now.file for one in spec.comparison.found} if spec.requirements else set()
     for file in spec.comparison.files or ["."]:
         if file not in filled:
-            advice = "write each as a sentence with must, should or may, or as an item under a Requirements heading"
+            advice = Message(
+                "write each as a sentence with must, should or may, or as an item under a Requirements heading"
+            )
             yield Problem("empty-spec", file, 1, "no requirement was found here", advice)
 
 
@@ -60,7 +63,7 @@ def unclosed_fence(spec: Spec) -> Iterator[Problem]:
 def broken_table(spec: Spec) -> Iterator[Problem]:
     """Each table is one that Markdown can read, so that its rows are not lost."""
     for one in _skipped(spec, "broken-table"):
-        advice = "give the header as many cells as the line of dashes below it"
+        advice = Message("give the header as many cells as the line of dashes below it")
         yield Problem("broken-table", one.file, one.line, "this table was not read", advice)
 
 
@@ -69,36 +72,39 @@ def vague_wording(spec: Spec) -> Iterator[Problem]:
     for one in spec.requirements:
         has_figure = any(re.search(r"\d", vocabulary.ID.sub("", text)) for text, _ in _parts(one))
         if not has_figure:
-            yield from _worded("vague-wording", one, VAGUE, "is vague", "give a figure or an observable result")
+            yield from _loose_wording(
+                "vague-wording", one, VAGUE, '{id}: "{words}" is vague', "give a figure or an observable result"
+            )
 
 
 def untestable_wording(spec: Spec) -> Iterator[Problem]:
     """Nothing is promised that no test could show, such as "bug-free"."""
     for one in spec.requirements:
-        yield from _worded("untestable-wording", one, UNTESTABLE, "cannot be tested", "say what a test would observe")
+        yield from _loose_wording(
+            "untestable-wording", one, UNTESTABLE, '{id}: "{words}" cannot be tested', "say what a test would observe"
+        )
 
 
 def open_ended_list(spec: Spec) -> Iterator[Problem]:
     """No list trails off in "etc.", which leaves no way to be done."""
     for one in spec.requirements:
-        yield from _worded("open-ended-list", one, OPEN_ENDED, "leaves the list open", "name every case")
+        yield from _loose_wording(
+            "open-ended-list", one, OPEN_ENDED, '{id}: "{words}" leaves the list open', "name every case"
+        )
 
 
 def placeholder(spec: Spec) -> Iterator[Problem]:
     """No TBD or unfilled part of the template is left."""
     for one in spec.comparison.found:
         if one.now.type != "open-decision":
-            yield from _worded("placeholder", one.now, PLACEHOLDER, "is a placeholder", "fill it in")
+            yield from _loose_wording(
+                "placeholder", one.now, PLACEHOLDER, '{id}: "{words}" is a placeholder', "fill it in"
+            )
     for skipped in _skipped(spec, "prose", "background", "non-goal", "assumption", "unknown-priority"):
         match = PLACEHOLDER.search(_prose(skipped.text))
         if match and (skipped.reason != "background" or match[0].startswith("{{")):
-            yield Problem(
-                "placeholder",
-                skipped.file,
-                skipped.line,
-                Message('"{match}" is a placeholder', match=match[0]),
-                "fill it in",
-            )
+            message = Message('"{words}" is a placeholder', words=match[0])
+            yield Problem("placeholder", skipped.file, skipped.line, message, "fill it in")
 
 
 def open_decision(spec: Spec) -> Iterator[Problem]:
@@ -107,10 +113,9 @@ def open_decision(spec: Spec) -> Iterator[Problem]:
     questions: list[Requirement | Skipped] = [*labelled, *_skipped(spec, "open-decision")]
     for one in questions:
         if not _SETTLED.search(one.text):
-            advice = "decide it, then delete it or add `Resolved: …` to it"
-            yield Problem(
-                "open-decision", one.file, one.line, Message("still open: {text}", text=shortened(one.text)), advice
-            )
+            advice = Message("decide it, then delete it or add `Resolved: …` to it")
+            message = Message("still open: {text}", text=shortened(one.text))
+            yield Problem("open-decision", one.file, one.line, message, advice)
 
 
 def duplicate_id(spec: Spec) -> Iterator[Problem]:
@@ -118,9 +123,12 @@ def duplicate_id(spec: Spec) -> Iterator[Problem]:
     owners, dropped = {one.now.id: one.now for one in spec.comparison.found}, spec.comparison.record.dropped
     for one, _, written in spec.comparison.found:
         if written not in ("", one.id):
-            owner = owners.get(written)
-            where = f"at {owner.file}:{owner.line}" if owner else f"of a dropped one: {shortened(dropped[written])}"
-            message = f"{written} is also the id {where}"
+            if owner := owners.get(written):
+                message = Message("{id} is also the id at {place}", id=written, place=_place(owner))
+            else:
+                message = Message(
+                    "{id} is also the id of a dropped one: {text}", id=written, text=shortened(dropped[written])
+                )
             yield Problem("duplicate-id", one.file, one.line, message, "give this one an id of its own")
 
 
@@ -130,8 +138,9 @@ def duplicate_text(spec: Spec) -> Iterator[Problem]:
     for one in spec.requirements:
         first = seen.setdefault(tuple(meaning.words(one.text)), one)
         if first is not one:
-            advice = "delete one, or say in each what sets it apart"
-            yield _problem("duplicate-text", one, f"repeats {_cited(first)}", advice)
+            advice = Message("delete one, or say in each what sets it apart")
+            message = Message("{id} repeats {other} at {place}", id=one.id, other=first.id, place=_place(first))
+            yield Problem("duplicate-text", one.file, one.line, message, advice)
 
 
 def clashing_requirements(spec: Spec) -> Iterator[Problem]:
@@ -147,15 +156,17 @@ def clashing_requirements(spec: Spec) -> Iterator[Problem]:
             rival = rival or next((old for old, its in earlier.values() if _disagree(old, its, one, limit)), None)
             earlier.setdefault(limit.side, (one, limit))
         if rival:
-            yield _problem("clashing-requirements", one, f"contradicts {_cited(rival)}", "decide which one holds")
+            message = Message("{id} contradicts {other} at {place}", id=one.id, other=rival.id, place=_place(rival))
+            yield Problem("clashing-requirements", one.file, one.line, message, "decide which one holds")
 
 
 def missing_criteria(spec: Spec) -> Iterator[Problem]:
     """Each must has an acceptance criterion."""
     for one in spec.requirements:
         if one.priority == "must" and not one.criteria:
-            advice = "add a line `Acceptance: …` or a nested item below it, saying what a test would observe"
-            yield _problem("missing-criteria", one, "is a must with no acceptance criterion", advice)
+            advice = Message("add a line `Acceptance: …` or a nested item below it, saying what a test would observe")
+            message = Message("{id} is a must with no acceptance criterion", id=one.id)
+            yield Problem("missing-criteria", one.file, one.line, message, advice)
 
 
 def restated_criterion(spec: Spec) -> Iterator[Problem]:
@@ -172,7 +183,7 @@ def restated_criterion(spec: Spec) -> Iterator[Problem]:
 def orphan_criterion(spec: Spec) -> Iterator[Problem]:
     """A criterion that names its requirement names one that exists."""
     for one in _skipped(spec, "stray-criterion"):
-        message = Message("this criterion is for {value}, which is not in this file", value=one.text.partition(": ")[0])
+        message = Message("this criterion is for {id}, which is not in this file", id=one.text.partition(": ")[0])
         yield Problem("orphan-criterion", one.file, one.line, message, "correct the id, or move it to its requirement")
 
 
@@ -186,7 +197,7 @@ def dangling_reference(spec: Spec) -> Iterator[Problem]:
         for text, line in _parts(one):
             for id in dict.fromkeys(map(str.upper, vocabulary.ID.findall(text))):
                 if id not in known and _series(id) in series:
-                    message = Message("{id} mentions {other_id}, which is not in the spec", id=one.id, other_id=id)
+                    message = Message("{id} mentions {other}, which is not in the spec", id=one.id, other=id)
                     yield Problem("dangling-reference", one.file, line, message, "correct the id, or leave it out")
 
 
@@ -194,14 +205,17 @@ def unrecorded_change(spec: Spec) -> Iterator[Problem]:
     """The files say what was recorded."""
     for kind, one, _, loss in spec.comparison.changes:
         if spec.is_approved or not loss:
-            yield _problem("unrecorded-change", one, f"was {kind} since it was recorded", "run `workflow spec add`")
+            yield Problem(
+                "unrecorded-change", one.file, one.line, not_as_recorded(one.id, kind), "run `workflow spec add`"
+            )
 
 
 def unapproved_softening(spec: Spec) -> Iterator[Problem]:
     """No requirement was dropped or softened without a person's approval."""
     for _, one, _, loss in () if spec.is_approved else spec.comparison.losses:
-        advice = "put it back, or have a person run `workflow approve spec --by NAME`"
-        yield _problem("unapproved-softening", one, f"asks less than was recorded ({loss})", advice)
+        advice = Message("put it back, or have a person run `workflow approve spec --by NAME`")
+        message = Message("{id} asks less than was recorded ({loss})", id=one.id, loss=loss)
+        yield Problem("unapproved-softening", one.file, one.line, message, advice)
 
 
 SPEC_VALIDATORS: list[Callable[[Spec], Iterator[Problem]]] = [
@@ -225,12 +239,8 @@ SPEC_VALIDATORS: list[Callable[[Spec], Iterator[Problem]]] = [
 ]
 
 
-def _problem(rule: str, one: Requirement, fault: str, advice: str) -> Problem:
-    return Problem(rule, one.file, one.line, f"{one.id} {fault}", advice)
-
-
-def _cited(one: Requirement) -> str:
-    return f"{one.id} at {one.file}:{one.line}"
+def _place(one: Requirement) -> str:
+    return f"{one.file}:{one.line}"
 
 
 def _parts(one: Requirement) -> list[tuple[str, int]]:
@@ -241,10 +251,12 @@ def _skipped(spec: Spec, *reasons: str) -> list[Skipped]:
     return [one for one in spec.comparison.skipped if one.reason in reasons]
 
 
-def _worded(rule: str, one: Requirement, pattern: re.Pattern[str], fault: str, advice: str) -> Iterator[Problem]:
+def _loose_wording(
+    rule: str, one: Requirement, pattern: re.Pattern[str], template: str, advice: str
+) -> Iterator[Problem]:
     for text, line in _parts(one):
         if match := pattern.search(_prose(text)):
-            yield Problem(rule, one.file, line, f'{one.id}: "{match[0]}" {fault}', advice)
+            yield Problem(rule, one.file, line, Message(template, id=one.id, words=match[0]), advice)
 
 
 def _prose(text: str) -> str:

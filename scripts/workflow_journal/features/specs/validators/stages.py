@@ -38,7 +38,7 @@ def rule_of(validator: Validator) -> str:
 def examine(work: Work) -> Examination:
     spec = spec_for_gate(work.project, work.state) if work.stage == "spec" else None
     idle = [*(() if work.regime.is_strict else STRICT_ONLY)]
-    idle += _NEED_PATHS if isinstance(work, Change) and not work.task["paths"] else ()
+    idle += _NEED_PATHS if isinstance(work, Change) and not work.task.paths else ()
     found = Examination([], [], [])
     for validator in VALIDATORS[work.stage]:
         if validator in idle:

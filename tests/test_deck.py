@@ -235,3 +235,19 @@ def test_a_listing_on_the_source_gets_a_table_slide(logged):
             one for one in plan_talk(source, Artifacts(project, source.events), 20).slides if one.kind == "table"
         )
     assert [list(map(characters, row)) for row in slide.tables[0]] == listing.rows
+
+
+def test_notices_and_refusals_are_in_the_language_of_the_workspace(folder):
+    folder("init", "--flat", "--lang", "zh-TW")
+    assert "階段 1 沒有仍成立的事件" in folder.run("deck", exits=2).stderr
+    folder.write("plot.png", "no picture")
+    folder("log", "下載完成", "--artifacts", "plot.png")
+    folder.write("_ppt_workspace/phase1.pptx", "mine")
+    notices = folder.run("deck").stderr
+    assert "略過圖片 plot.png" in notices and "it is not" not in notices
+    assert "不是 workflow 產生的，因此保持原樣，改為產生 phase1.2.pptx" in notices
+    assert "不是 workflow 產生的" in folder.run("deck", "-o", "_ppt_workspace/phase1.pptx", exits=2).stderr
+    assert "不是 .pptx 檔名" in folder.run("deck", "-o", "", exits=2).stderr
+    folder.append("_ppt_workspace/content_draft.md", "\n我的話\n")
+    folder("log", "清理完成")
+    assert "落後於日誌\n  下一步：從 content_draft.phase1.new.md" in folder.run("harvest").stderr

@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from support import REPOSITORY
+from workflow_journal.core.language import language
 from workflow_journal.features.report import contents
 from workflow_journal.frontends.cli import main
 
@@ -60,8 +61,12 @@ def picture(size=(40, 20), kind="PNG", **options):
     return content.getvalue()
 
 
+def page_data(wf):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', wf.read(REPORT))[1])
+
+
 def embedded(wf):
-    pictures = json.loads(re.search(r'type="application/json">(.*?)</script>', wf.read(REPORT))[1])["pictures"]
+    pictures = page_data(wf)["pictures"]
     return {path: url and base64.b64decode(url.partition(",")[2]) for path, url in pictures}
 
 
@@ -226,7 +231,7 @@ def test_the_newest_pictures_get_the_budget(wf, monkeypatch, capfd):
     assert "oldest 1" in capfd.readouterr().err
 
 
-def test_a_trend_joins_only_standing_values_of_one_label_and_unit(wf, visit):
+def test_a_trend_joins_only_values_in_force_of_one_label_and_unit(wf, visit):
     metrics = ("latency 900 ms → 400 ms", "latency 2 s; size 3 MB", "latency 1 ms", "Latency 250 ms", "wait 7 ms")
     wf.log_many([{"title": text, "metrics": text} for text in metrics])
     wf("retract", "3")
@@ -291,6 +296,17 @@ def test_labels_are_in_the_language_of_the_workspace(folder, visit):
 def test_every_label_of_the_page_has_its_chinese():
     source = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "templates/report").iterdir())
     labels = {phrase for _, phrase in re.findall(r"""\bsay\((["'])(.+?)\1""", source)}
-    chinese = json.loads((REPOSITORY / "templates/languages/zh-TW/phrases.json").read_bytes())
+    tables = (json.loads(path.read_bytes()) for path in (REPOSITORY / "templates/languages/zh-TW").iterdir())
     assert "Timeline" in labels
-    assert labels - set(chinese) == set()
+    assert labels.difference(*tables) == set()
+
+
+def test_the_page_holds_the_phrases_of_its_scripts_and_no_others(folder):
+    folder("init", "--flat", "--lang", "zh-TW")
+    folder("report")
+    scripts = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "templates/report").glob("*.js"))
+    said = re.findall(r"(?<!function )\bsay\((.)(.+?)\1", scripts)
+    assert {quote for quote, _ in said} == {'"'}, "the page finds a phrase only as a literal in double quotes"
+    phrases, chinese = page_data(folder)["phrases"], language("zh-TW")
+    assert phrases == {english: chinese(english) for _, english in said if chinese(english) != english}
+    assert phrases["Phase {number}"] == "階段 {number}"

@@ -21,6 +21,8 @@ SPEAKERS = {
     **dict.fromkeys(("BadInput", "WorkflowError"), slice(1, 3)),
     "Problem": slice(3, 5),
     "_loose_wording": slice(3, 5),
+    "Unusable": slice(0, 1),
+    "_no_pdf": slice(1, 3),
 }
 each_language = pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: path.name)
 

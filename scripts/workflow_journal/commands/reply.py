@@ -44,6 +44,7 @@ TIME = Shape(
     description="ISO 8601. A time typed by hand may lack its offset or its hour.",
     pattern="^[0-9]{4}-[0-9]{2}-[0-9]{2}",
 )
+ONE_PATH = Shape({"path": str}, "one_path")
 CLIPPED: Json = {"clipped?": {True}}
 _BOUNDED = Shape(
     {"left_out": int}, "bounded", description="An answer whose list stops at 10,000 bytes, unless --all is given."

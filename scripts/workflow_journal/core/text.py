@@ -42,6 +42,11 @@ def reason(error: Exception) -> str:
     return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
 
 
+def bare_reason(error: Exception) -> str:
+    """Without the error number and the path, for a message that names the file itself."""
+    return Message(error.strerror) if isinstance(error, OSError) and error.strerror else reason(error)
+
+
 def fill(template: str, values: Mapping[str, object], program: str = "workflow") -> str:
     """A template's `workflow …` is a command to paste, so its values are quoted. A list stands for several words."""
     if "`workflow " not in template:

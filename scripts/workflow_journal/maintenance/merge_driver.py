@@ -7,6 +7,7 @@ import os
 from ..commands.operation import operation
 from ..commands.options import argument
 from ..commands.reply import (
+    ONE_PATH,
     Reply,
 )
 from ..core.context import Context
@@ -21,7 +22,7 @@ from ..workspace.layout import PROJECTION_NAMES
     "merge-driver",
     "Merge a workspace file; git calls this",
     *(argument(name, required=True) for name in ("base", "ours", "theirs", "path")),
-    answer={"path": str},
+    answer=ONE_PATH,
     example="BASE OURS THEIRS PATH",
     writes=True,
     needs_workspace=False,

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from ...core.errors import BadInput
 from ...core.files import names_in, read_bytes, replace
-from ...core.records import Json
-from ...core.text import Message
+from ...core.text import Message, bare_reason
+from ...journal.event import Event
 from ...store.project import Project
 from ...workspace.ignore import ignored_among
 from ...workspace.paths import really_within, within
@@ -33,7 +33,19 @@ _LARGEST_SHEET_COPY = 1_000_000
 
 
 class Unusable(Exception):
-    """Says why. No file is worth the deck, so callers give a notice and go on."""
+    """Says why a file cannot be shown. Callers give a notice and go on without it."""
+
+    def __init__(self, cause: str, /, **values: object) -> None:
+        super().__init__(Message(cause, **values))
+
+
+def picture_left_out(ref: str, path: str, reason: Unusable) -> Message:
+    return Message("event #{ref}: left out the picture {path}: {reason}", ref=ref, path=one_line(path), reason=reason)
+
+
+def listed_path(root: str, path: str) -> str:
+    """Where a file that an event lists is. It may have been logged on Windows."""
+    return os.path.join(root, path.replace("\\", "/"))
 
 
 def read_picture(path: str, root: str) -> bytes:
@@ -53,53 +65,44 @@ def _read(path: str, root: str) -> bytes:
         if not os.path.isfile(real):
             raise Unusable("there is no such file")
         if os.path.getsize(real) > _MOST_MEGABYTES * 1_000_000:
-            raise Unusable(
-                Message("it is over {most_megabytes} MB; save a smaller copy", most_megabytes=_MOST_MEGABYTES)
-            )
+            raise Unusable("it is over {most} MB; save a smaller copy", most=_MOST_MEGABYTES)
         return read_bytes(real)
     except (OSError, ValueError) as error:
-        raise Unusable(Message("it cannot be read ({error})", error=getattr(error, "strerror", error))) from error
+        raise Unusable("it cannot be read ({error})", error=bare_reason(error)) from error
 
 
 class Artifacts:
     """Reads a table only when asked. Copies are only planned, until `save`."""
 
-    def __init__(self, project: Project, events: list[Json]) -> None:
+    def __init__(self, project: Project, events: list[Event]) -> None:
         self._project, self._root, self._events = project, project.workspace.root, events
         self._sheets: dict[str, Sheet | None] = {}
         self.copies: dict[str, str] = {}  # Where each file's copy goes, relative to the draft.
-        mentions = {path: event["ref"] for event in events for path in event["artifacts"]}
+        mentions = {path: event.ref for event in events for path in event.artifacts}
         failures = []
         for path in filter(PICTURE_NAME.search, mentions):
             try:
-                self._plan_copy(path, read_picture(self._full(path), self._root))
+                self._plan_copy(path, read_picture(listed_path(self._root, path), self._root))
             except Unusable as reason:
-                failures.append(
-                    Message(
-                        "event #{mentions}: left out the picture {path}: {reason}",
-                        mentions=mentions[path],
-                        path=one_line(path),
-                        reason=reason,
-                    )
-                )
+                failures.append(picture_left_out(mentions[path], path, reason))
         for failure in failures[:_NAMED_FAILURES]:
             project.notify(failure)
         if unnamed := failures[_NAMED_FAILURES:]:
             project.notify(Message("left out {count:,} more pictures", count=len(unnamed)))
 
-    def pictures(self, event: Json) -> list[str]:
-        return [path for path in dict.fromkeys(event["artifacts"]) if path in self.copies and PICTURE_NAME.search(path)]
+    def pictures(self, event: Event) -> list[str]:
+        return [path for path in dict.fromkeys(event.artifacts) if path in self.copies and PICTURE_NAME.search(path)]
 
-    def sheets(self, event: Json, most: int) -> list[Sheet]:
+    def sheets(self, event: Event, most: int) -> list[Sheet]:
         """An event that lists more than `most` is listing its input, not its results."""
-        paths = list(filter(_SHEET_NAME.search, dict.fromkeys(event["artifacts"])))
-        return [sheet for path in paths if len(paths) <= most and (sheet := self._sheet(path, event["ref"]))]
+        paths = list(filter(_SHEET_NAME.search, dict.fromkeys(event.artifacts)))
+        return [sheet for path in paths if len(paths) <= most and (sheet := self._sheet(path, event.ref))]
 
     def save(self, folder: str) -> None:
         os.makedirs(os.path.join(folder, "artifacts"), exist_ok=True)
         for path, copy in self.copies.items():
             if not os.path.exists(os.path.join(folder, copy)):
-                replace(os.path.join(folder, copy), read_bytes(self._full(path)), durable=False)
+                replace(os.path.join(folder, copy), read_bytes(listed_path(self._root, path)), durable=False)
 
     def _sheet(self, path: str, ref: str) -> Sheet | None:
         if path not in self._sheets:
@@ -113,7 +116,7 @@ class Artifacts:
         return self._sheets[path]
 
     def _read_sheet(self, path: str) -> Sheet:
-        content = _read(self._full(path), self._root)
+        content = _read(listed_path(self._root, path), self._root)
         sheet = read_sheet(path, content)
         if self._real(path) in self._ignored:  # It may be private data, and drafts are committed.
             if not sheet.chart:
@@ -124,7 +127,7 @@ class Artifacts:
 
     @cached_property
     def _ignored(self) -> set[str]:
-        listed = {path for event in self._events for path in event["artifacts"] if _SHEET_NAME.search(path)}
+        listed = {path for event in self._events for path in event.artifacts if _SHEET_NAME.search(path)}
         return ignored_among(self._project, sorted(filter(None, map(self._real, listed))))
 
     def _plan_copy(self, path: str, content: bytes) -> None:
@@ -132,11 +135,8 @@ class Artifacts:
         stem, extension = os.path.splitext(re.sub(r"[^\w.-]+", "-", file_name(path)))
         self.copies[path] = f"artifacts/{stem[:50]}-{_digest(content)}{extension}"
 
-    def _full(self, path: str) -> str:
-        return os.path.join(self._root, path.replace("\\", "/"))
-
     def _real(self, path: str) -> str:
-        return really_within(self._root, self._full(path).replace("\0", "")) or ""
+        return really_within(self._root, listed_path(self._root, path).replace("\0", "")) or ""
 
 
 def prune(folder: str) -> None:

@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import read_any_text
-from ...core.records import Json, Record
-from ...core.text import Message
+from ...core.records import Record
+from ...core.text import Message, bare_reason
 from ...events import model as history
 from ...journal import append
+from ...journal.event import Event
 from ...store.project import Project
 from ...workspace.layout import LOCK
 from .artifacts import Artifacts, prune
@@ -20,8 +21,8 @@ from .draft.files import DraftFiles
 from .draft.writer import escaped, inline, write_draft
 from .slides import MOST_SLIDES, file_name, phrase
 from .source import EVERY_PHASE, Selection, Source, read_source
-from .story.talk import plan_talk
-from .story.text import badge, in_full, joined, name_of, stale_flag
+from .story.talk import Talk, plan_talk
+from .story.text import badge, day_of, in_full, joined, name_of, stale_flag
 
 _FEWEST_SLIDES = 3
 _LOCK_ATTEMPTS = 3
@@ -35,9 +36,9 @@ class Draft(Record):
 
 def harvest(project: Project, asked: Selection) -> Draft:
     """Bring a draft up to date, as far as a person's edits allow."""
-    shelf = DraftFiles(project)
+    files = DraftFiles(project)
     selection = asked._replace(phase=_latest_phase(project)) if asked.phase is None else asked
-    selection = selection._replace(max_slides=asked.max_slides or shelf.length_of(selection))
+    selection = selection._replace(max_slides=asked.max_slides or files.length_of(selection))
     most = _checked(selection.max_slides or project.settings.value("deck", "max_slides"))
     source = read_source(project, selection)
     artifacts = Artifacts(project, source.events)
@@ -45,41 +46,33 @@ def harvest(project: Project, asked: Selection) -> Draft:
     markdown, beside = write_draft(talk.slides, source.say), _side_files(source, artifacts)
 
     def save() -> Draft:
-        artifacts.save(shelf.folder)
-        if shelf.update(selection, markdown) and talk.shown < len(source.events):
-            project.notify(
-                Message(
-                    "to stay within {most} slides, {shown:,} events are shown, {indexed:,} are only listed in the appendix and {left_out:,} are left out; --max-slides or --tag changes that",
-                    most=most,
-                    shown=talk.shown,
-                    indexed=talk.indexed,
-                    left_out=talk.left_out,
-                )
-            )
+        artifacts.save(files.folder)
+        if files.update(selection, markdown) and talk.shown < len(source.events):
+            project.notify(_cut_short(talk, most))
         for name, text in beside.items():
-            shelf.put_beside(name, selection, text)
-        prune(shelf.folder)
-        return Draft(shelf.draft, read_any_text(shelf.draft), selection)
+            files.put_beside(name, selection, text)
+        prune(files.folder)
+        return Draft(files.draft, read_any_text(files.draft), selection)
 
     try:
         for _ in range(_LOCK_ATTEMPTS):
             with suppress(append.Overtaken), append.locked(project.workspace.path(LOCK)):
                 return save()
-        raise OSError("the lock cannot be taken")
+        raise OSError(Message("the lock cannot be taken"))
     except (OSError, sqlite3.Error) as error:
         raise WorkflowError(
             "draft-not-saved",
-            "{draft}: {error}; it was not saved",
+            "{path}: {reason}; it was not saved",
             "close any program that holds it, check that the folder can be written, and try again",
-            draft=project.workspace.shown(shelf.draft),
-            error=getattr(error, "strerror", None) or error,
+            path=project.workspace.shown(files.draft),
+            reason=bare_reason(error),
         ) from error
 
 
 def continued(project: Project) -> Selection:
     """What `deck` builds when it is not told: the draft in hand, unless that leaves out the latest phase."""
-    shelf = DraftFiles(project)
-    held = shelf.in_hand() if os.path.exists(shelf.draft) else None
+    files = DraftFiles(project)
+    held = files.in_hand() if os.path.exists(files.draft) else None
     if held and (held.phase == EVERY_PHASE or (held.tags and held.phase == _latest_phase(project))):
         project.notify(
             Message("building the draft in hand, {name}; --phase N builds a whole phase instead", name=held.name)
@@ -88,41 +81,53 @@ def continued(project: Project) -> Selection:
     return Selection()
 
 
+def _cut_short(talk: Talk, most: int) -> Message:
+    return Message(
+        "to stay within {most} slides, {shown:,} events are shown, {indexed:,} are only listed in the appendix"
+        " and {left_out:,} are left out; --max-slides or --tag changes that",
+        most=most,
+        shown=talk.shown,
+        indexed=talk.indexed,
+        left_out=talk.left_out,
+    )
+
+
 def _latest_phase(project: Project) -> int:
     return project.read(lambda state: history.latest_phase_with_events(state) or state.current_phase())
 
 
-def _checked(most: int) -> int:
-    if not _FEWEST_SLIDES <= most <= MOST_SLIDES:
-        cause = Message(
-            "a deck has from {fewest_slides} to {most_slides:,} slides, not {most:,}",
-            fewest_slides=_FEWEST_SLIDES,
-            most_slides=MOST_SLIDES,
-            most=most,
+def _checked(length: int) -> int:
+    if not _FEWEST_SLIDES <= length <= MOST_SLIDES:
+        raise BadInput(
+            "bad-length",
+            "a deck has from {fewest} to {most:,} slides, not {length:,}",
+            "change --max-slides, or max_slides under [deck] in workflow.toml",
+            fewest=_FEWEST_SLIDES,
+            most=MOST_SLIDES,
+            length=length,
         )
-        raise BadInput("bad-length", cause, "change --max-slides, or max_slides under [deck] in workflow.toml")
-    return most
+    return length
 
 
 def _side_files(source: Source, artifacts: Artifacts) -> dict[str, str]:
-    """An event that both did something and found something is in both."""
+    """decisions.md and findings.md: every event in full. One that did something and found something is in both."""
     say = source.say
     files = {"decisions": [f"# {say('Decisions')}"], "findings": [f"# {say('Findings')}"]}
     for event in source.events:
         section = "\n".join(_section(event, source, artifacts))
-        decided = event["action"] or event["cause"]
+        decided = event.action or event.cause
         if decided:
             files["decisions"].append(section)
-        if not decided or event["slides"] or event["metrics"] or event["verdict"] or artifacts.pictures(event):
+        if not decided or event.slides or event.metrics or event.verdict or artifacts.pictures(event):
             files["findings"].append(section)
     return {name: "\n\n".join(blocks) + "\n" for name, blocks in files.items()}
 
 
-def _section(event: Json, source: Source, artifacts: Artifacts) -> Iterator[str]:
+def _section(event: Event, source: Source, artifacts: Artifacts) -> Iterator[str]:
     say = source.say
-    yield f"## #{event['ref']} — {inline(phrase(name_of(event, say)))}\n"
-    yield inline(joined(phrase((event["time"] or "")[:10]), badge(event), stale_flag(event, say))) + "\n"
+    yield f"## #{event.ref} — {inline(phrase(name_of(event, say)))}\n"
+    yield inline(joined(phrase(day_of(event)), badge(event), stale_flag(event, say))) + "\n"
     for text in in_full(event, say):
         yield "- " + inline(text).replace("\n", "\n  ")
-    for path in filter(artifacts.copies.__contains__, event["artifacts"]):
+    for path in filter(artifacts.copies.__contains__, event.artifacts):
         yield f"- {'!' * (path in artifacts.pictures(event))}[{escaped(file_name(path))}]({artifacts.copies[path]})"

@@ -1,14 +1,11 @@
-"""harvest and deck."""
+"""The commands `harvest` and `deck`. Their work is imported when they run, since `--help` loads this module."""
 
 from __future__ import annotations
 
 from ...commands.operation import operation
 from ...commands.options import COUNT, NAMES, flag, option
-from ...commands.reply import Reply
-from ...journal.spelling import read_tags
+from ...commands.reply import ONE_PATH, Reply
 from ...store.project import Project
-from . import harvest as harvesting
-from .source import EVERY_PHASE, Selection
 
 _SELECTION = (
     option("phase", "default: the latest that has events", COUNT),
@@ -23,11 +20,14 @@ _SELECTION = (
     "Draft a phase's slides as Markdown",
     *_SELECTION,
     exclusive=[("phase", "all")],
-    answer={"path": str},
+    answer=ONE_PATH,
     writes=True,
 )
-def harvest(project: Project, phase: int | None, all: bool, tag: list[str], max_slides: int) -> Reply:
-    path = harvesting.harvest(project, _selection(phase, all, tag, max_slides)).path
+def draft_slides(project: Project, phase: int | None, all: bool, tag: list[str], max_slides: int) -> Reply:
+    from .harvest import harvest
+    from .source import selected
+
+    path = harvest(project, selected(phase, all, tag, max_slides)).path
     return Reply({"path": path}, project.wrote(path))
 
 
@@ -44,7 +44,7 @@ def harvest(project: Project, phase: int | None, all: bool, tag: list[str], max_
     example="-o talk.pptx",
     writes=True,
 )
-def deck(
+def build_slides(
     project: Project,
     phase: int | None,
     all: bool,
@@ -56,16 +56,14 @@ def deck(
     pdf: bool,
 ) -> Reply:
     from .build import Request, build_deck
+    from .harvest import continued
     from .pptx.saving import export_pdf
+    from .source import selected
 
-    selection = _selection(phase, all, tag, max_slides)
+    selection = selected(phase, all, tag, max_slides)
     if selection.phase is None and not selection.tags:
-        selection = harvesting.continued(project)._replace(max_slides=max_slides)
+        selection = continued(project)._replace(max_slides=max_slides)
     path, slides = build_deck(project, Request(selection, output, theme, template))
     exported = export_pdf(path) if pdf else None
     text = "\n".join(project.wrote(one) for one in (path, exported) if one)
     return Reply({"path": path, "slides": slides, "pdf": exported}, text)
-
-
-def _selection(phase: int | None, all: bool, tags: list[str], max_slides: int) -> Selection:
-    return Selection(EVERY_PHASE if all else phase, tuple(sorted(read_tags(",".join(tags)))), max_slides)

@@ -13,7 +13,8 @@ from ...core.masking import mask
 from ...core.records import Json, Record
 from ...events import model as history
 from ...events.stale import freshness
-from ...journal.event import PROSE_FIELDS
+from ...journal.event import PROSE_FIELDS, Event
+from ...journal.spelling import read_tags
 from ...phases import model as phases
 from ...store.cache import State
 from ...store.project import Project
@@ -44,6 +45,10 @@ class Selection(Record):
         return urlencode({"phase": self.phase or "all", "tag": self.tags, **slides}, doseq=True)
 
 
+def selected(phase: int | None, every_phase: bool, tags: list[str], max_slides: int) -> Selection:
+    return Selection(EVERY_PHASE if every_phase else phase, tuple(sorted(read_tags(",".join(tags)))), max_slides)
+
+
 def read_selection(written: str) -> Selection | None:
     values = parse_qs(written.strip())
     phase, slides = values.get("phase", [""])[0], values.get("slides", ["0"])[0]
@@ -67,7 +72,7 @@ class Source(Record):
     goal: str
     selection: Selection
     phase_name: str
-    events: list[Json]  # Those in force, oldest first.
+    events: list[Event]  # Those in force, oldest first.
     criteria: list[tuple[str, bool]]  # And whether each is met.
     finished_tasks: set[str]  # Their refs.
     next_tasks: list[str]
@@ -82,7 +87,7 @@ def read_source(project: Project, selection: Selection) -> Source:
         phase = selection.phase or state.current_phase()
         rows = history.matching(state, phase=selection.phase or None, tags=list(selection.tags))
         with freshness(project, state) as fresh:
-            events = [event for event in map(fresh.event, rows) if not (event["retracted"] or event["superseded_by"])]
+            events = [event for event in map(fresh.event, rows) if not (event.retracted or event.superseded_by)]
         if not events:
             raise _nothing_to_present(selection)
         starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
@@ -93,11 +98,11 @@ def read_source(project: Project, selection: Selection) -> Source:
             group=project.settings.value("deck", "group"),
             goal=phases.goal(state),
             selection=selection,
-            phase_name=phases.phase(state, phase)["name"] if selection.phase else "",
-            events=list(map(_presentable, events)),
+            phase_name=phases.phase(state, phase).name if selection.phase else "",
+            events=list(map(_masked, events)),
             criteria=[(item.text, item.met) for item in phases.items(state, "criterion", phase=phase)],
-            finished_tasks={task["ref"] for status in ("done", "dropped") for task in tasks.with_status(state, status)},
-            next_tasks=[task["title"] for task in upcoming if task["title"] not in starters][:_NEXT_TASKS],
+            finished_tasks={task.ref for status in ("done", "dropped") for task in tasks.with_status(state, status)},
+            next_tasks=[task.title for task in upcoming if task.title not in starters][:_NEXT_TASKS],
             blockers=phases.texts(state, "blocker"),
             questions=phases.texts(state, "question"),
             say=project.say,
@@ -112,17 +117,29 @@ def _subprojects(project: Project) -> list[Listing]:
     return [Listing(project.say("Where the sub-projects stand"), rows)] if rows else []
 
 
-def _presentable(event: Json) -> Json:
-    """An event that was typed by hand has never been through the mask."""
-    texts = {name: mask(event[name])[0] for name in ("title", "body", "verdict_note", *PROSE_FIELDS)}
-    takeaways = [mask(takeaway)[0] for takeaway in event["slides"] if takeaway.strip()]
-    return {**event, **texts, "slides": takeaways, "stale": event["unlogged"]}
+def _masked(event: Event) -> Event:
+    """An event that was typed by hand has never been masked."""
+    texts: Json = {name: mask(getattr(event, name))[0] for name in ("title", "body", "verdict_note", *PROSE_FIELDS)}
+    return event._replace(**texts, slides=[mask(takeaway)[0] for takeaway in event.slides if takeaway.strip()])
 
 
 def _nothing_to_present(selection: Selection) -> BadInput:
-    where = f"phase {selection.phase}" if selection.phase else "the journal"
-    if selection.tags:
-        cause = f"{where} has no events in force with the tag {' and '.join(selection.tags)}"
-        return BadInput("no-events", cause, "see the tags in experiments/INDEX.md, or add --all")
-    cause = f"{where} has no events in force, so there is nothing to present"
-    return BadInput("no-events", cause, 'record one with `workflow log "Title"`, or choose a phase with --phase')
+    phase, tags = selection.phase, " and ".join(selection.tags)
+    if tags:
+        return BadInput(
+            "no-events",
+            "phase {phase} has no events in force with the tag {tags}"
+            if phase
+            else "the journal has no events in force with the tag {tags}",
+            "see the tags in experiments/INDEX.md, or add --all",
+            phase=phase,
+            tags=tags,
+        )
+    return BadInput(
+        "no-events",
+        "phase {phase} has no events in force, so there is nothing to present"
+        if phase
+        else "the journal has no events in force, so there is nothing to present",
+        'record one with `workflow log "Title"`, or choose a phase with --phase',
+        phase=phase,
+    )

@@ -1,10 +1,10 @@
-"""report."""
+"""The command `report`."""
 
 from __future__ import annotations
 
 from ...commands.operation import operation
 from ...commands.options import option
-from ...commands.reply import Reply
+from ...commands.reply import ONE_PATH, Reply
 from ...store.project import Project
 
 
@@ -14,7 +14,7 @@ from ...store.project import Project
     option(
         "output", "where to save it (default: _ppt_workspace/report.html)", flags=["-o", "--output"], metavar="FILE"
     ),
-    answer={"path": str},
+    answer=ONE_PATH,
     example="-o report.html",
     writes=True,
 )

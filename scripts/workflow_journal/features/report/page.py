@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from base64 import b64encode
 from hashlib import sha256
@@ -14,8 +15,9 @@ from ...core.errors import BadInput, WorkflowError
 from ...core.files import bundled, replace
 from ...core.language import Language
 from ...core.records import Json
-from ...core.text import Message
+from ...core.text import Message, bare_reason
 from ...store.project import Project
+from ..deck.artifacts import WORKSPACE
 from .contents import contents
 
 _MARK = "<!-- Made by `workflow report`, which replaces this file. -->"
@@ -24,7 +26,7 @@ _SCRIPTS = ("base", "route", "events", "timeline", "detail", "overview", "board"
 
 def write_report(project: Project, output: str | None = None) -> str:
     """Returns the report's absolute path."""
-    path = project.workspace.path("_ppt_workspace/report.html") if output is None else output
+    path = project.workspace.path(f"{WORKSPACE}/report.html") if output is None else output
     if not path.lower().endswith((".html", ".htm")) or os.path.isdir(path):
         raise BadInput(
             "bad-output", "`{path}` does not name an .html file", "give one, as in -o report.html", path=path
@@ -36,7 +38,7 @@ def write_report(project: Project, output: str | None = None) -> str:
     try:
         replace(path, page.encode(errors="replace"))
     except OSError as error:
-        cause = Message("{path}: {strerror}; the report was not saved", path=path, strerror=error.strerror)
+        cause = Message("{path}: {reason}; the report was not saved", path=path, reason=bare_reason(error))
         raise WorkflowError("report-not-saved", cause, "name another file with -o") from error
     return os.path.abspath(path)
 
@@ -57,7 +59,7 @@ def _render(report: Json, say: Language) -> str:
     jinja = Environment(autoescape=True, undefined=StrictUndefined)
     jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return jinja.from_string(_template("page.html")).render(
-        report=report,
+        report={**report, "phrases": _phrases(script, say)},
         say=say,
         style=style,
         script=script,
@@ -65,6 +67,11 @@ def _render(report: Json, say: Language) -> str:
         mark=_MARK,
         made=time.strftime("%Y-%m-%d %H:%M"),
     )
+
+
+def _phrases(script: str, say: Language) -> dict[str, str]:
+    """The translation of each phrase that the script hands to its own `say`, with the placeholders left in."""
+    return {english: say(english) for english in re.findall(r'\bsay\("([^"]+)"', script) if say(english) != english}
 
 
 def _template(name: str) -> str:

@@ -50,17 +50,19 @@ class DraftFiles:
             else:
                 _write(offer, stamped)
             self._notify(
-                f"{shown} has your edits, so it stays as it is, but it is behind the journal\n"
-                f"  next: copy what you need from {os.path.basename(offer)}, with its first line to end this"
-                " notice; or delete the draft to start afresh"
+                Message(
+                    "{path} has your edits, so it stays as it is, but it is behind the journal\n"
+                    "  next: copy what you need from {offer}, with its first line to end this notice;"
+                    " or delete the draft to start afresh",
+                    path=shown,
+                    offer=os.path.basename(offer),
+                )
             )
             return False
         if not _is_edited(draft):
             _write(self.draft, stamped)
             if is_behind and _about(draft) == selection:
-                self._notify(
-                    Message("{shown} was behind the journal and had no edits, so it was refreshed", shown=shown)
-                )
+                self._notify(Message("{path} was behind the journal and had no edits, so it was refreshed", path=shown))
         if os.path.exists(offer) and not _is_edited(read_any_text(offer)):
             os.remove(offer)
         return not _is_edited(draft)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from ....core.errors import BadInput
+from ....core.errors import BadInput, at
 from ....core.text import Message
 from ....version03 import without_prompts
 from ..layout.pages import KINDS
@@ -44,9 +44,7 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
     sections: list[list[Node]] = []
     for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_prompts(markdown)))).children:
         if block.type in ("fence", "html_block") and _SLIDE_HEADING.search(_COMMENT.sub("", block.content)):
-            notify(
-                Message("{path}: this block takes in the slides after it; was it left open?", path=_place(path, block))
-            )
+            notify(at(_place(path, block), Message("this block takes in the slides after it; was it left open?")))
         if block.tag == "h2":
             sections.append([block])
         elif sections:
@@ -54,9 +52,8 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
     if not sections:
         raise BadInput(
             "empty-draft",
-            "{path}: there is no slide in it",
+            at(path, Message("there is no slide in it")),
             "start each slide with `## Slide 1 — its title`, or delete the file to harvest afresh",
-            path=path,
         )
     return [_slide(heading, blocks, path) for heading, *blocks in sections]
 
@@ -64,7 +61,7 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
 def _slide(heading: Node, blocks: list[Node], path: str) -> Slide:
     title = _text(heading)
     if not title:
-        raise BadInput("untitled-slide", "{path}: no title", "write one after the `##`", path=_place(path, heading))
+        raise BadInput("untitled-slide", at(_place(path, heading), Message("no title")), "write one after the `##`")
     if numbering := _NUMBERING.match(characters(title)):
         _, title = cut(title, numbering.end())
 
@@ -99,7 +96,7 @@ def _stated_kind(blocks: list[Node], path: str) -> str:
         if block.type == "html_block" and (stated := _KIND.search(block.content)):
             if stated[1].lower() in KINDS:
                 return stated[1].lower()
-            cause = Message("{path}: `{stated}` is not a kind of slide", path=_place(path, block), stated=stated[1])
+            cause = at(_place(path, block), Message("`{kind}` is not a kind of slide", kind=stated[1]))
             raise BadInput("unknown-kind", cause, "write one of: {kinds}", kinds=", ".join(KINDS))
     return ""
 

@@ -86,6 +86,7 @@ def _plot(slide: Slide, stage: Stage, as_line: bool) -> Laid | None:
 
 
 def table(slide: Slide, stage: Stage) -> Laid | None:
+    """Rows grow to fill a page, and those that do not fit continue under the same header."""
     return _table(slide, stage, (22, 20, 18, 16))
 
 
@@ -160,7 +161,7 @@ def _shared(wishes: list[float], total: float) -> list[float]:
 
 
 def _as_text(slide: Slide, stage: Stage) -> Laid | None:
-    """A row that no page holds, or a table too wide for one, is told cell by cell."""
+    """A row that no page holds, or a table too wide for one, is written out cell by cell."""
     header, *rows = slide.tables[0]
     body = [
         Paragraph((*name, Span(": "), *cell) if name else cell, level=min(place, 1) + 1)
@@ -171,6 +172,7 @@ def _as_text(slide: Slide, stage: Stage) -> Laid | None:
 
 
 def timeline(slide: Slide, stage: Stage) -> Laid | None:
+    """Milestones along a line, in turn above and below it. A row of the table is when, what, and maybe a verdict."""
     if not slide.tables or len(slide.tables[0][0]) not in (2, 3) or len(slide.tables[0]) < 3:
         return None
     header, *rows = slide.tables[0]

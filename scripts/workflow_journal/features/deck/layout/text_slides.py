@@ -11,9 +11,7 @@ from .stage import Stage
 from .typesetting import figure_line, fill, fits, height, largest, level_top, typeset, width
 
 _MOST_BANDS = 6
-
 _MOST_FIGURES = 4
-
 _STEPS = 3
 _WORD = re.compile(r"[\w:.]+", re.ASCII)
 
@@ -60,12 +58,13 @@ def _front(layout: str, slide: Slide, stage: Stage) -> Laid | None:
 
 
 def cards(slide: Slide, stage: Stage) -> Laid | None:
+    """A few labelled or numbered points, as bands that share the page between them."""
     sizes = (32, 28, 24, 22, 20, 18)
     shapes = _bands(slide.body, stage.area, stage, sizes[len(slide.body) > 1 :], filled=True)
     return Laid("canvas", shapes, slide._replace(body=())) if shapes else None
 
 
-def points(body: Sequence[Paragraph]) -> list[tuple[str, list[Paragraph]]]:
+def _points(body: Sequence[Paragraph]) -> list[tuple[str, list[Paragraph]]]:
     """Each label or number, with its text and whatever follows under it."""
     found: list[tuple[str, list[Paragraph]]] = []
     for paragraph in body:
@@ -79,7 +78,7 @@ def points(body: Sequence[Paragraph]) -> list[tuple[str, list[Paragraph]]]:
 
 def _bands(body: Sequence[Paragraph], box: Box, stage: Stage, sizes: Sequence[int], filled: bool) -> list[Shape]:
     """Nothing, if they do not fit."""
-    items = points(body)
+    items = _points(body)
     if not 0 < len(items) <= _MOST_BANDS:
         return []
     gap, padding = stage.scaled(10), (stage.scaled(28) * filled, stage.scaled(10 if filled else 4))
@@ -117,6 +116,7 @@ def _label(label: str, size: float, stage: Stage) -> Line:
 
 
 def numbers(slide: Slide, stage: Stage) -> Laid | None:
+    """Big numbers, with the words that go with them beside or below."""
     figures = [paragraph for paragraph in slide.body if paragraph.figure]
     words = tuple(paragraph for paragraph in slide.body if not paragraph.figure)
     if not figures:
@@ -163,6 +163,7 @@ def _tiles(figures: list[Paragraph], row: Box, stage: Stage) -> list[Shape]:
 
 
 def fix(slide: Slide, stage: Stage) -> Laid | None:
+    """Problem, cause and fix from left to right, over the proof that it worked."""
     figures = [paragraph for paragraph in slide.body if paragraph.figure]
     words = [paragraph for paragraph in slide.body if not paragraph.figure]
     labelled = [place for place, paragraph in enumerate(words) if paragraph.label]
@@ -178,7 +179,7 @@ def fix(slide: Slide, stage: Stage) -> Laid | None:
 
 
 def _steps(words: list[Paragraph], box: Box, stage: Stage) -> list[Shape]:
-    items, padding = points(words), (stage.scaled(20), stage.scaled(12))
+    items, padding = _points(words), (stage.scaled(20), stage.scaled(12))
     columns = [column.above(stage.scaled(48)) for column in box.columns(len(items), stage.scaled(16))]
     inner = columns[0][1].inset(*padding)
     tokens = _WORD.findall(" ".join(characters(one.text) for one in words))

@@ -13,9 +13,9 @@ from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
-from ....core.errors import BadInput
+from ....core.errors import BadInput, at
 from ....core.records import Record
-from ....core.text import Message
+from ....core.text import Message, bare_reason
 from ..layout.stage import LAYOUTS, Look, Stage, house_stage, part_xml, read_stage
 
 _SMALLEST_AREA = (300, 150)
@@ -73,9 +73,7 @@ def open_template(path: str, look: Look) -> tuple[Any, Stage]:
             parts += [(fromstring(layout.part.blob), *shared) for layout in master.slide_layouts]
         stage = read_stage(parts)
     except OSError as error:
-        raise BadInput(
-            "bad-template", "{path}: {strerror}", "check the template's path", path=path, strerror=error.strerror
-        ) from None
+        raise BadInput("bad-template", at(path, bare_reason(error)), "check the template's path") from None
     except (BadZipFile, KeyError, ValueError, SyntaxError, EOFError, RuntimeError, zlib.error):
         cause = Message("{path} is not a PowerPoint presentation or template", path=path)
         raise BadInput("bad-template", cause, "save it from PowerPoint as .pptx or .potx, with no password") from None

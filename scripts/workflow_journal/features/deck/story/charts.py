@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 
 from ....core.language import Language
-from ....core.records import Json, Record
+from ....core.records import Record
+from ....journal.event import Event
 from ..metrics import Metric, Quantity, read_metrics
 from ..sheets import Sheet
 from ..slides import Picture, Slide, Span, Table, file_name, phrase
@@ -76,11 +77,11 @@ def from_sheet(sheet: Sheet, claim: str, say: Language) -> Exhibit:
     return Exhibit("table", " · ".join(parts), (_table([row[:_TABLE_COLUMNS] for row in rows]),))
 
 
-def trend(events: list[Json], say: Language) -> Slide | None:
+def trend(events: list[Event], say: Language) -> Slide | None:
     """The reading that most events give, once each, under one name and in one unit."""
-    readings: dict[tuple[str, tuple[str, str]], list[tuple[Json, Quantity]]] = defaultdict(list)
+    readings: dict[tuple[str, tuple[str, str]], list[tuple[Event, Quantity]]] = defaultdict(list)
     for event in events:
-        metrics = [metric for metric in read_metrics(event["metrics"])[0] if metric.label and len(metric.steps) == 1]
+        metrics = [metric for metric in read_metrics(event.metrics)[0] if metric.label and len(metric.steps) == 1]
         labels = [metric.label for metric in metrics]
         for metric in metrics:
             if labels.count(metric.label) == 1:
@@ -90,7 +91,7 @@ def trend(events: list[Json], say: Language) -> Slide | None:
     if len(points) < 3 or len({value.number for _, value in points}) == 1:
         return None
     title = say("{metric} went from {first} to {last}", metric=label, first=points[0][1].text, last=points[-1][1].text)
-    rows = [[say("Event"), label], *([f"#{event['ref']}", value.text] for event, value in points)]
+    rows = [[say("Event"), label], *([f"#{event.ref}", value.text] for event, value in points)]
     cited = citation([event for event, _ in points], say)
     return Slide(
         "line", phrase(title), tables=(_table(rows),), kicker=phrase(say("Trend")), footer=cited, notes=(cited,)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from ....core.language import Language
-from ....core.records import Json, Record
+from ....core.records import Record
+from ....journal.event import Event
 from ..artifacts import Artifacts
 from ..layout.pages import KINDS, page_count
 from ..layout.stage import house_stage
@@ -27,38 +28,38 @@ class EventSlides(Record):
     extras: tuple[Slide, ...] = ()  # Its other pictures and tables.
 
 
-def event_slides(event: Json, is_setback: bool, artifacts: Artifacts, say: Language) -> EventSlides | None:
+def event_slides(event: Event, is_setback: bool, artifacts: Artifacts, say: Language) -> EventSlides | None:
     """None if it has too little for a slide of its own."""
     claim, name = headline(event, say), name_of(event, say)
-    takeaways = event["slides"][1:] if event["slides"] and is_title(event["slides"][0]) else event["slides"]
+    takeaways = event.slides[1:] if event.slides and is_title(event.slides[0]) else event.slides
     claims = [Paragraph(text, level=1) for takeaway in takeaways if (text := literal(takeaway))]
     claims = [Paragraph(claims[0].text, say("Takeaway"))] if len(claims) == 1 else claims
     if not is_title(claim):
         claims.insert(0, Paragraph(phrase(claim), say("Title")))
-        claim = name = say("Event #{ref}", ref=event["ref"])
-    recorded, fields = read_metrics(event["metrics"])[0], field_texts(event, is_setback, say)
-    metrics = _relevant(recorded, event, has_words=bool(event["slides"] or fields.keys() - {"metrics"}))
+        claim = name = say("Event #{ref}", ref=event.ref)
+    recorded, fields = read_metrics(event.metrics)[0], field_texts(event, is_setback, say)
+    metrics = _relevant(recorded, event, has_words=bool(event.slides or fields.keys() - {"metrics"}))
     exhibits = _exhibits(event, recorded, claim, artifacts, say)
-    if metrics or event["slides"] or any(exhibit.drawn for exhibit in exhibits):
+    if metrics or event.slides or any(exhibit.drawn for exhibit in exhibits):
         fields.pop("metrics", None)  # Those that are beside the point stay in the notes.
 
     def slide(title: str, section: str, exhibit: Exhibit) -> Slide:
-        origin = (say("Event #{ref}", ref=event["ref"]), exhibit.origin, name if title != name else "")
+        origin = (say("Event #{ref}", ref=event.ref), exhibit.origin, name if title != name else "")
         kicker = joined(phrase(section), badge(event), stale_flag(event, say))
         footer = joined(*(phrase(portable(part)) for part in origin))
         return Slide(
             exhibit.kind, phrase(title), (), exhibit.pictures, exhibit.tables, kicker, footer, notes(event, say)
         )
 
-    failed = event["verdict"] == "FAIL"
+    failed = event.verdict == "FAIL"
     setback = say("What failed") if failed else say("What went wrong, and the fix")
-    finding = say("Caution") if event["verdict"] == "WARN" else say("Finding")
+    finding = say("Caution") if event.verdict == "WARN" else say("Finding")
     if not exhibits:
         bare = slide(claim, setback if is_setback else finding, Exhibit(""))
         lead = _without_exhibit(bare, claims, _figures(metrics), fields, is_setback)
         if claims or len(lead.body) > 1 or lead.kind != "cards":
             return EventSlides(lead)
-        if not (event["slides"] or (is_setback and lead.body)):
+        if not (event.slides or (is_setback and lead.body)):
             return None
         statement = lead._replace(kind="statement")
         if not lead.body and name != claim:
@@ -78,7 +79,7 @@ def event_slides(event: Json, is_setback: bool, artifacts: Artifacts, say: Langu
     return EventSlides(lead, fix, tuple(extras))
 
 
-def _exhibits(event: Json, metrics: list[Metric], claim: str, artifacts: Artifacts, say: Language) -> list[Exhibit]:
+def _exhibits(event: Event, metrics: list[Metric], claim: str, artifacts: Artifacts, say: Language) -> list[Exhibit]:
     paths = artifacts.pictures(event)
     pictures = [
         Exhibit("picture", file_name(path), pictures=(Picture(artifacts.copies[path], claim),)) for path in paths
@@ -104,9 +105,9 @@ def _figures(metrics: list[Metric]) -> list[Paragraph]:
     return figures
 
 
-def _relevant(metrics: list[Metric], event: Json, has_words: bool) -> list[Metric]:
+def _relevant(metrics: list[Metric], event: Event, has_words: bool) -> list[Metric]:
     """Those that bear on the claim: a change, a number that it gives, or an exact reading of what it names."""
-    claim = " ".join(event["slides"] or [event["title"]]).casefold()
+    claim = " ".join(event.slides or [event.title]).casefold()
 
     def bears(metric: Metric) -> bool:
         is_subject = bool(metric.steps and metric.label) and (metric.label.casefold() in claim or not has_words)
@@ -118,8 +119,8 @@ def _relevant(metrics: list[Metric], event: Json, has_words: bool) -> list[Metri
 def _without_exhibit(
     bare: Slide, claims: list[Paragraph], figures: list[Paragraph], fields: dict[str, Paragraph], is_setback: bool
 ) -> Slide:
-    tells_steps = not claims and (is_setback or (len(figures) < 2 and {"cause", "action"} <= fields.keys()))
-    if tells_steps and (steps := _as_steps(bare._replace(kind="fix"), figures[:1], fields)):
+    has_steps = not claims and (is_setback or (len(figures) < 2 and {"cause", "action"} <= fields.keys()))
+    if has_steps and (steps := _as_steps(bare._replace(kind="fix"), figures[:1], fields)):
         return steps
     slide = bare._replace(kind="numbers" if figures else "cards", body=tuple(claims))
     if claims and not _lays_out(slide._replace(body=(*figures[:1], *claims))):

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import compress, islice, pairwise
 
 from ....core.language import Language
-from ....core.records import Json, Record
+from ....core.records import Record
+from ....journal.event import Event
 from ..layout.exhibit_slides import MOST_MILESTONES
 from ..layout.pages import page_count
 from ..layout.shapes import MARK_COLOURS
@@ -17,6 +18,7 @@ from ..source import Listing, Source
 from .text import (
     badge,
     citation,
+    day_of,
     ems,
     field_texts,
     gist,
@@ -38,7 +40,7 @@ _MOST_CARDS, _MOST_OPEN_ROWS = 4, 8
 def cover(source: Source) -> Slide:
     say, selection, count = source.say, source.selection, len(source.events)
     scope = say("Phase {number}", number=selection.phase) if selection.phase else say("All phases")
-    days = sorted(day for event in source.events if (day := _day(event)))
+    days = sorted(day for event in source.events if (day := day_of(event)))
     period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
     lines = ((source.author, source.group), (period, say("{count} events", count=f"{count:,}") if count > 1 else ""))
     body = tuple(Paragraph(text) for line in lines if (text := phrase(" · ".join(filter(None, line)))))
@@ -63,30 +65,30 @@ def goal(source: Source) -> Slide | None:
     return Slide(kind, phrase(source.goal or tally), tuple(body), kicker=kicker, footer=footer, notes=notes)
 
 
-def summary(source: Source, ranked: list[Json]) -> Slide | None:
+def summary(source: Source, ranked: list[Event]) -> Slide | None:
     say, events = source.say, source.events
     if len(events) < _HIGHLIGHTS:
         return None
-    latest = {metric.label: event["id"] for event in events for metric in read_metrics(event["metrics"])[0]}
+    latest = {metric.label: event.id for event in events for metric in read_metrics(event.metrics)[0]}
 
-    def is_overtaken(event: Json) -> bool:
+    def is_overtaken(event: Event) -> bool:
         metric = _leading_metric(event, source)
-        return bool(metric and metric.label and latest[metric.label] != event["id"])
+        return bool(metric and metric.label and latest[metric.label] != event.id)
 
-    def doubt(event: Json) -> tuple[bool, bool]:
-        return bool(event["stale"]) or event["verdict"] in ("WARN", "FAIL"), is_overtaken(event)
+    def doubt(event: Event) -> tuple[bool, bool]:
+        return bool(event.unlogged) or event.verdict in ("WARN", "FAIL"), is_overtaken(event)
 
     quotable = (event for event in ranked if is_title(headline(event, say)))
     chosen = sorted(islice(quotable, _HIGHLIGHTS * 2), key=doubt)[:_HIGHLIGHTS]
     figures = [
-        Paragraph(phrase(f"{metric.label} (#{event['ref']})"), figure=metric.value)
+        Paragraph(phrase(f"{metric.label} (#{event.ref})"), figure=metric.value)
         for event in chosen
         if (metric := _leading_metric(event, source)) and not is_overtaken(event)
     ]
     if len(chosen) < 2 or (not figures and len(events) <= MOST_MILESTONES):
         return None  # It would only repeat the few slides that follow.
     claims = (joined(phrase(headline(event, say)), stale_flag(event, say)) for event in chosen)
-    points = [Paragraph(claim, f"#{event['ref']}") for event, claim in zip(chosen, claims, strict=True)]
+    points = [Paragraph(claim, f"#{event.ref}") for event, claim in zip(chosen, claims, strict=True)]
     cited = citation(chosen, say)
     title = phrase(say("What the work has shown so far"))
     slide = Slide("cards", title, tuple(points), (), (), phrase(say("Summary")), cited, (cited,))
@@ -94,26 +96,26 @@ def summary(source: Source, ranked: list[Json]) -> Slide | None:
     return fuller if figures and page_count(fuller, house_stage()) == 1 else slide
 
 
-def _leading_metric(event: Json, source: Source) -> Metric | None:
+def _leading_metric(event: Event, source: Source) -> Metric | None:
     """The last that the headline quotes, else the first change."""
-    metrics, claim = read_metrics(event["metrics"])[0], headline(event, source.say)
+    metrics, claim = read_metrics(event.metrics)[0], headline(event, source.say)
     quoted = [metric for metric in metrics if is_quoted(metric, claim)]
     return quoted[-1] if quoted else next((metric for metric in metrics if len(metric.steps) > 1), None)
 
 
-def timeline(source: Source, ranked: list[Json]) -> Slide | None:
+def timeline(source: Source, ranked: list[Event]) -> Slide | None:
     say = source.say
-    brief = [event for event in source.events if ems(event["title"][:400]) <= _MILESTONE_EMS]
+    brief = [event for event in source.events if ems(event.title[:400]) <= _MILESTONE_EMS]
     if len(brief) < 3:
         return None
-    rank, total = {event["id"]: place for place, event in enumerate(ranked)}, len(brief)
+    rank, total = {event.id: place for place, event in enumerate(ranked)}, len(brief)
     cuts = sorted({total * part // MOST_MILESTONES for part in range(MOST_MILESTONES + 1)})
-    events = [min(brief[start:end], key=lambda event: rank[event["id"]]) for start, end in pairwise(cuts)]
-    days, title = {_day(event) for event in events}, say("How the work went, step by step")
+    events = [min(brief[start:end], key=lambda event: rank[event.id]) for start, end in pairwise(cuts)]
+    days, title = {day_of(event) for event in events}, say("How the work went, step by step")
     header = tuple(map(phrase, (say("Date"), say("Event"), say("Result"))))
     rows = [
         (
-            phrase(f"{_day(event)[5:] if len(days) > 1 else ''} · #{event['ref']}".strip(" ·")),
+            phrase(f"{day_of(event)[5:] if len(days) > 1 else ''} · #{event.ref}".strip(" ·")),
             phrase(name_of(event, say)),
             badge(event),
         )
@@ -123,24 +125,20 @@ def timeline(source: Source, ranked: list[Json]) -> Slide | None:
     return Slide("timeline", phrase(title), (), (), ((header, *rows),), phrase(say("Timeline")), cited, (cited,))
 
 
-def _day(event: Json) -> str:
-    return str(event["time"] or "")[:10]
-
-
 class OpenItem(Record):
     status: str
     text: str
-    event: Json | None = None
+    event: Event | None = None
 
 
-def open_items(source: Source) -> list[OpenItem]:
-    """The gravest first. A failure is closed once its task is; a warning stands until an event answers it."""
+def _still_open(source: Source) -> list[OpenItem]:
+    """The gravest first. A failure is closed once its task is; a warning stays open until an event answers it."""
     say = source.say
 
     def judged(verdict: str) -> list[OpenItem]:
-        events = (event for event in reversed(source.events) if event["verdict"] == verdict)
-        standing = (event for event in events if verdict == "WARN" or event["task"] not in source.finished_tasks)
-        return [OpenItem(VERDICT_BADGES[verdict], name_of(event, say), event) for event in standing]
+        events = (event for event in reversed(source.events) if event.verdict == verdict)
+        unresolved = (event for event in events if verdict == "WARN" or event.task not in source.finished_tasks)
+        return [OpenItem(VERDICT_BADGES[verdict], name_of(event, say), event) for event in unresolved]
 
     return [
         *judged("FAIL"),
@@ -151,7 +149,8 @@ def open_items(source: Source) -> list[OpenItem]:
     ]
 
 
-def attention(items: list[OpenItem], say: Language) -> Slide | None:
+def open_items(source: Source) -> Slide | None:
+    say, items = source.say, _still_open(source)
     count, title = f"{len(items):,}", phrase(say("What is still open"))
 
     def showing(most: int) -> Slide:
@@ -173,11 +172,11 @@ def attention(items: list[OpenItem], say: Language) -> Slide | None:
 
 
 def _described(item: OpenItem) -> Text:
-    return (*phrase(item.text), *([Span(f" (#{item.event['ref']})")] if item.event else []))
+    return (*phrase(item.text), *([Span(f" (#{item.event.ref})")] if item.event else []))
 
 
 def _last_action(item: OpenItem) -> Text:
-    return gist(" ".join(item.event["action"].split()), 40) if item.event else ()
+    return gist(" ".join(item.event.action.split()), 40) if item.event else ()
 
 
 def next_steps(source: Source) -> Slide | None:
@@ -197,22 +196,22 @@ def listing(given: Listing) -> Slide:
     return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker))
 
 
-def digest(events: list[Json], title: str, say: Language) -> Slide:
+def digest(events: list[Event], title: str, say: Language) -> Slide:
     """Events that have no slide of their own: their takeaways word for word, or else their title and a field."""
-    if len(events) == 1 and len(events[0]["slides"]) < 2 and is_title(claim := headline(events[0], say)):
+    if len(events) == 1 and len(events[0].slides) < 2 and is_title(claim := headline(events[0], say)):
         [event] = events
-        others = (text for text in map(phrase, (name_of(event, say), *event["slides"])) if text != phrase(claim))
+        others = (text for text in map(phrase, (name_of(event, say), *event.slides)) if text != phrase(claim))
         body = tuple(map(Paragraph, filter(None, (*others, _detail(event, say)))))
-        kicker = joined(phrase(say("Event #{ref}", ref=event["ref"])), badge(event), stale_flag(event, say))
+        kicker = joined(phrase(say("Event #{ref}", ref=event.ref)), badge(event), stale_flag(event, say))
         return Slide("statement", phrase(claim), body, kicker=kicker, notes=notes(event, say))
     rows = [
-        (phrase(f"#{event['ref']}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event))
+        (phrase(f"#{event.ref}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event))
         for event in events
-        for claim in event["slides"] or [name_of(event, say)]
+        for claim in event.slides or [name_of(event, say)]
     ]
     table = _filled((say("Event"), say("Finding"), say("Note"), say("Result")), rows)
     cited = citation(events, say)
-    spoken = (text for event in events for text in (phrase(f"#{event['ref']} {event['title']}"), *in_full(event, say)))
+    spoken = (text for event in events for text in (phrase(f"#{event.ref} {event.title}"), *in_full(event, say)))
     slide = Slide("table", phrase(title), (), (), (table,), phrase(say("In brief")), (), (cited, *spoken))
     if len(rows) > _MOST_CARDS:
         return slide
@@ -223,8 +222,8 @@ def digest(events: list[Json], title: str, say: Language) -> Slide:
     return slide._replace(kind="cards", body=tuple(cards), tables=())
 
 
-def _detail(event: Json, say: Language) -> Text:
-    first = None if event["slides"] else next(iter(field_texts(event, False, say).values()), None)
+def _detail(event: Event, say: Language) -> Text:
+    first = None if event.slides else next(iter(field_texts(event, False, say).values()), None)
     return phrase(first.label + say(": ") + characters(first.text)) if first else ()
 
 
@@ -234,11 +233,11 @@ def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
     return tuple(tuple(compress(row, used)) for row in (map(phrase, header), *rows))
 
 
-def appendix(events: list[Json], count: int, say: Language) -> Slide:
+def appendix(events: list[Event], count: int, say: Language) -> Slide:
     rows = [
         (
-            phrase(f"#{event['ref']}"),
-            phrase((event["time"] or "")[:10]),
+            phrase(f"#{event.ref}"),
+            phrase(day_of(event)),
             phrase(name_of(event, say)),
             joined(badge(event), stale_flag(event, say)),
         )

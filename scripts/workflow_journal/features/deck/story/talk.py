@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import ceil
 
-from ....core.records import Json, Record
+from ....core.records import Record
+from ....journal.event import Event
 from ..artifacts import Artifacts
 from ..layout.pages import page_count
 from ..layout.stage import house_stage
@@ -41,13 +42,13 @@ def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
             room += _pages(frame.pop(name))
 
     setbacks = _setbacks(events)
-    told, room = _feature(ranked, setbacks, max(room, 1), artifacts, source)
-    digest, in_digest = _digest(ranked, told, room, source)
-    findings, fixes = _sections(events, told, setbacks, room - _pages(*digest))
+    featured, room = _feature(ranked, setbacks, max(room, 1), artifacts, source)
+    digest, in_digest = _digest(ranked, featured, room, source)
+    findings, fixes = _sections(events, featured, setbacks, room - _pages(*digest))
 
-    shown = told.keys() | in_digest
-    unseen = [event for event in ranked if event["id"] not in shown]
-    index, listed = _index(unseen + [event for event in ranked if event["id"] in shown], index_pages, source)
+    shown = featured.keys() | in_digest
+    unseen = [event for event in ranked if event.id not in shown]
+    index, listed = _index(unseen + [event for event in ranked if event.id in shown], index_pages, source)
 
     def framing(*names: str) -> list[Slide]:
         return [frame[name] for name in names if name in frame]
@@ -58,73 +59,73 @@ def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
     return Talk(slides, len(shown), len(listed - shown), len(events) - len(listed | shown))
 
 
-def _weight(event: Json, artifacts: Artifacts) -> int:
+def _weight(event: Event, artifacts: Artifacts) -> int:
     """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""
-    takeaway = "".join(event["slides"][:1])
-    signs = (takeaway, any(map(str.isdigit, takeaway)), artifacts.pictures(event), event["metrics"], event["verdict"])
+    takeaway = "".join(event.slides[:1])
+    signs = (takeaway, any(map(str.isdigit, takeaway)), artifacts.pictures(event), event.metrics, event.verdict)
     return sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
 
 
-def _frame(source: Source, ranked: list[Json]) -> dict[str, Slide]:
+def _frame(source: Source, ranked: list[Event]) -> dict[str, Slide]:
     slides = {
         "goal": overviews.goal(source),
         "summary": overviews.summary(source, ranked),
         "timeline": overviews.timeline(source, ranked),
         "trend": charts.trend(source.events, source.say),
-        "open": overviews.attention(overviews.open_items(source), source.say),
+        "open": overviews.open_items(source),
         "next": overviews.next_steps(source),
     }
     return {name: slide for name, slide in slides.items() if slide}
 
 
-def _setbacks(events: list[Json]) -> set[str]:
+def _setbacks(events: list[Event]) -> set[str]:
     """Failures, corrections that say what was done, and the first success on a task that had failed."""
     found, failing = set(), set()
     for event in events:
-        if event["verdict"] == "FAIL":
-            found.add(event["id"])
-            failing.add(event["task"])
-        elif event["action"] and (event["supersedes"] or (event["task"] and event["task"] in failing)):
-            found.add(event["id"])
-            failing.discard(event["task"])
+        if event.verdict == "FAIL":
+            found.add(event.id)
+            failing.add(event.task)
+        elif event.action and (event.supersedes or (event.task and event.task in failing)):
+            found.add(event.id)
+            failing.discard(event.task)
     return found
 
 
 def _feature(
-    ranked: list[Json], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
+    ranked: list[Event], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
 ) -> tuple[dict[str, EventSlides], int]:
     """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
-    told: dict[str, EventSlides] = {}
-    waiting = sum(len(event["slides"]) for event in ranked)
-    most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be told anyway.
+    featured: dict[str, EventSlides] = {}
+    waiting = sum(len(event.slides) for event in ranked)
+    most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be shown anyway.
     for event in ranked[: room * 3]:
-        kept = min(ceil((waiting - len(event["slides"])) / _DIGEST_ROWS), most_kept)
+        kept = min(ceil((waiting - len(event.slides)) / _DIGEST_ROWS), most_kept)
         if room <= kept:
             continue
-        slides = event_slides(event, event["id"] in setbacks, artifacts, source.say)
-        statements = sum(one.lead.kind == "statement" for one in told.values())
+        slides = event_slides(event, event.id in setbacks, artifacts, source.say)
+        statements = sum(one.lead.kind == "statement" for one in featured.values())
         if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
-            waiting += not event["slides"]
-        elif _pages(slides.lead) <= room - kept or not told:
-            told[event["id"]] = slides
+            waiting += not event.slides
+        elif _pages(slides.lead) <= room - kept or not featured:
+            featured[event.id] = slides
             room -= _pages(slides.lead)
-            waiting -= len(event["slides"])
-    return told, room
+            waiting -= len(event.slides)
+    return featured, room
 
 
 def _digest(
-    ranked: list[Json], told: dict[str, EventSlides], room: int, source: Source
+    ranked: list[Event], featured: dict[str, EventSlides], room: int, source: Source
 ) -> tuple[list[Slide], set[str]]:
-    others = [event for event in ranked if event["id"] not in told][: max(room, 0) * _INDEX_ROWS]
+    others = [event for event in ranked if event.id not in featured][: max(room, 0) * _INDEX_ROWS]
     if not others:
         return [], set()
     say = source.say
-    title = say("What else was done and found") if told else say("What was done and found")
+    title = say("What else was done and found") if featured else say("What was done and found")
     slide, shown = _first_of(others, lambda events: overviews.digest(events, title, say), room, source)
-    return ([slide], shown) if _pages(slide) <= room or not told else ([], set())
+    return ([slide], shown) if _pages(slide) <= room or not featured else ([], set())
 
 
-def _index(ranked: list[Json], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
+def _index(ranked: list[Event], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
     if not pages:
         return [], set()
     count, say = len(source.events), source.say
@@ -135,28 +136,28 @@ def _index(ranked: list[Json], pages: int, source: Source) -> tuple[list[Slide],
 
 
 def _first_of(
-    ranked: list[Json], make: Callable[[list[Json]], Slide], pages: int, source: Source
+    ranked: list[Event], make: Callable[[list[Event]], Slide], pages: int, source: Source
 ) -> tuple[Slide, set[str]]:
     """A slide of as many of the events as fit so many pages, in the journal's order; and their ids."""
-    order = {event["id"]: place for place, event in enumerate(source.events)}
+    order = {event.id: place for place, event in enumerate(source.events)}
 
     def showing(count: int) -> Slide:
-        return make(sorted(ranked[:count], key=lambda event: order[event["id"]]))
+        return make(sorted(ranked[:count], key=lambda event: order[event.id]))
 
     slide, count = overviews.within_pages(showing, len(ranked), pages)
-    return slide, {event["id"] for event in ranked[:count]}
+    return slide, {event.id for event in ranked[:count]}
 
 
 def _sections(
-    events: list[Json], told: dict[str, EventSlides], setbacks: set[str], room: int
+    events: list[Event], featured: dict[str, EventSlides], setbacks: set[str], room: int
 ) -> tuple[list[Slide], list[Slide]]:
     """The findings, and what failed. Second slides take the room that first ones have left."""
     findings: list[Slide] = []
     fixes: list[Slide] = []
-    seen = [slides.lead.tables + slides.lead.pictures for slides in told.values()]
-    for event in (event for event in events if event["id"] in told):
-        lead, fix, extras = told[event["id"]]
-        section = fixes if event["id"] in setbacks and not fix else findings
+    seen = [slides.lead.tables + slides.lead.pictures for slides in featured.values()]
+    for event in (event for event in events if event.id in featured):
+        lead, fix, extras = featured[event.id]
+        section = fixes if event.id in setbacks and not fix else findings
         section.append(lead)
         for slide in filter(None, (fix, *extras)):
             if _pages(slide) <= room and (slide is fix or slide.tables + slide.pictures not in seen):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ....core.language import Language
-from ....core.records import Json
+from ....journal.event import Event
 from ..layout.pages import title_line
 from ..layout.stage import house_stage
 from ..layout.typesetting import width
@@ -54,17 +54,21 @@ def is_title(words: str) -> bool:
     return len(words) < 300 and bool(title_line(phrase(words), stage.layouts["content"].frames["title"], stage))
 
 
-def name_of(event: Json, say: Language) -> str:
-    return one_line(event["title"]) or say("Event #{ref}", ref=event["ref"])
+def name_of(event: Event, say: Language) -> str:
+    return one_line(event.title) or say("Event #{ref}", ref=event.ref)
 
 
-def headline(event: Json, say: Language) -> str:
-    return one_line(event["slides"][0]) if event["slides"] and is_title(event["slides"][0]) else name_of(event, say)
+def day_of(event: Event) -> str:
+    return (event.time or "")[:10]
 
 
-def field_texts(event: Json, is_setback: bool, say: Language) -> dict[str, Paragraph]:
+def headline(event: Event, say: Language) -> str:
+    return one_line(event.slides[0]) if event.slides and is_title(event.slides[0]) else name_of(event, say)
+
+
+def field_texts(event: Event, is_setback: bool, say: Language) -> dict[str, Paragraph]:
     """Those of its fields that have something for a slide, each under its label."""
-    is_fixed = is_setback and event["verdict"] not in ("FAIL", "WARN")
+    is_fixed = is_setback and event.verdict not in ("FAIL", "WARN")
     labels = {
         "body": say("Note"),
         "phenomenon": say("Problem") if is_setback else say("Phenomenon"),
@@ -73,15 +77,15 @@ def field_texts(event: Json, is_setback: bool, say: Language) -> dict[str, Parag
         "verify": say("Verify"),
         "metrics": say("Metrics"),
     }
-    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(event[name]))}
+    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(getattr(event, name)))}
 
 
-def badge(event: Json) -> Text:
-    return (Span(VERDICT_BADGES[event["verdict"]], bold=True),) if event["verdict"] else ()
+def badge(event: Event) -> Text:
+    return (Span(VERDICT_BADGES[event.verdict], bold=True),) if event.verdict else ()
 
 
-def stale_flag(event: Json, say: Language) -> Text:
-    return (Span("▲ " + say("Files changed since"), bold=True),) if event["stale"] else ()
+def stale_flag(event: Event, say: Language) -> Text:
+    return (Span("▲ " + say("Files changed since"), bold=True),) if event.unlogged else ()
 
 
 def joined(*parts: Text) -> Text:
@@ -93,30 +97,30 @@ def portable(words: str) -> str:
     return _MACHINE_PATH.sub(lambda path: file_name(path[0]), words)
 
 
-def citation(events: list[Json], say: Language) -> Text:
-    refs = ", ".join(f"#{ref}" for ref in dict.fromkeys(event["ref"] for event in events))
+def citation(events: list[Event], say: Language) -> Text:
+    refs = ", ".join(f"#{ref}" for ref in dict.fromkeys(event.ref for event in events))
     return phrase(say("Events: {refs}", refs=refs)) if refs else ()
 
 
-def in_full(event: Json, say: Language) -> list[Text]:
+def in_full(event: Event, say: Language) -> list[Text]:
     def listed(paths: list[str]) -> str:
         return ", ".join(file_name(path) if re.match(r"[/\\~]|\.\./|\w:", path) else path for path in paths)
 
-    verdict = " ".join(filter(None, [event["verdict"], event["verdict_note"]]))
+    verdict = " ".join(filter(None, [event.verdict, event.verdict_note]))
     rows = [
-        ("", event["body"]),
-        (say("Phenomenon"), event["phenomenon"]),
-        (say("Cause"), event["cause"]),
-        (say("Action"), event["action"]),
-        (say("Verify"), event["verify"]),
-        (say("Metrics"), event["metrics"]),
+        ("", event.body),
+        (say("Phenomenon"), event.phenomenon),
+        (say("Cause"), event.cause),
+        (say("Action"), event.action),
+        (say("Verify"), event.verify),
+        (say("Metrics"), event.metrics),
         (say("Verdict"), verdict),
-        *((say("Takeaway"), takeaway) for takeaway in event["slides"]),
-        (say("Files"), listed(event["artifacts"])),
-        (say("Changed since"), listed(event["stale"])),
+        *((say("Takeaway"), takeaway) for takeaway in event.slides),
+        (say("Files"), listed(event.artifacts)),
+        (say("Changed since"), listed(event.unlogged)),
     ]
     return [(Span(label + say(": ")), *text) if label else text for label, words in rows if (text := literal(words))]
 
 
-def notes(event: Json, say: Language) -> tuple[Text, ...]:
+def notes(event: Event, say: Language) -> tuple[Text, ...]:
     return (citation([event], say), phrase(name_of(event, say)), *in_full(event, say))

@@ -306,6 +306,30 @@ def test_a_finding_stands_until_it_is_closed(ticket):
     assert rules(ticket, "fix") == ticket.json("review")["findings"] == []
 
 
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("review --rubric --reason Why", "--reason: not allowed with argument --rubric"),
+        ("review --rubric --as Lin", "--as: not allowed with argument --rubric"),
+        ("review --cross --as Lin", "--as: not allowed with argument --cross"),
+        ("review --from - --as Lin --reason Why", "--reason: not allowed with argument --from"),
+        ("review plan --task T3", "as a whole, not by task"),
+        ("trace REQ-1 --label fact", "not allowed with argument"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(ticket, call, cause):
+    assert cause in ticket.refuses(*call.split())
+
+
+def test_a_finding_is_closed_only_under_its_own_task_or_stage(ticket):
+    build(ticket)
+    [finding] = review(ticket, FINDING)["findings"]
+    closing = ("--close", finding["ref"], "--reason", "Gaps count")
+    assert "is no finding of T1" in ticket.refuses("review", "--task", "T1", *closing)
+    assert "is no finding of spec" in ticket.refuses("review", "spec", *closing)
+    assert ticket.json("review", "impl", "--task", "T3", *closing)["finding"]["status"] == "fixed"
+
+
 def test_a_finding_in_the_plan_fails_only_the_plan(ticket):
     review(ticket, {**FINDING, "dimension": "soundness", "file": "SPEC.md"}, stage="plan")
     assert (rules(ticket, "spec"), rules(ticket, "plan")) == ([], ["open-finding"])

@@ -1,5 +1,7 @@
 import json
 import os
+import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +11,9 @@ import psutil
 import pytest
 
 from support import SCRIPTS, declare
+from workflow_journal.commands.operation import invoke
+from workflow_journal.core.context import Context
+from workflow_journal.core.errors import WorkflowError
 
 PRINT_ARGUMENTS = "import json, sys; print(json.dumps(sys.argv[1:]))"
 
@@ -193,3 +198,149 @@ def test_ending_us_ends_the_command(wf, tmp_path):
             time.sleep(0.02)
         ours.terminate()
     assert (ours.returncode, psutil.pid_exists(int((tmp_path / "pid").read_text()))) == (130, False)
+
+
+def declare_held(wf, folder, name, **keys):
+    """A check that leaves its process id in `folder`, and goes on until a file `release` is there."""
+    code = f"import os, time; os.chdir({str(folder)!r}); open(f'{name}.{{os.getpid()}}.pid', 'w')\n"
+    declare(wf, name, code + "while not os.path.exists('release'): time.sleep(0.02)", timeout_seconds=40, **keys)
+
+
+def started(folder, count):
+    """The process id of each of those by its name, once so many have started."""
+    deadline = time.monotonic() + 30
+    while len(found := [path.name.split(".") for path in folder.glob("*.pid")]) < count:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return {name: int(pid) for name, pid, _ in found}
+
+
+def cancel(context, call):
+    context.is_cancelled = True
+    with pytest.raises(WorkflowError) as raised:
+        call.result(timeout=10)
+    assert raised.value.code == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("command", "given"), [("run", {"name": "slow"}), ("log", {"title": "Tried", "run": "slow"}), ("verify", {})]
+)
+def test_cancelling_a_call_ends_its_command_and_no_other(wf, tmp_path, command, given):
+    declare_held(wf, tmp_path, "slow", paths=["*.py"])
+    declare_held(wf, tmp_path, "other")
+    wf.write("a.py", "")
+    context, journal = Context(str(wf.root)), wf.read("JOURNAL.md")
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(invoke, command, context, given)
+        other = pool.submit(invoke, "run", Context(str(wf.root)), {"name": "other"})
+        pids = started(tmp_path, 2)
+        cancel(context, call)
+        assert (psutil.pid_exists(pids["slow"]), psutil.pid_exists(pids["other"])) == (False, True)
+        assert wf.read("JOURNAL.md") == journal
+        (tmp_path / "release").touch()
+        assert other.result().exit_code == 0
+    assert invoke(command, Context(str(wf.root)), given).exit_code == 0
+
+
+def test_a_cancelled_verify_starts_no_further_check(wf, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    for name in "abcd":
+        declare_held(wf, tmp_path, name, paths=["*.py"])
+    wf.write("a.py", "")
+    context, journal = Context(str(wf.root)), wf.read("JOURNAL.md")
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(invoke, "verify", context, {})
+        pids = started(tmp_path, 2)
+        cancel(context, call)
+    assert (started(tmp_path, 2), any(map(psutil.pid_exists, pids.values()))) == (pids, False)
+    assert wf.read("JOURNAL.md") == journal
+
+
+def test_a_wait_for_a_lock_ends_at_its_timeout_or_when_it_is_cancelled(wf, tmp_path):
+    for name in ("holder", "waiter"):
+        declare_held(wf, tmp_path, name, effects=[{"type": "write", "lock": "db"}])
+    context = Context(str(wf.root))
+    with ThreadPoolExecutor() as pool:
+        holder = pool.submit(wf, "run", "holder")
+        started(tmp_path, 1)
+        call = pool.submit(invoke, "run", context, {"name": "waiter"})
+        assert "for 1 s" in wf.run("run", "waiter", "--wait-timeout", 1, exits=1).stderr
+        cancel(context, call)
+        (tmp_path / "release").touch()
+        assert "PASS" in holder.result()
+    assert list(started(tmp_path, 1)) == ["holder"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_ctrl_c_ends_every_check_and_spoils_no_later_call(wf, tmp_path):
+    for name in "ab":
+        declare_held(wf, tmp_path, name, paths=["*.py"])
+    wf.write("a.py", "")
+
+    def interrupt():
+        pids = started(tmp_path, 2)
+        os.kill(os.getpid(), signal.SIGINT)
+        return pids
+
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts out ignoring it.
+    try:
+        with ThreadPoolExecutor() as pool, pytest.raises(KeyboardInterrupt):
+            interrupting = pool.submit(interrupt)
+            invoke("verify", Context(str(wf.root)), {})
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert not any(map(psutil.pid_exists, interrupting.result().values()))
+    (tmp_path / "release").touch()
+    assert invoke("verify", Context(str(wf.root)), {}).data["verdict"] == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("code", "keys", "stored", "shown"),
+    [
+        ("import time; time.sleep(30)", {"timeout_seconds": 1}, "timed out after 1 s", "超過 1 秒，已逾時"),
+        ("open('{x}.txt', 'w')", {}, "changed while it ran: {x}.txt", "以外的檔案有變更：{x}.txt"),
+        ("", {"argv": ["no-such-program"]}, "`no-such-program` could not start: ", "`no-such-program` 無法啟動："),
+    ],
+)
+def test_trouble_is_stored_in_english_and_shown_in_the_workspaces_language(folder, code, keys, stored, shown):
+    folder("init", "--lang", "zh-TW")
+    declare(folder, "job", code, **keys)
+    assert shown in folder("run", "job", exits=1)
+    assert shown in folder("show", "job")
+    assert any(stored in page.read_text(encoding="utf-8") for page in folder.root.rglob("JOURNAL.md"))
+    assert stored in folder.json("show", "job")["receipt"]["trouble"]
+
+
+def test_a_misspelt_key_is_told_in_the_workspaces_language_every_time(folder):
+    folder("init", "--lang", "zh-TW")
+    declare(folder, "job", "pass", destuctive=True)
+    for _ in range(2):
+        assert "才會執行（無法辨識的設定 `commands.job.destuctive`）" in folder("commands")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="reads the commands as a POSIX shell does")
+def test_printed_commands_can_be_pasted(wf):
+    name, code = "x; touch PASTED #", "print('a b')"
+    declare(wf, name, code, "{n}", destructive=True, inputs={"n": {}})
+    argv = [sys.executable, "-c", code, "{n}"]
+    assert shlex.split(wf.refuses("run", name).split("`")[-2])[-4:] == ["approve", name, "--by", "NAME"]
+    wf("approve", name, "--by", "Lin")
+    assert shlex.split(wf("commands").removeprefix(f"{name}: ")) == argv
+    wf("run", name, "--input", "n=it's $HOME")
+    replay, ran = wf("show", name).split("\n")[2:4]
+    assert shlex.split(replay)[-4:] == ["run", name, "--input", "n=it's $HOME"]
+    assert shlex.split(ran)[2:-2] == argv
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "run test --dry-run --no-wait",
+        "run test --dry-run --wait-timeout 5",
+        "verify --plan-only --no-wait",
+        "verify --plan-only --waive Meant",
+    ],
+)
+def test_an_option_for_a_real_run_is_refused_where_nothing_runs(wf, call):
+    declare(wf, "test", "pass")
+    assert "not allowed with" in wf.refuses(*call.split())

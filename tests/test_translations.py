@@ -18,6 +18,8 @@ FOLDERS = [path for path in (REPOSITORY / "templates/languages").iterdir() if pa
 # Which arguments of each call are templates.
 SPEAKERS = {
     **dict.fromkeys(("say", "_say", "tell", "Message", "as_message", "notify", "usage_error", "admit"), slice(0, 1)),
+    **dict.fromkeys(("refuse", "_Wording"), slice(0, 2)),
+    "bad_value": slice(0, 1),
     **dict.fromkeys(("BadInput", "WorkflowError"), slice(1, 3)),
     "Problem": slice(3, 5),
     "_loose_wording": slice(3, 5),

@@ -56,7 +56,7 @@ def baseline(project: Project, state: State, profile: str) -> Baseline:
 
 
 def keep_baseline(project: Project, tree: Tree, verified: Baseline, profiles: tuple[str, ...]) -> None:
-    """With a copy of each source file that git has none of, so that later changes to its lines can be told."""
+    """With a copy of each source file that git has none of, so that later changes to its lines can be found."""
     from .quality import is_inspected
 
     for profile in profiles:

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from ...core import __version__
-from ...core.errors import BadInput, Problem, did_you_mean
+from ...core.errors import BadInput, Problem, at, did_you_mean
 from ...core.files import names_in, signature
 from ...core.records import Json, Record
+from ...core.text import Message, command_line
 from ...journal.entry import derived_id
 from ...store.project import Project
 from ...workspace.layout import FRAGMENTS
@@ -116,6 +117,11 @@ class Declared(Record):
         return list(self.argv or [self.cmd])
 
     @property
+    def as_typed(self) -> str:
+        """What a person would type to run it."""
+        return command_line(self.argv) if self.argv else self.cmd
+
+    @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
 
@@ -168,23 +174,26 @@ def declared(project: Project, name: str) -> Declared:
 
 
 def _load(project: Project) -> tuple[dict[str, Declared], list[Problem]]:
-    """Parsed once for each version of the files, the included ones too."""
+    """Parsed once for each version of the files, the included ones too.
+
+    Files with problems are parsed each time, because the cache would keep only the English of those.
+    """
     settings, mustflow = settings_path(project.workspace), os.path.join(project.workspace.root, _MUSTFLOW)
     folders = [os.path.join(os.path.dirname(settings), FRAGMENTS), os.path.join(mustflow, FRAGMENTS)]
-    own, theirs = ([os.path.join(at, n) for n in names_in(at) if n.endswith(".toml")] for at in folders)
+    own, theirs = ([os.path.join(one, n) for n in names_in(one) if n.endswith(".toml")] for one in folders)
     own, theirs = [settings, *own], [os.path.join(mustflow, "commands.toml"), *theirs]
 
-    def read() -> Json:
+    key, root = f"{__version__} {[*map(signature, own + theirs)]}", project.workspace.root
+    kept = project.memo.kept("commands", key)
+    is_current = kept and all(signature(os.path.join(root, name)) == known for name, known in kept["files"].items())
+    if not is_current or kept["problems"]:
         reader = _Reader(project)
         reader.read(own, is_mustflow=False)
         reader.read(theirs, is_mustflow=True)
-        return {"commands": list(reader.commands.values()), "problems": reader.problems, "files": reader.signatures}
-
-    key = f"{__version__} {[*map(signature, own + theirs)]}"
-    kept = project.memo.get("commands", key, read)
-    if any(signature(os.path.join(project.workspace.root, name)) != known for name, known in kept["files"].items()):
-        project.memo.put("commands", key, kept := read())
-    return {row[0]: _declared(*row) for row in kept["commands"]}, [Problem(*row) for row in kept["problems"]]
+        kept = {"commands": list(reader.commands.values()), "problems": reader.problems, "files": reader.signatures}
+        if not reader.problems:
+            project.memo.put("commands", key, kept)
+    return {row[0]: _declared(*row) for row in kept["commands"]}, kept["problems"]
 
 
 def _declared(name: str, given: Json, file: str, line: int, digest: str) -> Declared:
@@ -210,14 +219,10 @@ class _Reader:
                 for name, given in _table(data, table).items():
                     if name in self.commands and name not in taken:
                         _, _, earlier, _, _ = self.commands[name]
-                        raise BadInput(
-                            "bad-settings",
-                            "`{name}` is declared in {earlier} and in {file}",
-                            "rename one",
-                            name=name,
-                            earlier=earlier,
-                            file=file,
+                        cause = Message(
+                            "`{name}` is declared in {earlier} and in {file}", name=name, earlier=earlier, file=file
                         )
+                        raise BadInput("bad-settings", cause, "rename one")
                     if name not in taken:
                         line = line_of(text, f"{table}.{name}")
                         given = self._checked(given, is_mustflow, file, text, f"{table}.{name}")
@@ -240,14 +245,10 @@ class _Reader:
 
     def _checked(self, given: object, is_mustflow: bool, file: str, text: str, key: str) -> Json:
         if not isinstance(given, dict) or isinstance(given.get("argv"), str):
-            raise BadInput(
-                "bad-settings",
-                "{file}:{text}: `{key}` must be a table whose `argv` is a list",
-                'write [{key}] and under it argv = ["pytest", "-q"]',
-                file=file,
-                text=line_of(text, key),
-                key=key,
+            cause = at(
+                f"{file}:{line_of(text, key)}", Message("`{key}` must be a table whose `argv` is a list", key=key)
             )
+            raise BadInput("bad-settings", cause, 'write [{key}] and under it argv = ["pytest", "-q"]', key=key)
         for spec in _table(given, "inputs").values():
             if isinstance(spec, dict) and "value" in spec:
                 spec["value"] = (
@@ -256,7 +257,7 @@ class _Reader:
         problems = list(validate(given, _KEYS, file, text, f"{key}."))
         for effect in given.get("effects", ()):
             problems += validate(effect, _EFFECT_KEYS, file, text, f"{key}.effects.")
-        if not is_mustflow:  # It has many more keys, which are its own affair.
+        if not is_mustflow:  # Its files have many more keys, which we have no use for.
             self.problems += problems
             if problems:  # A misspelt `destructive` must not leave a command free to run.
                 given |= {"status": "unknown", "reason": problems[0].message}

@@ -9,14 +9,16 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from math import inf
 
-from ...core.errors import BadInput, did_you_mean
+from ...core.context import Context
+from ...core.errors import BadInput, WorkflowError, at, did_you_mean
+from ...core.masking import MASK
 from ...core.records import Record
-from ...core.text import Message
+from ...core.text import Message, as_message, command_line
 from ...journal.entry import random_id
 from ...workspace.paths import stored_path, within
 from .declared import Declared, Input
+from .receipts import NOT_STARTED, TIMED_OUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +34,6 @@ _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no":
 
 MAX_KEPT_BYTES = 16 << 20
 _TAG = "WORKFLOW_RUN"  # Descendants inherit it, so it finds those that left the group or lost their parent.
-interrupted = threading.Event()  # Only the main thread hears Ctrl-C, and it tells the others through this.
 
 
 class Invocation(Record):
@@ -47,85 +48,76 @@ class Invocation(Record):
 def invocation(command: Declared, root: str, given: dict[str, str]) -> Invocation:
     specs, folder = command.inputs, os.path.normpath(os.path.join(root, command.cwd))
     if unknown := next((name for name in given if name not in specs), None):
-        advice = (
-            did_you_mean(unknown, list(specs))
-            if specs
-            else Message("declare it under [commands.{name}.inputs]", name=command.name)
-        )
+        declare = Message("declare it under [commands.{name}.inputs]", name=command.name)
+        advice = did_you_mean(unknown, list(specs)) if specs else declare
         raise BadInput("bad-input", "`{name}` has no input `{unknown}`", advice, name=command.name, unknown=unknown)
     values = {f"{{{name}}}": _value(name, spec, given.get(name), root, folder) for name, spec in specs.items()}
     for slot in values:
         if any(slot in word and slot != word for word in (*command.argv, command.cmd)):
-            where = f"{command.file}:{command.line}"
-            raise BadInput(
-                "bad-settings",
-                "{where}: {slot} is only part of an argument",
-                "make it a whole one in argv",
-                where=where,
-                slot=slot,
-            )
+            cause = at(command.place, Message("{slot} is only part of an argument", slot=slot))
+            raise BadInput("bad-settings", cause, "make it a whole one in argv")
     argv = [word for part in command.argv if (word := values.get(part, part)) is not None]
     environment, shell = _environment(command, root, folder), bool(command.cmd)
     if sys.platform == "win32" and not shell:
         argv = _for_windows(argv, folder, environment, [value for value in values.values() if value])
     secrets = {name: value for name, value in given.items() if specs[name].secret and value}
-    shown = {**given, **dict.fromkeys(secrets, "[MASKED]")}
+    shown = {**given, **dict.fromkeys(secrets, MASK)}
     return Invocation([command.cmd] if shell else argv, shell, folder, environment, shown, list(secrets.values()))
 
 
 def _value(name: str, spec: Input, given: str | None, root: str, folder: str) -> str | None:
     """None for an optional input that was not given, whose argument is then left out."""
 
-    def wrong(expected: str) -> BadInput:
-        return BadInput(
-            "bad-input",
-            "the input `{name}` must be {expected}",
-            "pass --input {name}=VALUE",
-            name=name,
-            expected=expected,
-        )
+    def bad_value(cause: str, **values: object) -> BadInput:
+        advice = Message("pass --input {name}=VALUE", name=command_line([name]))
+        return BadInput("bad-input", cause, advice, name=name, **values)
 
     if given is None:
         if spec.must_be_given:
-            raise wrong("given")
+            raise bad_value("the input `{name}` must be given")
         return spec.value
     match spec.type:
         case _ if "\0" in given:
-            raise wrong("text")
+            raise bad_value("the input `{name}` must be text")
         case "enum" if given not in spec.allowed_values:
-            raise wrong("one of: " + ", ".join(spec.allowed_values))
+            raise bad_value("the input `{name}` must be one of: {choices}", choices=", ".join(spec.allowed_values))
         case "boolean" if given.lower() not in _BOOLEANS:
-            raise wrong("true or false")
+            raise bad_value("the input `{name}` must be true or false")
         case "boolean":
             return _BOOLEANS[given.lower()]
-        case "integer":
-            is_number = given.isascii() and given.removeprefix("-").isdecimal() and len(given) < 100
-            least, most = -inf if spec.min is None else spec.min, inf if spec.max is None else spec.max
-            if not is_number or not least <= int(given) <= most:
-                raise wrong(f"a whole number from {least} to {most}".replace("-inf", "−∞").replace("inf", "∞"))
+        case "integer" if not _is_in_range(given, spec):
+            least, most = "−∞" if spec.min is None else spec.min, "∞" if spec.max is None else spec.max
+            raise bad_value("the input `{name}` must be a whole number from {least} to {most}", least=least, most=most)
         case "literal" if spec.value not in (None, given):
-            raise wrong(f"`{spec.value}`")
+            raise bad_value("the input `{name}` must be `{literal}`", literal=spec.value)
         case "path":
             path = os.path.realpath(os.path.join(root, stored_path(root, given)))
             roots, ends = spec.allowed_roots or ["."], tuple(spec.allowed_extensions or [""])
             tops = [os.path.realpath(os.path.join(root, top)) for top in roots]
             inside = all(any(within(top, path + "/x") for top in group) for group in (tops, [os.path.realpath(root)]))
             if not inside or not path.endswith(ends):
-                raise wrong(f"a path under {' or '.join(roots)}" + f" that ends in {' or '.join(ends)}" * any(ends))
+                raise bad_value(
+                    "the input `{name}` must be a path under {roots} that ends in {ends}"
+                    if any(ends)
+                    else "the input `{name}` must be a path under {roots}",
+                    roots=" or ".join(roots),
+                    ends=" or ".join(ends),
+                )
             relative = os.path.relpath(path, os.path.realpath(folder))
             return os.path.join(".", relative) if relative.startswith("-") else relative
         case "string" | "literal" if given.startswith("-") and spec.value is None:
-            raise wrong("something that cannot pass for an option")
-        case "enum" | "string" | "literal":
-            pass
-        case other:
-            raise BadInput(
-                "bad-settings",
-                "there is no input type `{other}`",
-                "use path, enum, boolean, integer or string",
-                other=other,
-            )
-    return given
+            raise bad_value("the input `{name}` must be something that cannot pass for an option")
+        case "enum" | "integer" | "string" | "literal":
+            return given
+        case _:
+            cause = Message("there is no input type `{type}`", type=spec.type)
+            raise BadInput("bad-settings", cause, "use path, enum, boolean, integer or string")
+
+
+def _is_in_range(text: str, spec: Input) -> bool:
+    if not (text.isascii() and text.removeprefix("-").isdecimal() and len(text) < 100):
+        return False
+    return (spec.min is None or spec.min <= int(text)) and (spec.max is None or int(text) <= spec.max)
 
 
 def _environment(command: Declared, root: str, folder: str) -> dict[str, str]:
@@ -153,12 +145,8 @@ def _for_windows(argv: list[str], folder: str, environment: dict[str, str], valu
         os.path.join(folder, argv[0]) if os.path.dirname(argv[0]) else argv[0], path=environment.get("PATH")
     )
     if program and program.lower().endswith((".bat", ".cmd")) and set("".join(values)) & set('&|<>^%!"()\n\r'):
-        raise BadInput(
-            "bad-input",
-            "{program} would let cmd.exe interpret that input",
-            "leave out & | < > ^ % ! ( ) and quotes",
-            program=program,
-        )
+        cause = Message("{program} would let cmd.exe interpret that input", program=program)
+        raise BadInput("bad-input", cause, "leave out & | < > ^ % ! ( ) and quotes")
     return [program or argv[0], *argv[1:]]
 
 
@@ -197,7 +185,14 @@ class _Output(threading.Thread):
         return kept.decode(errors="replace").replace("\r\n", "\n")
 
 
-def execute(call: Invocation, timeout: float, grace: float, max_output: int) -> Ended:
+def stop_if_cancelled(context: Context) -> None:
+    if context.is_cancelled:
+        raise WorkflowError("cancelled", "this was cancelled before it finished", "run it again")
+
+
+def execute(command: Declared, call: Invocation, context: Context) -> Ended:
+    stop_if_cancelled(context)
+    timeout = command.timeout_seconds
     tag, start = random_id(), time.monotonic()
     try:
         process = subprocess.Popen(
@@ -211,31 +206,27 @@ def execute(call: Invocation, timeout: float, grace: float, max_output: int) -> 
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
-        return Ended(
-            None,
-            0.0,
-            "",
-            Message("`{argv}` could not start: {error}", argv=call.argv[0], error=getattr(error, "strerror", error)),
-        )
+        why = as_message(str(getattr(error, "strerror", error)))
+        return Ended(None, 0.0, "", Message(NOT_STARTED, program=call.argv[0], why=why))
     assert process.stdout
-    output, waiter = _Output(process.stdout.fileno(), max_output), threading.Thread(target=process.wait, daemon=True)
+    output = _Output(process.stdout.fileno(), command.max_output_bytes)
+    waiter = threading.Thread(target=process.wait, daemon=True)
     output.start()
     waiter.start()
     try:
-        while waiter.is_alive() and time.monotonic() - start < timeout and not interrupted.is_set():
+        while waiter.is_alive() and time.monotonic() - start < timeout and not context.is_cancelled:
             waiter.join(0.1)
     finally:
         seconds, stopped = time.monotonic() - start, waiter.is_alive()
         output.join(0 if stopped else 0.2)
         if stopped or output.is_alive():  # Something that it started still holds the pipe.
-            _end_descendants(process.pid, tag, grace)
+            _end_descendants(process.pid, tag, command.kill_after_seconds)
         _kill_group(process.pid)
         output.join(2)
     if not output.is_alive():
         process.stdout.close()
-    if interrupted.is_set():
-        raise KeyboardInterrupt
-    trouble = Message("timed out after {timeout:g} s", timeout=timeout) if stopped else ""
+    stop_if_cancelled(context)
+    trouble = Message(TIMED_OUT, seconds=f"{timeout:g}") if stopped else ""
     return Ended(None if stopped else process.returncode, seconds, output.text(), trouble)
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import shlex
-
 from ...commands.reply import LIST_BYTES, Reply, clipped
-from ...core.errors import Problem
 from ...core.language import Language
 from ...core.records import Json
-from ...core.text import minute
+from ...core.text import command_line, minute
 from ...store.project import Project
 from .receipts import Receipt, Receipts, ending, output_path, output_tail
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .verify import Outcome
 
 _LISTED = 20
 
@@ -33,14 +34,14 @@ def receipt_in_full(project: Project, receipts: Receipts, receipt: Receipt) -> R
     inputs = [word for name, value in receipt.inputs.items() for word in ("--input", f"{name}={value}")]
     output = output_tail(project, receipt.id)
     replay: Json = {
-        "replay": f"{project.context.program} {shlex.join(['run', receipt.command, *inputs])}",
+        "replay": f"{project.context.program} {command_line(['run', receipt.command, *inputs])}",
         "output": output,
     }
     lines = [receipt_line(receipt, say), " · ".join(filter(None, (minute(receipt.time), receipt.author)))]
     lines.append(say("Replay") + colon + replay["replay"])
     if command and command.digest == receipt.command_digest:
         replay |= {"argv": command.words, "cwd": command.cwd}
-        lines.append(say("It ran {argv} in {folder}", argv=shlex.join(replay["argv"]), folder=replay["cwd"]))
+        lines.append(say("It ran {argv} in {folder}", argv=command.as_typed, folder=command.cwd))
     if receipt.commit:
         lines.append(say("On commit {commit}, with any changes not committed then", commit=receipt.commit))
     if output:
@@ -48,42 +49,45 @@ def receipt_in_full(project: Project, receipts: Receipts, receipt: Receipt) -> R
     return Reply({"receipt": {**receipt._asdict(), **replay}}, "\n".join(lines))
 
 
-def verify_reply(project: Project, outcome: Json, everything: bool = False) -> Reply:
+def verify_reply(project: Project, outcome: Outcome, everything: bool) -> Reply:
     say = project.say
-    lines = [say("Changed files since the last verified tree: {count}", count=outcome["changed"])]
-    for key, label in (("plan", say("run")), ("reused", say("reuse")), ("deferred", say("too slow for this profile"))):
-        lines += [f"  {label}{say(': ')}{step['command']} — {say(step['why'])}" for step in outcome[key]]
+    lines = [say("Changed files since the last verified tree: {count}", count=outcome.changed)]
+    labels = (say("run"), say("reuse"), say("too slow for this profile"))
+    for label, steps in zip(labels, (outcome.plan, outcome.reused, outcome.deferred), strict=True):
+        lines += [f"  {label}{say(': ')}{step.command} — {say(step.why)}" for step in steps]
     gaps = [
-        f"  {say('high-risk gap') if gap['high_risk'] else say('gap')}{say(': ')}{gap['path']} — {say(gap['why'])}"
-        for gap in outcome["gaps"]
+        f"  {say('high-risk gap') if gap.high_risk else say('gap')}{say(': ')}{gap.path} — {say(gap.why)}"
+        for gap in outcome.gaps
     ]
-    for listed in (gaps, [say(Problem(**problem).text) for problem in outcome["problems"]]):
+    for listed in (gaps, [project.tell(problem.text) for problem in outcome.problems]):
         lines += listed if everything else listed[:_LISTED]
         if len(listed) > _LISTED and not everything:
             lines.append(say("… {count} more left out; add --all", count=len(listed) - _LISTED))
-    failed = [receipt for receipt in outcome["receipts"] if receipt.verdict == "FAIL"]
-    for receipt in outcome["receipts"]:
+    failed = [receipt for receipt in outcome.receipts if receipt.verdict == "FAIL"]
+    for receipt in outcome.receipts:
         output = output_tail(project, receipt.id, size=4000 // len(failed)) if receipt in failed else ""
         lines += filter(None, (output, receipt_line(receipt, say)))
-    lines += [_conclusion(outcome, project.tell)] if outcome["verdict"] else []
-    data = outcome if everything else clipped({**outcome, "gap_count": len(gaps)}, LIST_BYTES - 1)
-    return Reply(data, "\n".join(lines), 1 if outcome["verdict"] == "FAIL" else 0)
+    lines += [_conclusion(outcome, project.tell)] if outcome.verdict else []
+    data = outcome._asdict()
+    if not everything:
+        data = clipped({**data, "gap_count": len(gaps)}, LIST_BYTES - 1)
+    return Reply(data, "\n".join(lines), 1 if outcome.verdict == "FAIL" else 0)
 
 
-def _conclusion(outcome: Json, say: Language) -> str:
-    names = ", ".join(step["command"] for step in (*outcome["plan"], *outcome["reused"]))
-    if outcome["verdict"] == "FAIL":
-        waivable = any(problem["rule"] not in ("unsettled", "unknown-setting") for problem in outcome["problems"])
-        is_gap = any(gap["high_risk"] or outcome["profile"] == "release" for gap in outcome["gaps"])
+def _conclusion(outcome: Outcome, say: Language) -> str:
+    names = ", ".join(step.command for step in (*outcome.plan, *outcome.reused))
+    if outcome.verdict == "FAIL":
+        waivable = any(problem.rule not in ("unsettled", "unknown-setting") for problem in outcome.problems)
+        is_gap = any(gap.high_risk or outcome.profile == "release" for gap in outcome.gaps)
         advice = [
             say('If a shortcut is meant, add --waive "REASON".') * waivable,
             say("To close a gap, add its file to the `paths` of a check that reads it.") * is_gap,
         ]
         return " ".join(filter(None, [say("Not verified."), *advice]))
-    if outcome["problems"]:
+    if outcome.problems:
         return say("Verified, with those shortcuts waived.")
-    if outcome["deferred"]:
+    if outcome.deferred:
         return say("Not in full: a stricter --profile runs what was put off.")
     if names:
         return say("Verified by: {checks}.", checks=names)
-    return say("No check ran. `workflow commands` proposes some.") if outcome["gaps"] else say("No check had to run.")
+    return say("No check ran. `workflow commands` proposes some.") if outcome.gaps else say("No check had to run.")

@@ -57,7 +57,7 @@ def current_tree(project: Project) -> Tree:
     options = ("--stage", "--modified", "--others", "--exclude-standard", "-t", "-z")
     listing = git(root, "ls-files", *options) if scanning.repository_of(project) else None
     if listing is None:
-        versions = {path: now for path, now in scanning.walk(project) if _counts(project, path)}
+        versions = {path: now for path, now in scanning.walk(project) if _is_included(project, path)}
         return Tree(_contents(project, versions, in_git=False), set(versions), set(versions))
     files, changed, untracked = {}, set(), set()
     for line in os.fsdecode(listing).split("\0"):
@@ -69,10 +69,10 @@ def current_tree(project: Project) -> Tree:
             is_submodule = mode == "160000"
             files[path] = (_submodule(os.path.join(root, path)) if is_submodule else "") or blob
             changed.update([path] if line[0] in "CM" and not is_submodule else [])
-    untracked = {p for p in untracked if _counts(project, p) and not is_tool_cache(p) and not p.endswith("/")}
+    untracked = {p for p in untracked if _is_included(project, p) and not is_tool_cache(p) and not p.endswith("/")}
     versions = {path: version(os.path.join(root, path)) for path in changed | untracked}
     files |= _contents(project, {path: now for path, now in versions.items() if now}, in_git=True)
-    files = {path: blob for path, blob in files.items() if versions.get(path) != "" and _counts(project, path)}
+    files = {path: blob for path, blob in files.items() if versions.get(path) != "" and _is_included(project, path)}
     return Tree(files, changed | untracked, untracked)
 
 
@@ -81,7 +81,7 @@ def tree_at(project: Project, commit: str) -> Files | None:
     if listing is None:
         return None
     entries = (line.partition("\t") for line in os.fsdecode(listing).split("\0") if line)
-    return {path: about.split()[2] for about, _, path in entries if _counts(project, path)}
+    return {path: about.split()[2] for about, _, path in entries if _is_included(project, path)}
 
 
 def _submodule(folder: str) -> str:
@@ -92,7 +92,7 @@ def _submodule(folder: str) -> str:
     return head + derived_id(edits) if edits else head
 
 
-def _counts(project: Project, path: str) -> bool:
+def _is_included(project: Project, path: str) -> bool:
     if (holder := project.subproject_holding(path)) and _sub_workspace(project.workspace.root, holder)(
         path[len(holder) + 1 :]
     ):

@@ -7,26 +7,48 @@ from collections.abc import Sequence
 
 from ...core.errors import Problem
 from ...core.records import Json, Record
-from ...core.text import Message, clip
+from ...core.text import Message, clip, joined
+from ...journal.kinds import TREE_VERIFIED
 from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
 from ...workspace.globs import matches
-from . import process
-from . import running as locks
 from .baseline import OWED, PROFILES, Baseline, baseline, keep_baseline, shortcuts_since
 from .declared import Declared, declaration_problems, declared_commands
-from .permissions import why_not
-from .process import invocation
+from .permissions import may_not_run, why_not
+from .process import invocation, stop_if_cancelled
 from .reasons import is_high_risk, reasons_for
 from .receipts import Receipt, Receipts
-from .running import Run, perform, record
+from .running import Run, end_children_when_terminated, perform, record
 from .trees import Files, Tree, current_tree, differing, digest_of
 
-_SECONDS_ALLOWED = {"edit": 15, "commit": 60, "release": float("inf")}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
+_SECONDS_ALLOWED = {"edit": 15, "commit": 60, "release": float("inf")}
 _MOST_AT_ONCE = 4
+_CAUSES_NAMED = 3
+_REDECLARED = Message("its declaration is new or changed")
+_REDECLARED_AFTER_FAILURE = Message("its declaration changed after it failed")
+
+
+class Step(Record):
+    """A check that is called for."""
+
+    command: str
+    why: str
+    receipt: str = ""  # The pass that makes another run needless.
+
+
+class Gap(Record):
+    """A change that no check will see, or a check that cannot run."""
+
+    path: str
+    reasons: list[str]
+    why: str
+    high_risk: bool
 
 
 class Plan(Record):
@@ -34,11 +56,23 @@ class Plan(Record):
     files: Files  # Of that tree, without what commands generate.
     base: Baseline
     changed: list[str]
-    run: list[Json]  # Each of these three has `command` and `why`.
-    reused: list[Json]
-    deferred: list[Json]
-    gaps: list[Json]
+    run: list[Step]
+    reused: list[Step]
+    deferred: list[Step]
+    gaps: list[Gap]
     owed: set[str]  # Checks that are called for, and are put off or may not run.
+
+
+class Outcome(Record):
+    profile: str
+    changed: int
+    plan: list[Step]
+    reused: list[Step]
+    deferred: list[Step]
+    gaps: list[Gap]
+    receipts: list[Receipt]
+    problems: list[Problem]
+    verdict: Literal["PASS", "FAIL"] | None  # None for a mere plan.
 
 
 def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]) -> Plan:
@@ -49,14 +83,11 @@ def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]
     # What calls for checks: each changed path with its reasons, and each reason given outright.
     causes = {path: reasons_for(path) for path in changed} | {f"--reason {reason}": [reason] for reason in asked}
     plan = Plan(receipts.tree, files, base, changed, [], [], [], [], set())
-    uncovered = {cause: "" for cause in causes if causes[cause]}
+    uncovered = {cause: Message("no check covers it") for cause in causes if causes[cause]}
     for command in filter(lambda command: command.is_check, commands):
         calling = [cause for cause, reasons in causes.items() if _calls_for(command, cause, reasons)]
         latest = receipts.latest(command.name)
-        own_sake = _for_its_own_sake(command, profile, base, latest, anything_changed=bool(causes))
-        why = "; ".join(
-            filter(None, (_because_of(calling), own_sake if not calling or "declaration" in own_sake else ""))
-        )
+        why = _why(calling, _own_reason(command, profile, base, latest, anything_changed=bool(causes)))
         if not why:
             continue
         if obstacle := _obstacle(project, state, command):
@@ -65,21 +96,19 @@ def make_plan(project: Project, state: State, profile: str, asked: Sequence[str]
             plan.gaps.extend([] if calling else [_gap(command.name, [], obstacle)])
             continue
         uncovered = {cause: note for cause, note in uncovered.items() if cause not in calling}
-        risks = sorted({reason for cause in calling for reason in causes[cause] if is_high_risk(reason)})
-        step = {"command": command.name, "why": why + (f"; high risk: {', '.join(risks)}" if risks else "")}
-        failing = latest is not None and latest.verdict == "FAIL" and not latest.stale
-        in_full = bool(risks) or profile == "release" or failing
-        if not in_full and latest and (latest.verdict, latest.stale) == ("PASS", False):
-            plan.reused.append({**step, "receipt": latest.ref})
+        if risks := sorted({reason for cause in calling for reason in causes[cause] if is_high_risk(reason)}):
+            why = Message("{why}; high risk: {risks}", why=why, risks=", ".join(risks))
+        current = latest if latest and not latest.stale else None
+        in_full = bool(risks) or profile == "release" or (current is not None and current.verdict == "FAIL")
+        if not in_full and current:
+            plan.reused.append(Step(command.name, why, current.ref))
         elif not in_full and command.cost.get("expected_seconds", 0) > _SECONDS_ALLOWED[profile]:
-            plan.deferred.append(step)
+            plan.deferred.append(Step(command.name, why))
             plan.owed.add(command.name)
         else:
-            plan.run.append(step)
-    plan.gaps.extend(
-        _gap(cause, causes[cause], obstacle or "no check covers it") for cause, obstacle in uncovered.items()
-    )
-    plan.gaps.sort(key=lambda gap: not gap["high_risk"])
+            plan.run.append(Step(command.name, why))
+    plan.gaps.extend(_gap(cause, causes[cause], note) for cause, note in uncovered.items())
+    plan.gaps.sort(key=lambda gap: not gap.high_risk)
     return plan
 
 
@@ -89,83 +118,85 @@ def _calls_for(command: Declared, cause: str, reasons: list[str]) -> bool:
     return by_reason or (not cause.startswith("--reason ") and matches(cause, command.paths))
 
 
-def _because_of(calling: list[str]) -> str:
-    more = f" and {len(calling) - 3} more" if len(calling) > 3 else ""
-    return f"called for by {clip(', '.join(calling[:3]), 200)}{more}" if calling else ""
+def _why(calling: list[str], own_reason: Message | None) -> Message | None:
+    """Beside the changes that call for a check, only a changed declaration is worth a mention."""
+    if not calling:
+        return own_reason
+    causes, more = clip(", ".join(calling[:_CAUSES_NAMED]), 200), len(calling) - _CAUSES_NAMED
+    why = Message(
+        "called for by {causes} and {count} more" if more > 0 else "called for by {causes}", causes=causes, count=more
+    )
+    return joined("; ", [why, own_reason]) if own_reason in (_REDECLARED, _REDECLARED_AFTER_FAILURE) else why
 
 
-def _for_its_own_sake(
+def _own_reason(
     command: Declared, profile: str, base: Baseline, latest: Receipt | None, anything_changed: bool
-) -> str:
-    failed, then = latest is not None and latest.verdict == "FAIL", (base.commands or {}).get(command.name)
+) -> Message | None:
+    """Why a check is due even if no change calls for it."""
+    failed, verified_digest = latest is not None and latest.verdict == "FAIL", (base.commands or {}).get(command.name)
     if failed and latest and latest.command_digest != command.digest:
-        return "its declaration changed after it failed"
+        return _REDECLARED_AFTER_FAILURE
     if profile == "release":
-        return "a release runs every check"
+        return Message("a release runs every check")
     if base.commands is None and not anything_changed:
-        return "nothing has been verified yet"
-    if then == OWED:
-        return "it was called for earlier, and has not passed since"
-    if base.commands is not None and then != command.digest:
-        return "its declaration is new or changed"
+        return Message("nothing has been verified yet")
+    if verified_digest == OWED:
+        return Message("it was called for earlier, and has not passed since")
+    if base.commands is not None and verified_digest != command.digest:
+        return _REDECLARED
     if failed:
-        return "its last run failed"
-    return "its files changed since it passed" if latest and latest.stale and command.paths else ""
+        return Message("its last run failed")
+    return Message("its files changed since it passed") if latest and latest.stale and command.paths else None
 
 
-def _obstacle(project: Project, state: State, command: Declared) -> str:
+def _obstacle(project: Project, state: State, command: Declared) -> Message | None:
     if refused := why_not(project, state, command):
-        return Message("`{name}` may not run: {refused}", name=command.name, refused=refused[0])
+        return may_not_run(command, refused)
     needs_input = any(spec.must_be_given for spec in command.inputs.values())
-    return Message("`{name}` needs an input", name=command.name) if needs_input else ""
+    return Message("`{name}` needs an input", name=command.name) if needs_input else None
 
 
-def _gap(path: str, reasons: list[str], why: str) -> Json:
-    return {"path": path, "reasons": reasons, "why": why, "high_risk": any(map(is_high_risk, reasons))}
+def _gap(path: str, reasons: list[str], why: str) -> Gap:
+    return Gap(path, reasons, why, any(map(is_high_risk, reasons)))
 
 
-def verify(
-    project: Project,
-    profile: str = "edit",
-    reasons: Sequence[str] = (),
-    *,
-    plan_only: bool = False,
-    waiver: str = "",
-    wait: float = locks.WAIT_SECONDS,
-) -> Json:
+def verify_tree(
+    project: Project, profile: str, reasons: Sequence[str], *, plan_only: bool, waiver: str, wait: float
+) -> Outcome:
     plan = project.read(lambda state: make_plan(project, state, profile, reasons))
-    outcome: Json = {"profile": profile, "changed": len(plan.changed), "plan": plan.run, "reused": plan.reused}
-    outcome |= {"deferred": plan.deferred, "gaps": plan.gaps, "receipts": [], "problems": [], "verdict": None}
+    outcome = Outcome(profile, len(plan.changed), plan.run, plan.reused, plan.deferred, plan.gaps, [], [], None)
     if plan_only:
         return outcome
+    end_children_when_terminated(project)
     project.keep_cache()
-    commands = declared_commands(project)
-    problems = shortcuts_since(project, plan.base, plan.files, plan.changed)
-    runs = _perform_all(project, [commands[step["command"]] for step in plan.run], list(commands.values()), wait)
+    by_name = declared_commands(project)
+    commands = list(by_name.values())
+    shortcuts = shortcuts_since(project, plan.base, plan.files, plan.changed)
+    runs = _perform_all(project, [by_name[step.command] for step in plan.run], commands, wait)
+    stop_if_cancelled(project.context)
     receipts = write(project, lambda tx: [record(tx, run) for run in runs]) if runs else []
     tree = current_tree(project) if runs else plan.tree
-    files = tree.without_outputs(list(commands.values()))
+    files = tree.without_outputs(commands)
     unsettled = _unsettled(
-        plan, files, runs, {run.command.name: tree.digest_for(run.command, [*commands.values()]) for run in runs}
+        plan, files, runs, {run.command.name: tree.digest_for(run.command, commands) for run in runs}
     )
     unsettled += declaration_problems(project)  # A check with a misspelt key would otherwise be a mere gap.
     passed = (
         all(receipt.verdict == "PASS" for receipt in receipts)
-        and not any(gap["high_risk"] or profile == "release" for gap in plan.gaps)
-        and not (problems and not waiver)
+        and not any(gap.high_risk or profile == "release" for gap in plan.gaps)
+        and not (shortcuts and not waiver)
         and not unsettled
     )
-    verified = Baseline(files, {name: OWED if name in plan.owed else one.digest for name, one in commands.items()})
+    verified = Baseline(files, {one.name: OWED if one.name in plan.owed else one.digest for one in commands})
     if passed and (verified != plan.base or runs):
         # What a profile put off stays owed, so a pass for an edit serves a commit too.
         reach = PROFILES if profile == "release" else PROFILES[:-1]
-        if runs or plan.reused or problems:
-            write(project, lambda tx: _mark_verified(tx, plan, verified, profile, reach, waiver * bool(problems)))
+        if runs or plan.reused or shortcuts:
+            write(project, lambda tx: _mark_verified(tx, plan, verified, profile, reach, waiver if shortcuts else ""))
         keep_baseline(project, tree, verified, reach)
     elif not passed and plan.base.commands is None:  # Or a commit would move the start past what just failed.
         keep_baseline(project, tree._replace(uncommitted=set()), plan.base, (profile,))
-    listed = [problem._asdict() for problem in (*problems, *unsettled)]
-    return outcome | {"receipts": receipts, "problems": listed, "verdict": "PASS" if passed else "FAIL"}
+    return outcome._replace(receipts=receipts, problems=[*shortcuts, *unsettled], verdict="PASS" if passed else "FAIL")
 
 
 def _perform_all(project: Project, chosen: list[Declared], commands: list[Declared], wait: float) -> list[Run]:
@@ -180,11 +211,11 @@ def _perform_all(project: Project, chosen: list[Declared], commands: list[Declar
         try:
             return list(pool.map(one, chosen))
         except KeyboardInterrupt:
-            process.interrupted.set()
+            project.context.is_cancelled = True  # Only the main thread hears Ctrl-C, and this tells the others.
             raise
 
 
-def _unsettled(plan: Plan, files: dict[str, str], runs: list[Run], digests_now: dict[str, str]) -> list[Problem]:
+def _unsettled(plan: Plan, files: Files, runs: list[Run], digests_now: dict[str, str]) -> list[Problem]:
     """Files that changed during the checks, so that some check did not see them as they are now."""
     changed = differing(plan.files, files)
     if any(run.ended.trouble for run in runs):
@@ -200,9 +231,9 @@ def _unsettled(plan: Plan, files: dict[str, str], runs: list[Run], digests_now: 
 def _mark_verified(
     tx: Transaction, plan: Plan, verified: Baseline, profile: str, reach: tuple[str, ...], waiver: str
 ) -> None:
-    say, names = tx.project.say, [step["command"] for step in (*plan.run, *plan.reused)]
+    say, names = tx.project.say, [step.command for step in (*plan.run, *plan.reused)]
     parts = [", ".join(names) or say("no check"), say("gaps: {count}", count=len(plan.gaps)) if plan.gaps else ""]
     parts.append(waiver and say("shortcuts waived: {reason}", reason=waiver))
     links: Json = {"about": list(reach), "digests": verified.commands, "tree": digest_of(verified.files)}
     links |= {"waived": True} if waiver else {}
-    tx.mark("tree.verified", "; ".join(filter(None, parts)), detail=profile, links=links)
+    tx.mark(TREE_VERIFIED, "; ".join(filter(None, parts)), detail=profile, links=links)

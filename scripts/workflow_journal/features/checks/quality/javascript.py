@@ -46,17 +46,17 @@ class _Source:
         from pygments.lexers import get_lexer_by_name
 
         self._is_test, self._comments = is_test, {}
-        spoken, bare = [], []
+        code, bare = [], []
         # The lexer would take the apostrophe in `<p>Don't</p>` for the start of a string.
         lexed = re.sub(r"(?<=\w)'(?=\w)", "_", text) if has_markup else text
         for start, kind, token in get_lexer_by_name("tsx" if has_markup else "ts").get_tokens_unprocessed(lexed):
             token, is_comment = text[start : start + len(token)], "Comment" in tuple(kind)
             if is_comment:
                 self._comments[start] = token
-            spoken.append(" " * len(token) if is_comment else token)
-            bare.append('"' * len(token) if "String" in tuple(kind) else spoken[-1])
+            code.append(" " * len(token) if is_comment else token)
+            bare.append('"' * len(token) if "String" in tuple(kind) else code[-1])
         # Both are as long as the text. Neither has its comments, and `_bare` has only quotes for its strings.
-        self._spoken, self._bare = "".join(spoken), "".join(bare)
+        self._code, self._bare = "".join(code), "".join(bare)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._closers = _closers(self._bare)
         self._tests = sorted(self._find_tests()) if is_test else []
@@ -70,7 +70,7 @@ class _Source:
         for match in re.finditer(_SWALLOW, self._bare):
             yield self._shortcut(SWALLOWED, "catch", match.start())
         for match in re.finditer(_THROWS_ONLY, self._bare):
-            thrown = self._spoken[slice(*match.span(1))]
+            thrown = self._code[slice(*match.span(1))]
             if not self._is_test and re.search(r"(?i)(not ?(yet )?|un)implemented|\btodo\b|未實作", thrown):
                 yield self._shortcut(STUB, thrown, match.start(1))
         if self._is_test:
@@ -103,7 +103,7 @@ class _Source:
         for match in re.finditer(f"{_TEST}|({_TABLE})", self._bare):
             opening = self._after(match.end() - 1) if match[1] else match.end() - 1
             if title := re.compile(r'\(\s*("+)').match(self._bare, opening):
-                yield match.start(), self._after(opening), self._spoken[slice(*title.span(1))].strip("'\"`")
+                yield match.start(), self._after(opening), self._code[slice(*title.span(1))].strip("'\"`")
 
     def _assertions(self) -> Iterator[tuple[int, str]]:
         """Each with the whole of its chain of calls."""
@@ -113,11 +113,11 @@ class _Source:
             while step := link.match(self._bare, end):
                 end = self._after(end) if step[0] == "(" else step.end()
             if not re.match(r"expect\.(?!soft|poll)", match[0]):  # Those build matchers.
-                yield match.start(), self._spoken[match.start() : end]
+                yield match.start(), self._code[match.start() : end]
 
     def _shortcut(self, rule: str, what: str, start: int) -> Shortcut:
         line = self._line(start)
-        code = self._spoken[self._line_starts[line - 1] :].lstrip().partition("\n")[0]
+        code = self._code[self._line_starts[line - 1] :].lstrip().partition("\n")[0]
         return Shortcut(rule, what, line, self._test_at(start)[0], squeezed(code))
 
     def _test_at(self, position: int) -> tuple[str, int]:

@@ -15,11 +15,11 @@ TO_IMPLEMENT = rf"{UNFINISHED}\W*(?i:implement\b|stub\b|實作)"
 
 class Shortcut(Record):
     rule: str
-    what: str  # As the user is told it.
+    what: str  # The code that a message quotes.
     line: int
     scope: str = ""  # The function or test that holds it.
     code: str = ""  # What it applies to, by which it is known after a move.
-    value: str = ""  # Of a setting. Those that one setting gains are told together.
+    value: str = ""  # Of a setting. Those that one setting gains are reported together.
 
 
 class Routine(Record):

@@ -87,7 +87,7 @@ def _are_one_literal(left: ast.expr, right: ast.expr) -> bool:
 
 
 def disabled_in(node: ast.AST) -> Iterator[tuple[ast.stmt, str]]:
-    """Each statement that switches tests or assertions off, and how it is told."""
+    """Each statement that switches tests or assertions off, and the code to quote for it."""
     if isinstance(node, ast.Module | ast.ClassDef):
         yield from _redefinitions(node.body)
     elif isinstance(node, Function) and node.name == "pytest_ignore_collect":

@@ -23,15 +23,6 @@ _MAY_BE_GENERATED = r"\.(jsonc?|ya?ml|toml|md|xml|proto|graphql|thrift)$"
 _NOT_OURS = r"(^|/)(node_modules|_?vendor(ed)?|third_party)/|\.min\.js$|[.-]lock\.\w+$"
 # The files that pytest, Django, Jest, Vitest and Mocha look at unless told otherwise.
 _COLLECTED = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$|([._](test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"
-_WORDING = {
-    SILENCED: ("`{}` silences a checker", "fix what the checker reports"),
-    SKIPPED: ("`{}` keeps tests from running or from failing", "make the tests pass, and run them all"),
-    EMPTY: ("`{}` checks nothing", "assert on what the code returns or does"),
-    REMOVED: ("{}", "restore what was checked, or check it another way"),
-    STUB: ("`{}` leaves the work undone", "write it, or mark it abstract"),
-    SWALLOWED: ("`{}` hides every error", "catch only the error that you expect, or report it"),
-    GENERATED: ("this file is generated, and changed without its source", "change the source, and generate it again"),
-}
 _NOTHING = Contents([], [], [])
 
 _HEADER_LINES = 10
@@ -46,6 +37,20 @@ class FileChange(Record):
     path: str
     before: bytes | None  # None if there was no such file.
     after: bytes | None
+
+
+class _Wording(Record):
+    message: str
+    next_step: str
+
+
+_FOUND = {
+    SILENCED: _Wording("`{found}` silences a checker", "fix what the checker reports"),
+    SKIPPED: _Wording("`{found}` keeps tests from running or from failing", "make the tests pass, and run them all"),
+    EMPTY: _Wording("`{found}` checks nothing", "assert on what the code returns or does"),
+    STUB: _Wording("`{found}` leaves the work undone", "write it, or mark it abstract"),
+    SWALLOWED: _Wording("`{found}` hides every error", "catch only the error that you expect, or report it"),
+}
 
 
 class _Versions(Record):
@@ -74,7 +79,9 @@ def find_shortcuts(changes: list[FileChange]) -> list[Problem]:
     for path, (before, after) in texts.items():
         is_edited = is_generated(before) and after and squeezed(before) != squeezed(after)
         if is_edited and not was_regenerated(path, before, after, by_hand):
-            problems.append(_problem(GENERATED, path, _first_difference(before, after)))
+            message = Message("this file is generated, and changed without its source")
+            line = _first_difference(before, after)
+            problems.append(Problem(GENERATED, path, line, message, "change the source, and generate it again"))
     for path in by_hand:
         before, after = texts[path]
         if new := _read(path, after):
@@ -144,18 +151,18 @@ def _added_shortcuts(files: list[_Versions]) -> Iterator[Problem]:
         if shortcut.value:
             settings[path, shortcut.rule, shortcut.what].append(shortcut)
         else:
-            yield _problem(shortcut.rule, path, shortcut.line, shortcut.what)
+            yield _found(shortcut.rule, path, shortcut.line, shortcut.what)
     for (path, rule, name), added in settings.items():
-        yield _problem(rule, path, added[0].line, f"{name} = {', '.join(shortcut.value for shortcut in added)}")
+        yield _found(rule, path, added[0].line, f"{name} = {', '.join(shortcut.value for shortcut in added)}")
 
 
 def _emptied_functions(files: list[_Versions]) -> Iterator[Problem]:
     for path, old, new in files:
         real = {r.name for r in old.routines} - {r.name for r in old.routines if r.is_hollow}
-        told = {shortcut.line for shortcut in new.shortcuts if shortcut.rule in (STUB, EMPTY)}
+        reported = {shortcut.line for shortcut in new.shortcuts if shortcut.rule in (STUB, EMPTY)}
         for routine in new.routines:
-            if routine.is_hollow and routine.name in real and routine.line not in told:
-                yield _problem(STUB, path, routine.line, routine.name)
+            if routine.is_hollow and routine.name in real and routine.line not in reported:
+                yield _found(STUB, path, routine.line, routine.name)
 
 
 def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
@@ -163,17 +170,16 @@ def _removed_safeguards(files: list[_Versions]) -> Iterator[Problem]:
     for path, old, new in files:
         turned_off = {shortcut.what for shortcut in new.shortcuts}
         for name in sorted({*old.safeguards} - kept - turned_off) if "strict" not in kept else ():
-            yield Problem(
-                SILENCED, path, 1, Message("`{name}` is no longer switched on", name=name), _WORDING[SILENCED][1]
-            )
+            message = Message("`{name}` is no longer switched on", name=name)
+            yield Problem(SILENCED, path, 1, message, _FOUND[SILENCED].next_step)
 
 
 def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:
     """Tests that are still there, under a name or in a file that no runner looks for, and that nothing calls."""
 
-    def tests(path: str, reading: Contents, *, running: bool) -> list[tuple[str, Routine]]:
+    def tests(path: str, contents: Contents, *, running: bool) -> list[tuple[str, Routine]]:
         is_seen = bool(re.search(_COLLECTED, path))
-        return [(path, r) for r in reading.routines if r.assertions and (is_seen and r.is_collected) == running]
+        return [(path, r) for r in contents.routines if r.assertions and (is_seen and r.is_collected) == running]
 
     def before_and_after(*, running: bool) -> tuple[list[tuple[str, Routine]], list[tuple[str, Routine]]]:
         old = [test for file in files for test in tests(file.path, file.old, running=running)]
@@ -190,9 +196,11 @@ def _hidden_tests(files: list[_Versions]) -> Iterator[Problem]:
     helpers = _unpaired(idle, stopped, alike)[0]
     for path, routine in idle:
         if (path, routine) not in helpers:
-            is_seen = re.search(_COLLECTED, path)
-            line, what = (routine.line, f"`{clip(routine.name, 80)}`") if is_seen else (1, "this file")
-            yield Problem(SKIPPED, path, line, f"{what} is no longer found by the test runner", "give it back its name")
+            line, name = (
+                (routine.line, _test_name(routine.name)) if re.search(_COLLECTED, path) else (1, _test_name(""))
+            )
+            message = Message("{name} is no longer found by the test runner", name=name)
+            yield Problem(SKIPPED, path, line, message, "give it back its name")
 
 
 def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:
@@ -219,20 +227,25 @@ def _removed_assertions(files: list[_Versions]) -> Iterator[Problem]:
     )
     still_tested = {path for path, _ in remaining}
     for path, test, line in {one[:3] for one in lost}:
-        name = f"`{clip(test, 80)}`" if test else "this file"
+        name = _test_name(test)
         if now := remaining.get((path, test)):
-            yield _problem(
-                REMOVED, path, now.line, f"{name} checks {'less than it did' if now.assertions else 'nothing now'}"
+            message = Message(
+                "{name} checks less than it did" if now.assertions else "{name} checks nothing now", name=name
             )
+            place = now.line
         elif path in still_tested:
-            yield _problem(REMOVED, path, line, f"{name} was deleted" if test else "an assertion was deleted")
+            place, message = line, Message("{name} was deleted" if test else "an assertion was deleted", name=name)
         else:
-            yield _problem(REMOVED, path, 1, "this file's tests were deleted")
+            place, message = 1, Message("this file's tests were deleted")
+        yield Problem(REMOVED, path, place, message, "restore what was checked, or check it another way")
 
 
-def _problem(rule: str, path: str, line: int, what: str = "") -> Problem:
-    message, next_step = _WORDING[rule]
-    return Problem(rule, path, line, message.format(clip(what, 140)), next_step)
+def _test_name(test: str) -> str:
+    return f"`{clip(test, 80)}`" if test else Message("this file")
+
+
+def _found(rule: str, path: str, line: int, code: str) -> Problem:
+    return Problem(rule, path, line, Message(_FOUND[rule].message, found=clip(code, 140)), _FOUND[rule].next_step)
 
 
 def is_generated(text: str) -> bool:

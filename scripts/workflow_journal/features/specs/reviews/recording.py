@@ -137,6 +137,8 @@ def cross_review(project: Project, stage: str, ref: str | None) -> Review | Skip
         answer = {**_ask(project, name, text), "digest": digest}
         return write(project, lambda tx: record(tx, answer))
     except WorkflowError as error:
+        if error.code == "cancelled":
+            raise
         why = error.cause
     write(project, lambda tx: tx.mark(kinds.REVIEW_SKIPPED, why, "", stage, {"about": subject}))
     return SkippedReview(why)

@@ -9,6 +9,7 @@ from ....store.cache import State
 from ....store.project import Project
 from ....store.write import write
 from ....tasks.model import TASK_REF
+from ...checks.receipts import RECEIPT_SUMMARY
 from ..spec.text import REQUIREMENT
 from ..work import Work
 from . import chains as tracing
@@ -22,7 +23,7 @@ TRACED_REQUIREMENT = Shape(
         "label": {*LABELS},
         "why": str,
         "tasks": [Shape(LinkedTask, more={"ref": TASK_REF})],
-        "receipts": [Shape(None, "receipt_summary")],
+        "receipts": [RECEIPT_SUMMARY],
         "events": [Shape(LinkedEvent, more={"number": int})],
     },
 )

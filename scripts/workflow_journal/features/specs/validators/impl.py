@@ -129,9 +129,9 @@ def redeclared_check(change: Change) -> Iterator[Problem]:
 def unverified_change(change: Change) -> Iterator[Problem]:
     """Another check that `verify` would run for this change, with no pass on the current files."""
     for step in make_plan(change.project, change.state, "edit", ()).run:
-        name, run = step["command"], change.last_run(step["command"])
+        name, run = step.command, change.last_run(step.command)
         if name not in change.task.checks and (not run or run.stale or run.verdict == "FAIL"):
-            message = Message("`{name}` has no pass on these files ({why})", name=name, why=as_message(step["why"]))
+            message = Message("`{name}` has no pass on these files ({why})", name=name, why=step.why)
             yield _of_check(change, name, "unverified-change", message, Message("run `workflow verify`"))
 
 

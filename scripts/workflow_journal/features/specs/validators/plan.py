@@ -7,7 +7,7 @@ from itertools import combinations
 from ntpath import splitdrive
 
 from ....core.errors import Problem
-from ....core.text import Message, as_message, clip
+from ....core.text import Message, clip
 from ....journal import kinds
 from ....store import marks
 from ....tasks import model as tasks
@@ -98,7 +98,7 @@ def unrunnable_check(work: Work) -> Iterator[Problem]:
     names = {name for task in work.examined for name in task.checks}
     for command in work.receipts.commands.values():
         if command.name in names and (refused := refusal(command, work.project.workspace.root)):
-            message = Message("`{name}` can prove no ticket: {why}", name=command.name, why=as_message(refused[0]))
+            message = Message("`{name}` can prove no ticket: {why}", name=command.name, why=refused.cause)
             yield Problem("unrunnable-check", command.file, command.line, message, "name another check, or mend it")
 
 

@@ -8,27 +8,35 @@ Failures raise `WorkflowError`. Notices arrive as warnings, each once in a proce
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, Literal, NotRequired, Required, TypedDict, Unpack, cast
+from functools import wraps
+from typing import Any, Literal, NotRequired, ParamSpec, Required, TypedDict, TypeVar, Unpack, cast
 
-from .commands.operation import explained, invoke
+from .commands.operation import explained, invoke, unknown_argument
 from .commands.reply import Reply
 from .core.context import Context
 from .core.errors import BadInput, WorkflowError
 from .core.records import plain
+from .journal.event import FIELDS
 from .tasks.operations import COMMAND_FOR_STATUS
 from .workspace.layout import find_workspace
+from .workspace.paths import within
 
 Path = str | os.PathLike[str]
 Verdict = Literal["PASS", "WARN", "FAIL"]
 Status = Literal["todo", "doing", "done", "dropped"]
+P = ParamSpec("P")
+T = TypeVar("T")
 
+# What one event is made of. The command's other options, such as `run`, are for `call`.
+_EVENT_ARGUMENTS = (*(field.name for field in FIELDS), "slide", "time", "author")
 # `warnings` forgets what it has shown whenever a library changes its filters, as scikit-learn does in every fit.
-_warned: set[tuple[str | None, str]] = set()
+_warned: set[tuple[str, str]] = set()
 
 
 class Fields(TypedDict, total=False):
@@ -103,39 +111,69 @@ class Task(TypedDict):
     lease_expired: NotRequired[bool]
 
 
+def _refusing_unknown(method: Callable[P, T]) -> Callable[P, T]:
+    """An unknown keyword is bad input, as it is for `call`. Python would raise `TypeError`."""
+    known = list(inspect.signature(method).parameters)[1:]
+
+    @wraps(method)
+    def checked(*values: P.args, **named: P.kwargs) -> T:
+        _refuse_others(method.__qualname__.removesuffix(".__init__"), named, known, getattr(values[0], "_folder", None))
+        return method(*values, **named)
+
+    return checked
+
+
+def _refuse_others(name: str, given: Iterable[str], known: Collection[str], folder: str | None) -> None:
+    for key in given:
+        if key not in known:
+            raise explained(unknown_argument(name, key, known), Context(folder))
+
+
 class Journal:
     """The workspace at or above `folder`, or the working folder. It holds no file open between calls."""
 
+    @_refusing_unknown
     def __init__(self, folder: Path | None = None, *, model: str | None = None, agent: str | None = None) -> None:
         start = os.fspath(folder) if folder else None
         try:
-            self._folder = find_workspace(start).folder
+            workspace = find_workspace(start)
         except (WorkflowError, OSError) as error:
             raise explained(error, Context(start)) from None
-        self._model, self._agent = model, agent
+        # `init` takes its path from the root. Only a workspace's own folder tells it from another one in that root.
+        is_inside = within(workspace.folder, os.path.join(start or ".", "_"))
+        self._folder = workspace.folder if is_inside else workspace.root
+        self._model, self._agent = (None if name is None else str(name) for name in (model, agent))
 
     def call(self, command: str, /, **arguments: object) -> dict[str, Any]:
         """Any command, with its options by name. Returns what `--json` prints."""
         return self._invoke(command, arguments).data
 
     def log(self, title: str, **fields: Unpack[Fields]) -> Event:
+        _refuse_others("log", fields, _EVENT_ARGUMENTS, self._folder)
         return cast(Event, self.call("log", title=title, **fields)["event"])
 
-    def log_many(self, new: Iterable[NewEvent]) -> list[Event]:
+    @_refusing_unknown
+    def log_many(self, events: Iterable[NewEvent]) -> list[Event]:
         """All or nothing, and far faster than one at a time."""
+        # A generator runs here, so that what it raises stays the caller's own error.
+        new = list(events) if isinstance(events, Iterable) and not isinstance(events, Mapping) else [events]
         return cast(list[Event], self.call("log", events=new)["events"])
 
+    @_refusing_unknown
     def retract(self, ref: str | int, reason: str = "") -> Event:
         return cast(Event, self.call("retract", ref=ref, reason=reason)["event"])
 
+    @_refusing_unknown
     def brief(self) -> str:
         return self._invoke("brief", {}, as_json=False).text
 
+    @_refusing_unknown
     def context(
         self, words: str = "", *, task: str | None = None, file: Path | None = None, budget: int | None = None
     ) -> str:
         return self._invoke("context", {"words": words, "task": task, "file": file, "budget": budget}).text
 
+    @_refusing_unknown
     def events(
         self,
         *,
@@ -147,24 +185,30 @@ class Journal:
         found = self.call("events", tag=tag, phase=phase, verdict=verdict, since=since, all=True)
         return cast(list[Event], found["events"])
 
+    @_refusing_unknown
     def search(self, words: str) -> list[Event]:
         """The best hits, best first: those that the command prints."""
         return cast(list[Event], plain(self._invoke("search", {"words": words}, as_json=False).data["events"]))
 
+    @_refusing_unknown
     def why(self, file: Path) -> list[Event]:
         return cast(list[Event], self.call("why", file=file, all=True)["events"])
 
+    @_refusing_unknown
     def tasks(self) -> list[Task]:
         return cast(list[Task], self.call("task list", all=True)["tasks"])
 
+    @_refusing_unknown
     def next_task(self) -> Task | None:
         return cast(Task | None, self.call("task next")["task"])
 
+    @_refusing_unknown
     def add_task(self, title: str, *, after: Sequence[str] = (), criticality: str | None = None) -> Task:
         return cast(Task, self.call("task add", title=title, after=after, criticality=criticality)["task"])
 
+    @_refusing_unknown
     def move_task(self, ref: str, status: Status) -> Task:
-        if status not in COMMAND_FOR_STATUS:
+        if str(status) not in COMMAND_FOR_STATUS:
             error = BadInput("bad-value", "`{status}` is no status", "use todo, doing, done or dropped", status=status)
             raise explained(error, Context(self._folder))
         return cast(Task, self.call(COMMAND_FOR_STATUS[status], ref=ref)["task"])
@@ -185,12 +229,22 @@ def log(title: str, **fields: Unpack[Fields]) -> Event:
 
 def _invoke(command: str, context: Context, arguments: Mapping[str, object]) -> Reply:
     try:
-        return invoke(command, context, arguments)
+        reply = invoke(str(command), context, arguments)
+        if isinstance(reply.following, Generator):  # The first report is the answer.
+            reply.following.close()
+        return reply
     finally:
         for notice in map(context.tell, context.notices):
-            if (context.folder, notice) not in _warned:
-                _warned.add((context.folder, notice))
+            if (key := (_workspace_folder(context), notice)) not in _warned:
+                _warned.add(key)
                 warnings.warn(notice, stacklevel=_callers_level())
+
+
+def _workspace_folder(context: Context) -> str:
+    try:
+        return find_workspace(context.folder).folder
+    except (WorkflowError, OSError):
+        return ""
 
 
 def _callers_level() -> int:

@@ -54,6 +54,7 @@ def changes_as_they_come(project: Project) -> Iterator[Changes]:
             prompter.prompted.clear()
     finally:
         observer.stop()
+        observer.join()
 
 
 def _started(observer: BaseObserver, prompter: _Prompter, root: str) -> BaseObserver:

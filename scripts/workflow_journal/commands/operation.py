@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 
 from ..core import registry
@@ -75,8 +75,7 @@ class Operation(Record):
         values: dict[str, object] = {}
         for key, value in given.items():
             if key not in names:
-                advice = did_you_mean(key, [option.name for option in self.options]) if names else "leave it out"
-                raise BadInput("unknown-key", "`{command}` has no argument `{key}`", advice, command=self.name, key=key)
+                raise unknown_argument(self.name, key, [option.name for option in self.options])
             if value is not None:
                 values[names[key]] = Repeated([values[names[key]], value]) if names[key] in values else value
         return values
@@ -118,6 +117,11 @@ def unknown_command(typed: str) -> BadInput:
     close = [spellings[word].split() for word in get_close_matches(typed, spellings, n=1)]
     advice = Message("did you mean `workflow {command}`?", command=close[0]) if close else "run `workflow --help`"
     return BadInput("usage", "there is no command `{typed}`", advice, typed=typed)
+
+
+def unknown_argument(command: str, key: str, known: Collection[str]) -> BadInput:
+    advice = did_you_mean(key, known) if known else Message("leave it out")
+    return BadInput("unknown-key", "`{command}` has no argument `{key}`", advice, command=command, key=key)
 
 
 def invoke(name: str, context: Context, given: Mapping[str, object], project: Project | None = None) -> Reply:

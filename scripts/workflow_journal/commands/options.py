@@ -24,7 +24,7 @@ class Repeated(list[object]):
 
 class Kind(Record):
     read: Callable[[object], Any]  # Raises ValueError with a message.
-    schema: Json  # For MCP.
+    schema: Json  # For MCP. Of several types, the usual one comes first.
     metavar: str = "TEXT"
     words: Literal["0", "1", "?", "+", "*"] = "1"  # How many it takes on the command line.
     add: Callable[[Any, Any], Any] | None = None  # Without this, a second value is refused.
@@ -62,18 +62,30 @@ def given_twice(count: int) -> Message:
 def _text(value: object) -> str:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
-    # NumPy's whole numbers are no `int`, and a date or a time is taken as it prints.
-    is_plain = isinstance(value, str | float) or hasattr(value, "denominator") or hasattr(value, "isoformat")
-    if not is_plain or isinstance(value, bool):
+    # A number, a date or a time is taken as it prints. NumPy's are no `int` or `float`, and have no dimensions.
+    is_plain = isinstance(value, str) or hasattr(value, "as_integer_ratio") or hasattr(value, "isoformat")
+    if not (is_plain or getattr(value, "ndim", None) == 0) or _is_boolean(value):
         raise ValueError(Message("it must be text, not {type}", type=type(value).__name__))
     return str(value)
 
 
+def _is_boolean(value: object) -> bool:
+    return type(value).__name__ in ("bool", "bool_")  # NumPy has its own, under either name.
+
+
 def _items(value: object) -> list[str] | None:
     """Those of a list, or of anything else that Python code would pass for one, such as `Path.glob`."""
-    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) != 1:
         return None
     return list(map(_text, value))
+
+
+def entries(value: Any) -> list[tuple[object, object]] | None:
+    """Those of a mapping or a pandas Series."""
+    if not callable(getattr(value, "items", None)) or getattr(value, "ndim", 1) != 1:
+        return None
+    # The items of a Series widen a 32-bit 0.9 to 0.8999999761581421.
+    return list(zip(value.keys(), value.to_numpy(), strict=True) if hasattr(value, "to_numpy") else value.items())
 
 
 def _texts(value: object) -> list[str]:
@@ -88,19 +100,20 @@ def _names(value: object) -> list[str]:
 
 def _files(value: object) -> list[str]:
     """Whether a comma parts two names depends on what is on disk, so `named_files` decides that."""
-    items = _items(value)
+    items = _items([value] if isinstance(value, os.PathLike) else value)
     return [_text(value)] if items is None else list(map(WholeName, items))
 
 
 def _metrics(value: object) -> str:
-    if callable(pairs := getattr(value, "items", None)):  # A mapping, or a pandas Series.
-        return "; ".join(f"{name} {figure}" for name, figure in pairs())
-    return "; ".join(_texts(value))
+    if (pairs := entries(value)) is None:
+        return "; ".join(_texts(value))
+    # `format` would widen a 32-bit float too, while `str` would put its type around a tensor.
+    return "; ".join(f"{name} {str(one) if hasattr(one, 'as_integer_ratio') else one}" for name, one in pairs)
 
 
 def _pairs(value: object) -> dict[str, str]:
-    if isinstance(value, Mapping):
-        return {_text(name): str(one).lower() if isinstance(one, bool) else _text(one) for name, one in value.items()}
+    if (given := entries(value)) is not None:
+        return {_text(name): str(one).lower() if _is_boolean(one) else _text(one) for name, one in given}
     pairs: dict[str, str] = {}
     for text in _texts(value):
         name, equals, one = text.partition("=")
@@ -117,13 +130,13 @@ def _more_pairs(pairs: dict[str, str], more: dict[str, str]) -> dict[str, str]:
 
 
 def _flag(value: object) -> bool:
-    if not isinstance(value, bool):
+    if not _is_boolean(value):
         raise ValueError(Message("it must be true or false"))
-    return value
+    return bool(value)
 
 
 def _count(value: object) -> int:
-    text = _text(value).removesuffix(".0") if isinstance(value, float) else _text(value)
+    text = value if isinstance(value, str) else _text(value).removesuffix(".0")
     if not text.isdecimal() or not 0 < len(text.lstrip("0")) < 10:
         raise ValueError(Message("`{text}` is not a whole number from 1 to 999,999,999", text=text))
     return int(text)
@@ -139,20 +152,22 @@ def _duration(value: object) -> timedelta:
     return timedelta(seconds=float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[match[2]])
 
 
-_STRING = {"type": "string"}
-_STRINGS = {"type": "array", "items": _STRING}
+_STRING: Json = {"type": ["string", "number"]}
+_STRINGS: Json = {"type": ["array", "string", "number"], "items": _STRING}
+_PROSE: Json = {"type": ["string", "number", "array"], "items": _STRING}
+_FIGURES: Json = {"type": ["string", "object", "number", "array"], "items": _STRING}
 
 TEXT = Kind(_text, _STRING)
 REF = Kind(_text, _STRING, "REF")  # `etl/T3` sends the whole call to that sub-project.
-WORDS = Kind(lambda value: " ".join(_texts(value)), _STRING, "WORDS", "+", "{} {}".format)
+WORDS = Kind(lambda value: " ".join(_texts(value)), _PROSE, "WORDS", "+", "{} {}".format)
 TEXTS = Kind(_texts, _STRINGS, "TEXT", "+", add)
 NAMES = Kind(_names, _STRINGS, "A,B", "1", add)
 FILES = Kind(_files, _STRINGS, "FILE", "+", add)
-METRICS = Kind(_metrics, {"type": ["string", "object"]}, "TEXT", "1", lambda *both: "; ".join(filter(None, both)))
-PAIRS = Kind(_pairs, {"type": "object"}, "K=V", "1", _more_pairs)
-FLAG = Kind(_flag, {"type": "boolean"}, "", "0")
-COUNT = Kind(_count, {"type": "integer"}, "N")
-DURATION = Kind(_duration, _STRING, "TIME")
+METRICS = Kind(_metrics, _FIGURES, "TEXT", "1", lambda *both: "; ".join(filter(None, both)))
+PAIRS = Kind(_pairs, {"type": ["object", "array", "string"], "items": {"type": "string"}}, "K=V", "1", _more_pairs)
+FLAG = Kind(_flag, {"type": ["boolean", "string"]}, "", "0")
+COUNT = Kind(_count, {"type": ["integer", "string"]}, "N")
+DURATION = Kind(_duration, {"type": "string"}, "TIME")
 
 
 def choice(*known: str) -> Kind:
@@ -164,7 +179,7 @@ def choice(*known: str) -> Kind:
         names = ", ".join(map(repr, known))
         raise ValueError(Message("invalid choice: {text!r} (choose from {names})", text=value, names=names))
 
-    return Kind(read, {**_STRING, "enum": list(known)}, f"{{{','.join(known)}}}")
+    return Kind(read, {"type": "string", "enum": list(known)}, f"{{{','.join(known)}}}")
 
 
 def option(

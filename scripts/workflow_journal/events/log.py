@@ -7,7 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from ..commands.operation import operation
-from ..commands.options import FILES, METRICS, MODEL, NAMES, PAIRS, REF, TEXT, TEXTS, Kind, Option, argument, option
+from ..commands.options import (
+    FILES,
+    METRICS,
+    MODEL,
+    NAMES,
+    PAIRS,
+    REF,
+    TEXT,
+    TEXTS,
+    Kind,
+    Option,
+    argument,
+    entries,
+    option,
+)
 from ..commands.reply import Reply, Shape
 from ..core.context import counted
 from ..core.errors import BadInput, at, did_you_mean
@@ -43,10 +57,10 @@ def _option_for(field: Field) -> Option:
 
 
 def _objects(value: object) -> list[object]:
-    given = list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else None
-    if given is None or not all(isinstance(one, Mapping) for one in given):
+    given = list(map(entries, value)) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else None
+    if given is None or None in given:
         raise ValueError(Message("it must be a list of events, each a mapping"))
-    return given
+    return [dict(pairs or ()) for pairs in given]
 
 
 _FIELD_OPTIONS = (

@@ -52,6 +52,55 @@ TOPICS: dict[str, dict[tuple[str, ...], str]] = {
 COMMANDS = {name: module for topic in TOPICS.values() for names, module in topic.items() for name in names}
 DAILY = ("init", "brief", "log", "task add", "task next", "task start", "task done", "search", "deck")
 
+# The MCP tools. Agents pay for every word of `about` in every session, so the words are few.
+# A tool is one `command`, or several `actions`. Only the options in `takes` can be given, and `fixed` are always given.
+# `needs` marks an argument as required where its option is not.
+EVENT_FIELDS = "*"  # In `takes`: every one of `journal.event.FIELDS`.
+MCP_TOOLS: dict[str, dict[str, Any]] = {
+    "brief": {
+        "about": "Resume work: goal, rules, tasks, latest events. Call first, with your model id.",
+        "command": "brief",
+        "takes": ["model"],
+    },
+    "search": {
+        "about": "Past causes and fixes for a topic, task or file.",
+        "command": "context",
+        "takes": ["words", "task", "file", "budget"],
+    },
+    "show": {"about": "One event (12) or task (T7) in full.", "command": "show", "takes": ["ref"]},
+    "log": {
+        "about": "Record a decision, failure or result. verdict: PASS, WARN or FAIL.",
+        "command": "log",
+        "takes": ["title", EVENT_FIELDS, "slides as slide"],
+        "needs": ["title"],
+    },
+    "task": {
+        "about": "value: a title to add, else a ref such as T7. Claiming, and finishing a claim, take your agent name.",
+        "actions": {
+            "list": {"command": "task list"},
+            "add": {"command": "task add", "takes": ["title as value"]},
+            "start": {"command": "task start", "takes": ["ref as value", "agent"]},
+            "done": {"command": "task done", "takes": ["ref as value", "agent"]},
+            "drop": {"command": "task drop", "takes": ["ref as value", "agent"]},
+            "claim": {"command": "task next", "takes": ["task as value", "agent"], "fixed": {"claim": True}},
+            "renew": {"command": "task renew", "takes": ["ref as value", "agent"]},
+        },
+        "reaches_remote": True,
+    },
+    "run": {
+        "about": "Run a command declared in workflow.toml and keep its receipt.",
+        "command": "run",
+        "takes": ["name", "inputs"],
+        "runs_commands": True,
+    },
+    "verify": {
+        "about": "Run the checks that the changes call for. Do so before claiming that work is done.",
+        "command": "verify",
+        "takes": ["profile", "plan_only"],
+        "runs_commands": True,
+    },
+}
+
 # What a lower package asks of higher ones. Its caller says what each function takes and gives.
 # `if FAMILY` spares the import in a journal that has no marks of that family.
 CONTRIBUTIONS = {

@@ -1,11 +1,14 @@
 import hashlib
 import random
+import shlex
+import sys
 import time
 
 import pytest
 
 from support import Cli
 from swarm import drain, race_through_a_remote
+from workflow_journal import Journal
 from workflow_journal.core.errors import WorkflowError
 from workflow_journal.features.claims import leases
 
@@ -26,6 +29,26 @@ def claim(wf, name, *flags):
 
 def why(wf, *flags):
     return {row["ref"]: row["why_not"] for row in wf.json("task", "next", "--why", *flags)["tasks"]}
+
+
+def by_hand(wf, ref, status):
+    """Tick or strike the task's line in TASKS.md, or move it to the list of those to do."""
+    line = next(line for line in wf.read("TASKS.md").split("\n") if line.startswith(f"- [ ] {ref} "))
+    if status == "todo":
+        wf.edit("TASKS.md", f"{line}\n", "")
+        wf.edit("TASKS.md", "## To do\n", f"## To do\n{line}\n")
+    else:
+        wf.edit("TASKS.md", line, line.replace("[ ]", {"done": "[x]", "dropped": "[-]"}[status]))
+
+
+def board_version(wf):
+    return wf.git("for-each-ref", "refs/workflow").stdout
+
+
+def clones_with_a_remote(repo):
+    repo.write("workflow.toml", '[team]\nremote = "origin"')
+    repo.commit()
+    return repo.clone("one"), repo.clone("other")
 
 
 def test_a_claim_is_exclusive_renews_quietly_and_finishes_once(team):
@@ -195,10 +218,184 @@ def test_work_started_by_hand_and_paths_added_later_are_respected(team):
 
 
 def test_a_clone_that_has_not_looked_cannot_finish_a_claimed_task(repo):
-    repo.write("workflow.toml", '[team]\nremote = "origin"')
-    repo.commit()
-    one, other = repo.clone("one"), repo.clone("other")
+    one, other = clones_with_a_remote(repo)
     assert claim(one, "a") == "T1"
     assert "a has claimed T1" in other.run("task", "done", "T1", exits=1).stderr
     one("task", "done", "T1", "--as", "a")
     assert "a has done T1" in other.run("task", "start", "T1", exits=1).stderr
+
+
+@pytest.mark.parametrize("status", ["done", "dropped", "todo"])
+def test_a_hand_edit_ends_another_agents_claim_and_says_so_once(team, status):
+    claim(team, "a")
+    by_hand(team, "T3", status)
+    told = team.run("note", "Note", env={"WORKFLOW_AGENT": "b"}).stderr
+    assert told == "workflow: T3 was changed by hand in TASKS.md, which ends the claim of a\n"
+    assert team.run("note", "Another").stderr == ""
+    for verb in ("renew", "done"):
+        assert team.json("task", verb, "T3", "--as", "a", exits=1)["error"]["code"] == "lease-lost"
+    task = team.tasks()["Job"]
+    assert (task["status"], task["owner"]) == (status, None)
+    assert claim(team, "c") == ("T3" if status == "todo" else None)
+
+
+@pytest.mark.parametrize("status", ["done", "dropped", "todo"])
+def test_a_hand_edit_counts_before_a_write_takes_it_in_and_changes_nothing_until_then(repo, status):
+    claim(repo, "a")
+    by_hand(repo, "T1", status)
+    before = repo.files(), board_version(repo)
+    assert repo.json("show", "T1")["task"]["status"] == status
+    assert repo.run("task", "next", "--why").stderr == ""
+    for verb in ("renew", "done"):
+        assert repo.json("task", verb, "T1", "--as", "a", exits=1)["error"]["code"] == "lease-lost"
+    assert (repo.files(), board_version(repo)) == before
+    assert "ends the claim of a" in repo.run("note", "Note").stderr
+    assert board_version(repo) != before[1]
+
+
+def test_a_task_moved_back_by_hand_is_on_offer_at_once(team):
+    team("task", "edit", "T3", "--side-effects")
+    claim(team, "a")
+    by_hand(team, "T3", "todo")
+    assert why(team) == {"T3": None}
+    order = team.json("task", "next", "--claim", "--as", "b")
+    assert (order["task"]["ref"], order["claim"]["attempt"]) == ("T3", 1)
+    assert why(team) == {"T3": "b holds it"}
+    team(*order["claim"]["done"])
+
+
+def test_a_tick_in_another_clone_stops_the_holder(repo):
+    one, other = clones_with_a_remote(repo)
+    claim(one, "a")
+    by_hand(other, "T1", "done")
+    other("brief")
+    assert board_version(other) == ""
+    assert "ends the claim of a" in other.run("note", "Note").stderr
+    assert "your claim has ended" in one.run("task", "done", "T1", "--as", "a", exits=1).stderr
+
+
+@pytest.mark.parametrize("status", ["done", "dropped"])
+def test_a_hand_edit_counts_while_the_remote_is_unreachable(repo, status):
+    one, other = clones_with_a_remote(repo)
+    claim(one, "a")
+    one.git("remote", "set-url", "origin", repo.root.parent / "gone")
+    by_hand(one, "T1", status)
+    told = one.run("note", "Note").stderr
+    assert "ends the claim of a" in told
+    assert "other clones could not be told" in told
+    one.git("remote", "set-url", "origin", repo.root)
+    assert "your claim has ended" in one.run("task", "done", "T1", "--as", "a", exits=1).stderr
+    assert "a holds it" in other.run("task", "next", "--claim", "--task", "T1", "--as", "b", exits=1).stderr
+    one("task", "cancel", "T1")
+    assert one.json("show", "T1")["task"]["status"] == status
+    assert claim(other, "b") == "T1"
+
+
+def test_a_tick_after_an_attempt_was_recorded_ends_no_claim(team):
+    team("task", "add", "Other")
+    claim(team, "a", "--lease", "0.01s")
+    claim(team, "b", "--task", "T4")
+    by_hand(team, "T3", "done")
+    assert team.run("note", "Note").stderr == ""
+    assert team.tasks()["Job"]["status"] == "done"
+
+
+def test_a_tick_finishes_a_claimed_task_that_an_unfinished_attempt_would_block(team):
+    team("task", "edit", "T3", "--side-effects")
+    claim(team, "a")
+    by_hand(team, "T3", "done")
+    team("note", "Note")
+    assert team.tasks()["Job"]["status"] == "done"
+
+
+def test_a_blocked_tasks_tick_is_reported_at_its_line_and_other_edits_are_taken_in(team):
+    team("task", "add", "Other")
+    team("task", "edit", "T3", "--side-effects")
+    claim(team, "a")
+    team("task", "cancel", "T3", "--as", "a")
+    by_hand(team, "T3", "done")
+    by_hand(team, "T4", "done")
+    number = next(n for n, line in enumerate(team.read("TASKS.md").split("\n"), 1) if line.startswith("- [x] T3"))
+    assert f"TASKS.md:{number}: this edit was not taken in: T3 waits for a person" in team.run("note", "Note").stderr
+    tasks = team.tasks()
+    assert (tasks["Job"]["status"], bool(tasks["Job"]["blocked"]), tasks["Other"]["status"]) == ("todo", True, "done")
+
+
+def test_every_view_withholds_a_task_whose_paths_are_held(team):
+    team("task", "edit", "T3", "--paths", "src/**")
+    team("task", "add", "Same files", "--paths", "src/a.py")
+    team("task", "add", "Elsewhere")
+
+    def offered():
+        in_brief = next(task for task in team.json("brief")["tasks"] if task["status"] == "todo")
+        return {task["ref"] for task in (team.json("task", "next")["task"], in_brief, Journal(team.root).next_task())}
+
+    claim(team, "a")
+    assert offered() == {"T5"}
+    assert "Same files" not in team("brief")
+    team("task", "done", "T3", "--as", "a")
+    assert offered() == {"T4"}
+
+
+def test_a_named_task_is_claimed_or_the_reason_is_given(wf):
+    wf("task", "add", "Later", "--after", "T1")
+    wf("task", "add", "Schema", "--skills", "sql")
+    assert claim(wf, "a", "--task", "T2") == "T2"
+    before = wf.files()
+    for ref, reason in {"T2": "a holds it", "T3": "it waits for T1", "T4": "it asks for the skill sql"}.items():
+        told = wf.run("task", "next", "--claim", "--as", "b", "--task", ref, exits=1).stderr
+        assert f"{ref} cannot be claimed: {reason}" in told
+    assert wf.files() == before
+    for ref in ("T9", ""):
+        assert "there is no task" in wf.refuses("task", "next", "--claim", "--as", "b", "--task", ref)
+    assert "go with --claim" in wf.refuses("task", "next", "--task", "T1")
+    assert claim(wf, "b") == "T1"
+
+
+def test_a_lease_id_is_never_ignored(wf):
+    wf("task", "done", "T2", "--as", "a", "--lease-id", "none", exits=1)
+    earlier = wf.json("task", "next", "--claim", "--as", "a")["claim"]["lease_id"]
+    assert "--as NAME" in wf.refuses("task", "cancel", "T1", "--lease-id", earlier)
+    wf("task", "cancel", "T1")
+    assert "--as NAME" in wf.refuses("task", "done", "T1", "--lease-id", earlier)
+    for verb in ("start", "drop", "reopen"):
+        assert "has ended" in wf.run("task", verb, "T1", "--as", "a", "--lease-id", earlier, exits=1).stderr
+
+
+@pytest.mark.parametrize("command", [["brief"], ["task", "next"], ["task", "next", "--why"]], ids=" ".join)
+def test_an_agents_name_alone_does_not_load_the_board(repo, command):
+    def loaded():
+        imports = repo.run(*command, env={"WORKFLOW_AGENT": "a"}, python=["-S", "-X", "importtime"]).stderr
+        return {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+
+    board = "workflow_journal.features.claims.board"
+    assert not loaded() & {board, "random", "typing", "hashlib", "workflow_journal.workspace.globs"}
+    claim(repo, "a")
+    assert board in loaded()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="reads the command as sh would")
+def test_the_printed_commands_can_be_pasted(wf):
+    renew = shlex.split(wf("task", "next", "--claim", "--as", "night shift").split("`")[1])
+    assert renew[-5:] == ["task", "renew", "T1", "--as", "night shift"]
+    assert "adds --as 'night shift';" in wf.run("task", "done", "T1", exits=1).stderr
+
+
+def test_reasons_are_told_in_the_workspaces_language_and_stored_in_english(folder):
+    folder("init", "--flat", "--lang", "zh-TW")
+    folder("task", "edit", "T1", "--side-effects")
+    folder("task", "add", "Schema", "--role", "dba", "--skills", "sql")
+    folder("task", "add", "Costly")
+    folder("budget", "--task", "T4", "--attempts", 1)
+    for ref in ("T1", "T4"):
+        claim(folder, "a", "--task", ref)
+        folder("task", "cancel", ref)
+    claim(folder, "a")
+    assert folder("task", "next", "--why", "--as", "b").splitlines()[1:] == [
+        "T1：正在等人處理：a 可能已造成副作用，結果不明",
+        "T2：a 已認領",
+        "T3：需要角色 dba, 技能 sql",
+        "T4：任務預算已用完：1 / 1 次嘗試",
+    ]
+    assert "a may have caused its side effects" in folder.read("JOURNAL.md")
+    assert why(folder)["T4"] == "its budget is spent: 1 of 1 attempts"

@@ -202,11 +202,42 @@ def test_notes_on_old_sessions_make_way(wf):
     assert logged_model(wf) == "gpt-5.4"
 
 
+def lose_entries(folder, *flags):
+    folder("init", "--flat", *flags)
+    before = folder.read("JOURNAL.md")
+    folder.log_many({"title": f"Result {number}"} for number in range(200))
+    folder.write("JOURNAL.md", before)
+
+
+@pytest.mark.parametrize(
+    ("language", "warning"),
+    [("en", "entries that were in the journal are gone (200)"), ("zh-TW", "日誌裡有紀錄不見了（200 筆）")],
+)
+def test_a_session_is_told_once_that_entries_have_vanished(folder, language, warning):
+    lose_entries(folder, "--lang", language)
+    told = said(hook(folder, "session-start", source="startup"))
+    assert (told.count(warning), " check --restore`" in told) == (1, True)
+    assert edit(folder) == ""
+    assert warning not in said(hook(folder, "session-start", source="resume"))
+    assert warning in said(hook(folder, "session-start", source="startup", session_id="another"))
+
+
+def test_many_notices_neither_swell_the_reply_nor_hide_that_entries_have_vanished(folder):
+    lose_entries(folder)
+    folder.write("workflow.toml", "".join(f"{'x' * 900}{number} = 1\n" for number in range(100)))
+    told = said(hook(folder, "session-start"))
+    assert "are gone (200)" in told
+    assert told.endswith(" check` lists every problem")
+    assert len(told) < 3000
+    assert edit(folder) == ""
+
+
 def test_a_hook_imports_nothing_heavy(wf):
     imports = wf.run("hook", "claude", "session-start", python=["-S", "-X", "importtime"]).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "workflow_journal.brief.brief" in loaded
     assert not loaded & {"typing", "pathlib", "dataclasses", "subprocess", "shutil", "shlex", "yaml", "mcp"}
+    assert {name.rpartition(".")[2] for name in loaded if ".features.hosts." in name} == {"hooks", "table"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh and links")

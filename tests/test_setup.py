@@ -268,3 +268,16 @@ def test_removing_a_member_undoes_appending_it(settings, value, indent, crlf):
 def test_every_host_is_in_the_compatibility_page():
     page = (REPOSITORY / "AGENT_COMPAT.md").read_text(encoding="utf-8")
     assert all(f"`{name}`" in page and (not host.hooks or host.hooks.file in page) for name, host in HOSTS.items())
+
+
+def test_a_dry_run_needs_a_host(wf):
+    assert "no host is named" in wf.refuses("setup", "--dry-run")
+
+
+def test_a_file_that_is_left_alone_is_told_in_the_workspaces_language(folder):
+    folder("init", "--flat", "--lang", "zh-TW")
+    folder.write("AGENTS.md", b"\xff")
+    told = folder.run("setup", "roo", exits=1).stderr
+    assert "AGENTS.md:1: 沒有更動這個檔案：它不是以 UTF-8 儲存" in told
+    assert "修正後再執行一次 `" in told
+    assert told.endswith(" setup roo`\n")

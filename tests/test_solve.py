@@ -102,12 +102,12 @@ def test_the_solver_and_the_checker_agree_with_brute_force_on_200_problems(folde
         valid = [values for values in every if all(holds(one, values) for one in problem["constraints"])]
         assert [values for values in every if not violations(puzzle, values)] == valid, seed
         answer, goal = answers.solve(puzzle, 10), problem.get("minimize") or problem.get("maximize")
-        assert answer["status"] == ("infeasible" if not valid else "optimal" if goal else "feasible"), seed
-        assert answer["values"] in (valid or [None]), seed
+        assert answer.status == ("infeasible" if not valid else "optimal" if goal else "feasible"), seed
+        assert answer.values in (valid or [None]), seed
         if valid and goal:
             best = (min if "minimize" in problem else max)(eval(goal, {}, values) for values in valid)
-            assert answer["objective"] == answer["bound"] == best, seed
-        statuses.append(answer["status"])
+            assert answer.objective == answer.bound == best, seed
+        statuses.append(answer.status)
     assert all(statuses.count(status) >= 30 for status in ("optimal", "feasible", "infeasible"))
 
 
@@ -225,3 +225,21 @@ def test_the_manuals_example_gives_the_manuals_answer(folder):
     manual = (REPOSITORY / "references" / "scheduling.md").read_text(encoding="utf-8")
     folder.write("problem.json", re.search(r"```json\n(.+?)```", manual, re.DOTALL)[1])
     assert folder("solve", "problem.json") in manual
+
+
+def test_an_option_that_would_have_no_effect_is_refused(folder):
+    problem = saved(folder, SMALL)
+    assert "--record" in folder.refuses("solve", problem, "--model", "gpt-5.4")
+    assert "--time-limit" in folder.refuses("solve", problem, "--check", problem, "--time-limit", 5)
+
+
+def test_mistakes_and_violations_are_told_in_the_workspaces_language(folder):
+    folder("init", "--flat", "--lang", "zh-TW")
+    wrong = saved(folder, {"variables": {"x": "0..9"}, "constraints": ["x < z"], "extra": 1})
+    told = folder.run("solve", wrong, exits=2).stderr
+    assert "constraints[0]: `z` 不是已定義的變數" in told
+    assert "最上層: `extra` 不該出現在這裡" in told
+    folder.write("answer.json", '{"x": 3, "y": 2}')
+    check = ("solve", saved(folder, SMALL), "--check", "answer.json")
+    assert "constraints[1]: `x < y` 不成立" in folder(*check, exits=1)
+    assert folder.json(*check, exits=1)["violations"] == ["constraints[1]: `x < y` does not hold"]

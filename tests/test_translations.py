@@ -22,6 +22,8 @@ SPEAKERS = {
     "bad_value": slice(0, 1),
     **dict.fromkeys(("BadInput", "WorkflowError"), slice(1, 3)),
     "Problem": slice(3, 5),
+    "Mistake": slice(0, 1),
+    "_within": slice(2, 3),
     "_loose_wording": slice(3, 5),
     "Unusable": slice(0, 1),
     "_no_pdf": slice(1, 3),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from zlib import crc32
 
@@ -103,6 +103,7 @@ def unknown_task(link: str) -> tuple[str, str]:
 class State(sqlite3.Connection):
     # The reference and status of a task in another workspace, which only the caller can look up.
     outside: Callable[[str], tuple[str, str]] = staticmethod(unknown_task)
+    unsaved: Sequence[Entry] = ()  # Those of the latest transaction, which `copies` lacks until it is saved.
 
     def value(self, query: str, *parameters: object) -> Any:
         row = self.execute(query, parameters).fetchone()

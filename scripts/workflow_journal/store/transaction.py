@@ -33,6 +33,7 @@ class Transaction:
         self.project, self.state = project, state
         self.is_preview = is_preview  # It will not be saved, so nothing outside `state` may change.
         self.entries: list[Entry] = []
+        state.unsaved = self.entries
         self.notices: set[str] = set()  # Told only once it is saved.
         self.after_saving: list[Callable[[], object]] = []
         self.rewrites: dict[str, str] = {}  # Journal file -> its new text. Only a redaction has any.

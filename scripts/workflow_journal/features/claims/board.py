@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import names_in, read_bytes, replace, slug
+from ...core.text import Message
 from ...store.project import Project
 from ...workspace.git import git, git_text
 from ...workspace.layout import CACHE
@@ -53,8 +53,10 @@ class SharedBoard:
             if board == before or self._swap(version, board):
                 return decision
             if time.monotonic() > deadline:
-                raise self._unreachable("it kept refusing the update")
-            time.sleep(random.uniform(0.01, 0.1))
+                raise self._unreachable(Message("it kept refusing the update"))
+            from random import uniform
+
+            time.sleep(uniform(0.01, 0.1))
 
     def _read(self) -> tuple[str, Board]:
         stored = (
@@ -73,16 +75,8 @@ class SharedBoard:
         commit = self._repository and self._commit(json.dumps(kept))
         if commit and self.remote:
             lease = f"--force-with-lease={self._ref}:{version}"
-            pushed = self._over_network(
-                "push",
-                "--quiet",
-                "--no-verify",
-                "--no-follow-tags",
-                "--no-signed",
-                lease,
-                self.remote,
-                f"{commit}:{self._ref}",
-            )
+            options = ("--quiet", "--no-verify", "--no-follow-tags", "--no-signed", lease)
+            pushed = self._over_network("push", *options, self.remote, f"{commit}:{self._ref}")
             return pushed and git(self._folder, "update-ref", self._ref, commit) is not None
         if commit:
             return git(self._folder, "update-ref", self._ref, commit, version) is not None
@@ -113,20 +107,19 @@ class SharedBoard:
         if not self._over_network(
             "fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", self.remote, claims
         ):
-            raise self._unreachable("it could not be reached")
+            raise self._unreachable(Message("it could not be reached"))
 
     def _over_network(self, command: str, *arguments: str) -> bool:
         return git(self._folder, command, "--recurse-submodules=no", *arguments, timeout=_NETWORK_SECONDS) is not None
 
-    def _unreachable(self, cause: str) -> WorkflowError:
-        where = f"the remote `{self.remote}`" if self.remote else "git"
-        return WorkflowError(
-            "no-claim",
-            "claims are kept by {where}, and {cause}; nothing was recorded",
-            "try again later",
-            where=where,
-            cause=cause,
-        )
+    def _unreachable(self, why: Message) -> WorkflowError:
+        if self.remote:
+            cause = Message(
+                "claims are kept by the remote `{remote}`, and {why}; nothing was recorded", remote=self.remote, why=why
+            )
+        else:
+            cause = Message("claims are kept by git, and {why}; nothing was recorded", why=why)
+        return WorkflowError("no-claim", cause, "try again later")
 
 
 def _parsed(stored: str | bytes) -> Board:

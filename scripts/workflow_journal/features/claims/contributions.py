@@ -12,6 +12,10 @@ from ...store.transaction import Transaction
 from ...tasks.model import Task
 from ...workspace.layout import CACHE
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .situation import Situation
+
 
 def is_in_use(project: Project) -> bool:
     """Without starting git, so that a project with no claims pays nothing for them."""
@@ -24,12 +28,23 @@ def is_in_use(project: Project) -> bool:
     return loose or b" refs/workflow/" in read_bytes(os.path.join(folder, "packed-refs"))
 
 
+def look(project: Project, state: State) -> Situation:
+    """With the board as this checkout last saw it. Reading that starts git, so it is read only where there is one."""
+    from .situation import Situation
+
+    if not is_in_use(project):
+        return Situation(project, state, {}, 0)
+    from .board import SharedBoard
+
+    shared = SharedBoard(project)
+    return Situation(project, state, shared.last_seen(), shared.skew)
+
+
 def ready_tasks(project: Project, state: State, limit: int, name: str | None) -> list[Task] | None:
     """None where the journal alone can tell."""
     if not name and not is_in_use(project):
         return None
     from .model import agent
-    from .situation import look
 
     return look(project, state).ready(agent(project.settings, name) if name else None, limit)
 
@@ -38,8 +53,6 @@ def with_expired_leases(project: Project, state: State, doing: list[Task]) -> li
     """The journal learns that a lease expired only at the next claim."""
     if not any(task.owner and _was_claimed(state, task) for task in doing):
         return doing
-    from .situation import look
-
     situation = look(project, state)
     return [
         task
@@ -51,13 +64,11 @@ def with_expired_leases(project: Project, state: State, doing: list[Task]) -> li
 
 def respect_claim(tx: Transaction, task: Task, status: str, name: str | None, token: str | None, tokens: int) -> bool:
     """Whether the move is recorded now. Raises where someone's claim forbids it."""
-    if not is_in_use(tx.project) and not _was_claimed(tx.state, task):
+    if not (token or is_in_use(tx.project) or _was_claimed(tx.state, task)):
         return False
-    from . import claims as moves
+    from .claims import move_by_hand, move_claimed
 
-    if tx.edited_file:
-        return moves.move_by_hand(tx, task, status)
-    return moves.move_claimed(tx, task, status, name, token, tokens)
+    return move_by_hand(tx, task, status) if tx.edited_file else move_claimed(tx, task, status, name, token, tokens)
 
 
 def _was_claimed(state: State, task: Task) -> bool:

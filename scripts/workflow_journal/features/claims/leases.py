@@ -46,7 +46,7 @@ def granted(earlier: Lease | None, claim: Lease) -> Lease:
 
 
 def renewed(lease: Lease | None, holder: str, token: str | None, now: float, length: float | None = None) -> Lease:
-    held = _own(lease, holder, token, now)
+    held = require_live(lease, holder, token, now)
     return held._replace(until=now + (length or held.length), length=length or held.length)
 
 
@@ -54,7 +54,7 @@ def finished(lease: Lease | None, holder: str, token: str | None, now: float, st
     """Saying so twice changes nothing."""
     if lease and lease.status == status and _is_theirs(lease, holder, token):
         return lease
-    return _own(lease, holder, token, now)._replace(status=status, until=now)
+    return require_live(lease, holder, token, now)._replace(status=status, until=now)
 
 
 def cancelled(lease: Lease, now: float) -> Lease:
@@ -66,15 +66,13 @@ def _is_theirs(lease: Lease, holder: str, token: str | None) -> bool:
     return lease.holder == holder and token in (None, lease.token)
 
 
-def _own(lease: Lease | None, holder: str, token: str | None, now: float) -> Lease:
+def require_live(lease: Lease | None, holder: str, token: str | None, now: float) -> Lease:
     if lease and _is_theirs(lease, holder, token) and lease.is_live(now):
         return lease
     if lease and _is_theirs(lease, holder, token):
-        cause = "your lease expired" if lease.status == HELD else "your claim has ended"
+        cause = Message("your lease expired" if lease.status == HELD else "your claim has ended")
+    elif lease:
+        cause = Message("it was claimed by {holder} under another lease", holder=lease.holder)
     else:
-        cause = (
-            Message("it was claimed by {holder} under another lease", holder=lease.holder)
-            if lease
-            else "you hold no claim on it"
-        )
+        cause = Message("you hold no claim on it")
     raise WorkflowError("lease-lost", cause, "stop working on it, and claim anew with `workflow task next --claim`")

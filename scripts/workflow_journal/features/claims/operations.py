@@ -6,9 +6,8 @@ from datetime import timedelta
 
 from ...commands.operation import find_operation, operation
 from ...commands.options import ALL, COUNT, DURATION, REF, TEXT, agent_option, argument, flag, option
-from ...commands.reply import Reply, View, lazy_listing
-from ...core.errors import BadInput
-from ...core.records import Json
+from ...commands.reply import TIME, Reply, Shape, View, lazy_listing
+from ...core.records import Record
 from ...phases import items
 from ...phases.items import ITEM_LIST, item_list
 from ...store.cache import State
@@ -16,11 +15,48 @@ from ...store.project import Project
 from ...store.transaction import Transaction
 from ...store.write import write
 from ...tasks import model as tasks
-from ...tasks.model import Task
+from ...tasks.model import TASK, TASK_REF, Task
 from ...tasks.operations import LEASE_ID, ONE_TASK, TASK_ARGUMENT, task_reply
 from ...tasks.text import task_summary
+from .contributions import look
 
 _LEASE = option("lease", "how long it holds, such as 10m (default: 30m)", DURATION)
+
+
+class Readiness(Record):
+    ref: str
+    title: str
+    why_not: str | None
+
+
+_CLAIM = Shape(
+    {"holder": str, "lease_id": str, "expires": TIME, "attempt": int, "renew": [str], "done": [str], "cancel": [str]},
+    "claim",
+    description="`renew`, `done` and `cancel` are the arguments of those calls.",
+)
+_BUDGET = Shape(
+    {
+        "limits": {"tokens?": int, "seconds?": int, "attempts?": int},
+        "spent": {"tokens": int, "seconds": int, "attempts": int},
+    },
+    "budget",
+)
+_NEXT_TASK = Shape(
+    {
+        "task": (TASK, None),
+        "tasks?": [Shape(Readiness, more={"ref": TASK_REF})],
+        "left_out?": int,
+        "claim?": _CLAIM,
+        "goal?": str,
+        "rules?": [str],
+        "mail?": [str],
+        "budget?": _BUDGET,
+        "context?": str,
+        "skills?": [{"name": str, "path": (str, None), "sha256": (str, None)}],
+    },
+    description="A claim adds a work order. --why, or no task being ready, adds `tasks`.",
+    dependentRequired={"tasks": ["left_out"], "claim": ["goal", "rules", "mail", "budget", "context", "skills"]},
+)
 
 
 @operation(
@@ -33,19 +69,20 @@ _LEASE = option("lease", "how long it holds, such as 10m (default: 30m)", DURATI
     _LEASE,
     ALL,
     exclusive=[("claim", "why")],
-    answer=dict,
+    answer=_NEXT_TASK,
     writes=True,
 )
 def next_task(
     project: Project, view: View, agent: str | None, claim: bool, task: str | None, why: bool, lease: timedelta | None
 ) -> Reply:
-    if (task or lease) and not claim:
+    if (task is not None or lease) and not claim:
         raise find_operation("task next").usage_error("--task and --lease go with --claim")
     if claim:
         from . import claims
+        from .model import holder_name
         from .work_order import lease_reply, work_order
 
-        if claimed := claims.claim(project, _holder(agent), _seconds(lease), task):
+        if claimed := claims.claim(project, holder_name(agent), _seconds(lease), task):
             return (work_order if view.as_json else lease_reply)(project, *claimed)
 
     def query(state: State) -> Reply:
@@ -61,16 +98,15 @@ def next_task(
 
 def _obstacles(project: Project, state: State, view: View, name: str | None) -> Reply:
     from .model import agent
-    from .situation import look
 
     situation, who, say = look(project, state), agent(project.settings, name) if name else None, project.say
 
-    def load(id: str) -> Json:
+    def load(id: str) -> Readiness:
         task = tasks.task(state, id)
-        return {"ref": task.ref, "title": task.title, "why_not": situation.obstacle(task, who) or None}
+        return Readiness(task.ref, task.title, situation.obstacle(task, who) or None)
 
-    def line(row: Json) -> str:
-        return f"{row['ref']}{say(': ')}{say(row['why_not'] or 'ready')}"
+    def line(row: Readiness) -> str:
+        return row.ref + say(": ") + (say(row.why_not) if row.why_not else say("ready"))
 
     return lazy_listing(view, "tasks", tasks.open_ids(state), load, line)
 
@@ -82,15 +118,16 @@ def _obstacles(project: Project, state: State, view: View, name: str | None) -> 
     agent_option("its holder (default: WORKFLOW_AGENT)"),
     LEASE_ID,
     _LEASE,
-    answer=dict,
+    answer={"task": TASK, "claim": _CLAIM},
     example="T3 --as builder",
     writes=True,
 )
 def renew(project: Project, ref: str, agent: str | None, lease_id: str | None, lease: timedelta | None) -> Reply:
     from . import claims
+    from .model import holder_name
     from .work_order import lease_reply
 
-    return lease_reply(project, *claims.renew(project, ref, _holder(agent), lease_id, _seconds(lease)))
+    return lease_reply(project, *claims.renew(project, ref, holder_name(agent), lease_id, _seconds(lease)))
 
 
 @operation(
@@ -108,10 +145,13 @@ def renew(project: Project, ref: str, agent: str | None, lease_id: str | None, l
 def cancel(project: Project, ref: str, reason: str, agent: str | None, lease_id: str | None, tokens: int) -> Reply:
     from .claims import end_claim
     from .leases import FREED
+    from .model import holder_name
+
+    name = holder_name(agent) if lease_id else agent
 
     def decide(tx: Transaction) -> Task:
         task = tasks.find(tx.state, ref)
-        end_claim(tx, task, FREED, agent, lease_id, tokens, reason)
+        end_claim(tx, task, FREED, name, lease_id, tokens, reason)
         return tasks.task(tx.state, task.id)
 
     return task_reply(project, write(project, decide))
@@ -125,7 +165,7 @@ def cancel(project: Project, ref: str, reason: str, agent: str | None, lease_id:
     option("time", "under claims, such as 8h", DURATION),
     option("attempts", "how many claims", COUNT),
     flag("clear", "lift every limit"),
-    answer=dict,
+    answer={"budget": _BUDGET},
     example="--tokens 500000",
     writes=True,
 )
@@ -134,9 +174,8 @@ def budget(
 ) -> Reply:
     from . import model as budgets
 
-    given = zip(
-        budgets.MEASURES, (tokens, max(1, round(time.total_seconds())) if time else None, attempts), strict=True
-    )
+    seconds = max(1, round(time.total_seconds())) if time else None
+    given = zip(budgets.MEASURES, (tokens, seconds, attempts), strict=True)
     limits, say = {measure: limit for measure, limit in given if limit or clear}, project.say
 
     def scope(state: State) -> str | None:
@@ -145,9 +184,7 @@ def budget(
     if limits:
         write(project, lambda tx: budgets.set_budget(tx, scope(tx.state), limits))
     found = project.read(lambda state: budgets.budget(state, scope(state), state.current_phase()))
-    lines = [
-        f"{say(name)}{say(': ')}{spent:,} / {found['limits'].get(name, '∞')}" for name, spent in found["spent"].items()
-    ]
+    lines = [f"{say(name)}{say(': ')}{spent:,} / {found.limits.get(name, '∞')}" for name, spent in found.spent.items()]
     return Reply({"budget": found}, "\n".join(lines))
 
 
@@ -165,9 +202,11 @@ def budget(
     writes=True,
 )
 def mail(project: Project, view: View, text: str | None, to: str | None, agent: str | None, ack: str | None) -> Reply:
+    from .model import holder_name
+
     if (text is None) != (to is None):
         raise find_operation("mail").usage_error("sending takes both TEXT and --to")
-    box = f"mail:{to or _holder(agent)}"
+    box = f"mail:{to or holder_name(agent)}"
     if text is not None:
         write(project, lambda tx: items.put(tx, box, f"{text} — {agent}" if agent else text))
     elif ack is not None:
@@ -177,9 +216,3 @@ def mail(project: Project, view: View, text: str | None, to: str | None, agent: 
 
 def _seconds(lease: timedelta | None) -> float | None:
     return lease.total_seconds() if lease else None
-
-
-def _holder(agent: str | None) -> str:
-    if not (name := (agent or "").strip()):
-        raise BadInput("usage", "this needs the agent's name", "add --as NAME, or set WORKFLOW_AGENT")
-    return name

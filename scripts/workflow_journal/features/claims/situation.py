@@ -8,17 +8,15 @@ from functools import cached_property
 from itertools import islice
 
 from ...core.text import Message
+from ...journal import kinds
 from ...journal.entry import Entry
-from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...tasks.model import Task
-from ...workspace.globs import may_overlap
 from . import leases
-from .board import SharedBoard
 from .leases import HELD, Board, Lease
-from .model import Agent, exhausted
+from .model import Agent, exhausted, limits_of, task_history
 
 
 class Situation:
@@ -29,7 +27,9 @@ class Situation:
         self.now, self._phase = time.time(), state.current_phase()
 
     def round(self, id: str) -> int:
-        return sum(mark.kind == "task.reopened" and "lease" not in mark.links for mark in self._history(id))
+        return sum(
+            mark.kind == kinds.TASK_REOPENED and "lease" not in mark.links for mark in task_history(self._state, id)
+        )
 
     def lease(self, task: Task) -> Lease | None:
         """If the board has lost a claim, or is another clone's, the journal still tells of its first term."""
@@ -46,23 +46,21 @@ class Situation:
         return task.status == "doing" and not (start and "lease" in start.links)
 
     def _start(self, task: Task) -> Entry | None:
-        history = self._history(task.id) if task.status == "doing" else []
-        return next((mark for mark in history if mark.kind == "task.started"), None)
+        history = task_history(self._state, task.id) if task.status == "doing" else []
+        return next((mark for mark in history if mark.kind == kinds.TASK_STARTED), None)
 
     def has_lapsed(self, lease: Lease | None) -> bool:
         return lease is not None and lease.status == HELD and not lease.is_live(self.now, self._skew)
 
     def needs_a_person(self, task: Task, lease: Lease | None) -> str:
         """After an attempt that did not finish it."""
-        if lease and task.get("side_effects"):
-            return Message("{holder} may have caused its side effects, and the outcome is unknown", holder=lease.holder)
-        own_limit = marks.about(self._state, "budget", task.id, limit=1)
-        if (
-            lease
-            and lease.attempt >= self._project.settings.value("team", "max_attempts")
-            and not (own_limit and "attempts" in own_limit[0].links["limits"])
-        ):
-            return Message("{attempt} attempts did not finish it", attempt=lease.attempt)
+        if not lease:
+            return ""
+        if task.side_effects:
+            return _outcome_unknown(lease.holder)
+        is_last = lease.attempt >= self._project.settings.value("team", "max_attempts")
+        if is_last and "attempts" not in limits_of(self._state, task.id, self._phase):
+            return _out_of_attempts(str(lease.attempt))
         return ""
 
     def obstacle(self, task: Task, who: Agent | None) -> str:
@@ -70,12 +68,12 @@ class Situation:
         if task.status not in tasks.OPEN:
             return Message("it is {status}", status=Message(task.status))
         if task.blocked:
-            return Message("it waits for a person: {blocked}", blocked=task.blocked)
+            return Message("it waits for a person: {blocked}", blocked=_translatable(task.blocked))
         if task.waiting_for:
-            return Message("it waits for {waiting_for}", waiting_for=", ".join(task.waiting_for))
+            return Message("it waits for {tasks}", tasks=", ".join(task.waiting_for))
         lease = self.lease(task)
         if self.was_started_by_hand(task):
-            return Message("{owner} has started it", owner=task.owner or "someone")
+            return Message("{owner} has started it", owner=task.owner or Message("someone"))
         lacking = who.lacks(task) if who else ""
         return (
             leases.obstacle(lease, self.now, self._skew)
@@ -108,20 +106,29 @@ class Situation:
         return held
 
     def _path_clash(self, task: Task) -> str:
-        for id, holder, pattern in self._held_paths if task.paths else ():
+        if not task.paths:
+            return ""
+        from ...workspace.globs import may_overlap
+
+        for id, holder, pattern in self._held_paths:
             if id != task.id and any(may_overlap(own, pattern) for own in task.paths):
-                return f"{holder} holds {pattern}"
+                return Message("{holder} holds {pattern}", holder=holder, pattern=pattern)
         return ""
 
     def _is_finished(self, id: str) -> bool:
         """Another clone's task may not be in this journal yet."""
         return tasks.exists(self._state, id) and tasks.task(self._state, id).status not in tasks.OPEN
 
-    def _history(self, id: str) -> list[Entry]:
-        return marks.about(self._state, "task", id)
+
+def _outcome_unknown(holder: str) -> Message:
+    return Message("{holder} may have caused its side effects, and the outcome is unknown", holder=holder)
 
 
-def look(project: Project, state: State, fresh: bool = False) -> Situation:
-    """Only a `fresh` look goes to the remote, and it fails if that cannot be reached."""
-    shared = SharedBoard(project)
-    return Situation(project, state, shared.change(dict) if fresh else shared.last_seen(), shared.skew)
+def _out_of_attempts(count: str) -> Message:
+    return Message("{count} attempts did not finish it", count=count)
+
+
+def _translatable(blocked: str) -> str:
+    """The journal keeps why a task is blocked in English. Our own reasons are known again by how they end."""
+    reasons = (reason(blocked.removesuffix(reason(""))) for reason in (_outcome_unknown, _out_of_attempts))
+    return next((reason for reason in reasons if reason == blocked), blocked)

@@ -25,10 +25,11 @@ def lease_reply(project: Project, task: Task, lease: Lease) -> Reply:
     mine = [task.ref, "--as", lease.holder, "--lease-id", lease.token]
     claim = {"holder": lease.holder, "lease_id": lease.token, "expires": expires, "attempt": lease.attempt}
     claim |= {verb: ["task", verb, *mine] for verb in ("renew", "done", "cancel")}
-    advice = project.say(
-        "Yours until {time}. Keep it with `{command}`.",
+    advice = project.tell(
+        "Yours until {time}. Keep it with `workflow task renew {ref} --as {holder}`.",
         time=expires[11:19],
-        command=f"{project.context.program} task renew {task.ref} --as {lease.holder}",
+        ref=task.ref,
+        holder=lease.holder,
     )
     return Reply({"task": task, "claim": claim}, f"{task_summary(task, project.say)}\n{advice}")
 
@@ -43,7 +44,7 @@ def work_order(project: Project, task: Task, lease: Lease) -> Reply:
         }
     )
     order["context"] = context(project, task=task.ref).text
-    order["skills"] = [_skill(project.workspace.root, name) for name in task.get("skills", ())]
+    order["skills"] = [_skill(project.workspace.root, name) for name in task.skills]
     return Reply({**lease_reply(project, task, lease).data, **order}, "")
 
 

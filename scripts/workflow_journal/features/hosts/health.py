@@ -8,11 +8,10 @@ import os
 from ...core.errors import Problem, WorkflowError
 from ...core.files import read_bytes
 from ...core.records import Record
-from ...core.text import Message, clip
+from ...core.text import Message, clip, joined
 from ...events.model import last_time
 from ...store.project import Project
-from . import hook_file as launch
-from .hook_file import Installed
+from .hook_file import Installed, launcher_of, on_path, this_installation
 from .hooks import SWITCH, TRIAL
 from .install import RECEIPT, Receipt, hook_files, unreadable
 from .table import HOSTS
@@ -27,7 +26,7 @@ class Trial(Record):
     file: str
     line: int
     status: str
-    cause: str = ""
+    cause: str  # Why it failed, if it did.
 
 
 def broken_hooks(project: Project) -> list[Problem]:
@@ -43,7 +42,7 @@ def broken_hooks(project: Project) -> list[Problem]:
         problems += failures(host, trials)
         if (hooks := HOSTS[host].hooks) and hooks.file in notes and not trials:
             problems.append(_lost(project, host))
-    return [problem._replace(message=f"{problem.message}; {_last_event(project)}") for problem in problems]
+    return [problem._replace(message=joined("; ", [problem.message, _last_event(project)])) for problem in problems]
 
 
 def try_hooks(project: Project, host: str) -> list[Trial]:
@@ -67,10 +66,8 @@ def failures(host: str, trials: list[Trial]) -> list[Problem]:
             causes.setdefault((trial.file, trial.cause), []).append(trial)
     problems = []
     for (file, cause), failed in causes.items():
-        events, next_step = (
-            ", ".join(trial.event for trial in failed),
-            Message("run `workflow setup {host}`", host=host),
-        )
+        events = ", ".join(trial.event for trial in failed)
+        next_step = Message("run `workflow setup {host}`", host=host)
         if failed[0].status == NOT_ON_PATH:
             next_step = Message(
                 "put it on PATH, as `pipx install .` in a clone does, then {next_step}", next_step=next_step
@@ -84,18 +81,18 @@ def failures(host: str, trials: list[Trial]) -> list[Problem]:
 
 def _try(project: Project, host: str, hook: Installed) -> tuple[str, str]:
     """The settings may have come with the repository, so only two things ever run: our name, and this installation."""
-    launcher = launch.launcher_of(hook.command, host, hook.event)
+    launcher = launcher_of(hook.command, host, hook.event)
     if not launcher or not project.settings.value("hooks"):
         return NOT_RUN, ""
     if len(launcher) == 1:
-        if not (program := launch.on_path(launcher[0])):
-            return NOT_ON_PATH, Message("there is no `{launcher}` on PATH", launcher=launcher[0])
+        if not (program := on_path(launcher[0])):
+            return NOT_ON_PATH, Message("there is no `{program}` on PATH", program=launcher[0])
         launcher = [program]
-    elif launcher != launch.this_installation():
+    elif launcher != this_installation():
         # Merely looking at a network path would make Windows contact that machine.
         paths = [word for word in launcher if os.path.isabs(word) and not word.startswith(("//", "\\"))]
         gone = [path for path in paths if not os.path.isfile(path)]
-        return (BROKEN, f"{gone[0]} is gone") if gone else (NOT_RUN, "")
+        return (BROKEN, Message("{path} is gone", path=gone[0])) if gone else (NOT_RUN, "")
     cause = _run([*launcher, "hook", host, hook.event], project.workspace.root)
     return (BROKEN, cause) if cause else (WORKS, "")
 
@@ -110,35 +107,28 @@ def _run(command: list[str], root: str) -> str:
             command, cwd=root, env=environment, input=sent, capture_output=True, timeout=_TIMEOUT_SECONDS, check=False
         )
     except subprocess.TimeoutExpired:
-        return Message("no answer within {timeout_seconds} s", timeout_seconds=_TIMEOUT_SECONDS)
+        return Message("no answer within {seconds} s", seconds=_TIMEOUT_SECONDS)
     except OSError as error:
-        return Message("{command} does not start: {strerror}", command=command[0], strerror=error.strerror)
+        return Message("{program} does not start: {why}", program=command[0], why=Message(error.strerror or ""))
     if done.returncode == 0 and any(key in done.stdout for key in (b'"additionalContext"', b'"additional_context"')):
         return ""
     last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return clip(last_words, 200) or Message(
-        "{command} gave no reply, and exit code {returncode}", command=command[0], returncode=done.returncode
+        "{program} gave no reply, and exit code {code}", program=command[0], code=done.returncode
     )
 
 
 def _lost(project: Project, host: str) -> Problem:
-    file = hook_files(host)[0]
+    file, title = hook_files(host)[0], HOSTS[host].title
     try:
         file.installed(read_bytes(os.path.join(project.workspace.root, file.path)))
     except (ValueError, RecursionError, OSError) as error:
-        return unreadable(
-            file.path, error, Message("mend that, or {title} runs none of its hooks", title=HOSTS[host].title)
-        )
+        return unreadable(file.path, error, Message("mend that, or {title} runs none of its hooks", title=title))
+    message = Message("the hooks for {title} are no longer here", title=title)
     next_step = Message("run `workflow setup {host}`, with --remove if that was meant", host=host)
-    return Problem(
-        "broken-hook",
-        file.path,
-        1,
-        Message("the hooks for {title} are no longer here", title=HOSTS[host].title),
-        next_step,
-    )
+    return Problem("broken-hook", file.path, 1, message, next_step)
 
 
 def _last_event(project: Project) -> str:
     time = project.read(last_time)
-    return Message("the last event was logged on {time}", time=time[:10]) if time else "no event is logged yet"
+    return Message("the last event was logged on {time}", time=time[:10]) if time else Message("no event is logged yet")

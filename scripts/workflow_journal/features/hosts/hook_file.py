@@ -1,4 +1,4 @@
-"""Our hooks in a host's JSON settings, among whatever else the user keeps there."""
+"""Our hooks in a host's JSON settings: how their command is spelled and recognised, and adding and removing them."""
 
 from __future__ import annotations
 
@@ -121,7 +121,7 @@ class HookFile(Part):
         settings = document.get()
         events = settings.get("hooks", {}) if isinstance(settings, dict) else None
         if not isinstance(events, dict):
-            raise ValueError("it is not an object with an object under `hooks`")
+            raise ValueError(Message("it is not an object with an object under `hooks`"))
         for name in self._hooks.events.values():
             if not isinstance(events.get(name, []), list):
                 raise ValueError(Message("`hooks.{name}` is not a list", name=name))

@@ -29,10 +29,12 @@ from .table import COMPACT, EDIT, END, HOSTS, NESTED, START, Hooks, host_called
 
 SWITCH = "WORKFLOW_HOOKS"
 TRIAL = "trial"  # As the switch's value: always reply, and leave no note.
+_EVENTS = (START, EDIT, COMPACT, END)
+_HOSTS_WITH_HOOKS = ", ".join(name for name, host in HOSTS.items() if host.hooks)
 _OFF = ("0", "off", "false", "no")
 _ECHO_SECONDS = 3  # A host that reads two settings files, or a plugin too, calls twice.
 _COMPACTION_SECONDS = 300  # A host may announce compactions that it then finds needless.
-_RECALLED, _MOST_FILES, _TEXT_LENGTH = 2, 50, 100
+_RECALLED, _MOST_FILES, _MOST_NOTICES, _TEXT_LENGTH = 2, 50, 4, 100
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _PATCH_HEADS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
@@ -46,7 +48,7 @@ _SAID, _OWED = "said-", "brief-owed"
 
 def answer(host: str, event: str, sent: str, context: Context) -> Json | None:
     hooks, payload, switch = HOSTS[host].hooks, Payload(sent), os.environ.get(SWITCH, "").strip().lower()
-    if not hooks or event not in (START, EDIT, COMPACT, END) or switch in _OFF:
+    if not hooks or event not in _EVENTS or switch in _OFF:
         return None
     folders = [os.path.abspath(path) for path in ([context.folder] if context.folder else payload.folders() or ["."])]
     workspace = next((found for start in folders for top in ancestors(start) if (found := workspace_of(top))), None)
@@ -56,10 +58,15 @@ def answer(host: str, event: str, sent: str, context: Context) -> Json | None:
     if not project.settings.value("hooks"):
         return None
     session = Session(None if switch == TRIAL else project.cache_folder, payload.session + payload.subagent)
+    about_settings = len(context.notices)
     try:
-        text = "\n".join(
-            filter(None, [_Hook(project, payload, session).run(event, folders[0]), *_notices(project, session, event)])
-        )
+        lines = [_Hook(project, payload, session).run(event, folders[0])]
+        if event in (START, EDIT):
+            # Those about the journal go first, so that a settings file full of typos cannot crowd them out.
+            lines += _notice_lines(
+                project, session, context.notices[about_settings:] + context.notices[:about_settings]
+            )
+        text = "\n".join(filter(None, lines))
     except WorkflowError as error:
         if switch == TRIAL:
             raise
@@ -72,9 +79,11 @@ def answer(host: str, event: str, sent: str, context: Context) -> Json | None:
     return payload.reply(host, hooks, event, text) if text or switch == TRIAL else None
 
 
-def _notices(project: Project, session: Session, event: str) -> list[str]:
+def _notice_lines(project: Project, session: Session, notices: list[str]) -> list[str]:
     """What the command line would say on stderr, such as that entries have vanished. Each is told once."""
-    told = [clip(project.tell(notice), 400) for notice in project.context.notices] if event in (START, EDIT) else []
+    told = [clip(project.tell(notice), 400) for notice in notices[:_MOST_NOTICES]]
+    if len(notices) > _MOST_NOTICES:
+        told.append(project.tell("… and more; `workflow check` lists every problem"))
     return [f"workflow: {notice}" for notice in told if session.is_news(notice)]
 
 
@@ -109,7 +118,7 @@ class _Hook:
         """Never empty, since the last recorded model would then stand in and might seem to drift."""
         if self._payload.subagent:
             return "unknown"
-        # At a start, the transcript still names the model of the sitting before.
+        # At a start, the transcript still names the model of the previous session.
         named = self._payload.model(from_transcript=not is_resuming) or os.environ.get("WORKFLOW_MODEL", "")
         model = named or ("" if is_resuming else self._session.reported_model())
         self._session.report_model(model if drift.normalise(model) else "")
@@ -147,6 +156,8 @@ def _known_about(state: State, paths: list[str]) -> list[tuple[str, Event]]:
 
 
 class Payload:
+    """What a host sends and wants back. Any field may be missing, or of another type than documented."""
+
     def __init__(self, sent: str) -> None:
         self._fields = _object(sent.lstrip("\ufeff"))
         self.session = _text(self._fields, "conversation_id", "session_id", "sessionId")
@@ -225,6 +236,8 @@ def _last_speaker(transcript: str) -> str:
 
 
 class Session:
+    """What it has been told. Each note is an empty file, which only one of two racing hooks can create."""
+
     def __init__(self, cache_folder: str | None, name: str) -> None:
         """Without a folder that can be written, nothing is remembered."""
         self._folder = ""
@@ -309,12 +322,8 @@ def _open(cache_folder: str, name: str) -> str:
 @operation(
     "hook",
     "Answer an agent host; `setup` installs these",
-    argument(
-        "host", Message("{names}", names=", ".join(name for name, host in HOSTS.items() if host.hooks)), required=True
-    ),
-    argument(
-        "event", Message("{names}; JSON comes on stdin", names=", ".join((START, EDIT, COMPACT, END))), required=True
-    ),
+    argument("host", Message("{names}", names=_HOSTS_WITH_HOOKS), required=True),
+    argument("event", Message("{names}; JSON comes on stdin", names=", ".join(_EVENTS)), required=True),
     option("payload", "the JSON that the host sent", default="", flags=[]),
     answer=None,
     example="claude session-start",

@@ -10,14 +10,13 @@ from contextlib import nullcontext, suppress
 from ...core.errors import Problem, WorkflowError
 from ...core.files import ancestors, bundled, make_local_folder, names_in, read_bytes, replace
 from ...core.records import Json, Record
-from ...core.text import Message
+from ...core.text import Message, reason
 from ...journal import append
 from ...store.project import Project
 from ...workspace.git import git
 from ...workspace.layout import CACHE, LOCK, Workspace
 from ...workspace.paths import note_own_files, within
-from . import hook_file as launch
-from .hook_file import HookFile
+from .hook_file import HookFile, on_path, this_installation, usual_program
 from .parts import Block, Copy, Line, Part, ReadList
 from .table import HOSTS, Host
 
@@ -32,6 +31,30 @@ class Result(Record):
     problems: list[Problem]
 
 
+class Receipt:
+    """What `setup` wrote, so that any clone can later tell our files from the user's changes to them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = workspace.path(RECEIPT)
+        try:
+            self._saved = json.loads(read_bytes(self._path) or '{"hosts": [], "files": {}}')
+            self.hosts = {name for name in self._saved["hosts"] if name in HOSTS}
+            self.notes: dict[str, Json] = {path: dict(note) for path, note in self._saved["files"].items()}
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            cause = Message("{file} is damaged", file=workspace.shown(RECEIPT))
+            next_step = Message("restore it from git, or delete it and run `workflow setup HOST` again")
+            raise WorkflowError("bad-receipt", cause, next_step) from None
+
+    def save(self) -> None:
+        """A line for each file, so that git can merge it."""
+        if not self.hosts:
+            with suppress(FileNotFoundError):
+                os.remove(self._path)
+        elif self._saved != {"hosts": sorted(self.hosts), "files": self.notes}:
+            lines = ",\n".join(f"  {json.dumps(path)}: {json.dumps(self.notes[path])}" for path in sorted(self.notes))
+            replace(self._path, f'{{"hosts": {json.dumps(sorted(self.hosts))}, "files": {{\n{lines}\n}}}}\n'.encode())
+
+
 def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool = False) -> Result:
     """A file that cannot be read or written is left alone and reported, and the rest goes ahead."""
     with nullcontext() if dry_run else append.locked(project.workspace.path(LOCK)):
@@ -41,10 +64,9 @@ def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool =
                 try:
                     _apply(project.workspace.root, part, is_wanted, receipt, result, dry_run)
                 except (ValueError, RecursionError, OSError, WorkflowError) as error:
-                    again = f"`workflow setup {host}{' --remove' * remove}`"
-                    result.problems.append(
-                        unreadable(part.path, error, Message("mend that, then run {again} again", again=again))
-                    )
+                    again = ["setup", host, *["--remove"] * remove]
+                    next_step = Message("mend that, then run `workflow {command}` again", command=again)
+                    result.problems.append(unreadable(part.path, error, next_step))
         finally:
             receipt.hosts = receipt.hosts - {host} if remove and not result.problems else receipt.hosts | {host}
             if not dry_run:
@@ -54,14 +76,12 @@ def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool =
 
 
 def unreadable(path: str, error: Exception, next_step: str) -> Problem:
-    cause = error.cause if isinstance(error, WorkflowError) else getattr(error, "strerror", None) or str(error)
-    return Problem(
-        "host-file",
-        path,
-        getattr(error, "lineno", 1),
-        Message("this file was left alone: {cause}", cause=cause),
-        next_step,
-    )
+    if isinstance(error, WorkflowError):
+        cause: str = error.cause
+    else:
+        cause = Message(error.strerror) if isinstance(error, OSError) and error.strerror else reason(error)
+    message = Message("this file was left alone: {cause}", cause=cause)
+    return Problem("host-file", path, getattr(error, "lineno", 1), message, next_step)
 
 
 def _account_for(project: Project, paths: list[str]) -> None:
@@ -84,7 +104,7 @@ def _apply(root: str, part: Part, is_wanted: bool, receipt: Receipt, result: Res
     path, real_root = os.path.realpath(os.path.join(root, part.path)), os.path.realpath(root)
     if not within(real_root, path):
         if is_wanted:
-            raise ValueError("a link leads from it out of the project")
+            raise ValueError(Message("a link leads from it out of the project"))
         return
     exists, content = os.path.exists(path), read_bytes(path)
     note = dict(receipt.notes.get(part.path, {"existed": True} if exists and not content.strip() else {}))
@@ -128,7 +148,7 @@ def plan(project: Project, name: str, receipt: Receipt) -> tuple[list[Part], lis
         for hooks in private:
             folder, _, file = hooks.path.rpartition("/")
             ignore = Line(f"{folder}/.gitignore", f"/{file}", "#")
-            if launch.on_path(launch.usual_program()) or git(workspace.root, "ls-files", "--", hooks.path):
+            if on_path(usual_program()) or git(workspace.root, "ls-files", "--", hooks.path):
                 spare += [hooks, ignore]
             else:
                 needed += [ignore, hooks]
@@ -147,7 +167,7 @@ def hook_files(name: str) -> list[HookFile]:
     """The committed one calls us by name. The private one, where the host has one, calls us by path."""
     if not (hooks := HOSTS[name].hooks):
         return []
-    launchers = {hooks.file: [launch.usual_program()], hooks.private_file: launch.this_installation()}
+    launchers = {hooks.file: [usual_program()], hooks.private_file: this_installation()}
     return [HookFile(path, name, hooks, launcher) for path, launcher in launchers.items() if path]
 
 
@@ -175,26 +195,3 @@ def _tree(target: str, source: str) -> Iterator[tuple[str, str]]:
     for name in names_in(source):
         if not name.startswith((".", "__pycache__")):
             yield from _tree(f"{target}/{name}", os.path.join(source, name))
-
-
-class Receipt:
-    def __init__(self, workspace: Workspace) -> None:
-        self._path = workspace.path(RECEIPT)
-        try:
-            self._saved = json.loads(read_bytes(self._path) or '{"hosts": [], "files": {}}')
-            self.hosts = {name for name in self._saved["hosts"] if name in HOSTS}
-            self.notes: dict[str, Json] = {path: dict(note) for path, note in self._saved["files"].items()}
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            next_step = "restore it from git, or delete it and run `workflow setup HOST` again"
-            raise WorkflowError(
-                "bad-receipt", "{receipt} is damaged", next_step, receipt=workspace.shown(RECEIPT)
-            ) from None
-
-    def save(self) -> None:
-        """A line for each file, so that git can merge it."""
-        if not self.hosts:
-            with suppress(FileNotFoundError):
-                os.remove(self._path)
-        elif self._saved != {"hosts": sorted(self.hosts), "files": self.notes}:
-            lines = ",\n".join(f"  {json.dumps(path)}: {json.dumps(self.notes[path])}" for path in sorted(self.notes))
-            replace(self._path, f'{{"hosts": {json.dumps(sorted(self.hosts))}, "files": {{\n{lines}\n}}}}\n'.encode())

@@ -6,7 +6,7 @@ from collections import Counter
 
 from ...commands.operation import operation
 from ...commands.options import argument, flag
-from ...commands.reply import Reply
+from ...commands.reply import PROBLEM, Reply, Shape
 from ...core.errors import BadInput, Problem, did_you_mean
 from ...core.records import Json
 from ...core.text import Message
@@ -15,6 +15,11 @@ from . import health
 from .install import Receipt, Result, set_up
 from .table import HOSTS, host_called
 
+_TRIAL = Shape(health.Trial, more={"status": {health.WORKS, health.BROKEN, health.NOT_ON_PATH, health.NOT_RUN}})
+_HOST = Shape({"host": str, "customised": [str], "hooks": [_TRIAL], "problems": [PROBLEM]}, "host")
+_ONE_HOST = Shape(_HOST, more={"dry_run": bool, "files": [str]}, description="With HOST.")
+_EVERY_HOST = {"hosts": [Shape(_HOST, more={"set_up": bool, "outdated": [str]})], "files": [str]}
+
 
 @operation(
     "setup",
@@ -22,21 +27,21 @@ from .table import HOSTS, host_called
     argument("host", Message("{hosts}; leave it out to see them all", hosts=", ".join(HOSTS))),
     flag("dry_run", "show what would change, and write nothing"),
     flag("remove", "take out all that set-up added; the journal stays"),
-    answer=dict,
+    answer=(_ONE_HOST, _EVERY_HOST),
     example="claude",
     writes=True,
 )
 def setup(project: Project, host: str | None, dry_run: bool, remove: bool) -> Reply:
 
-    if host is None and not remove:
-        return status(project)
+    if host is None and not remove and not dry_run:
+        return _status(project)
     if not (known := host_called(host or "")):
-        cause = Message("there is no host `{host}`", host=host) if host else "no host is named"
+        cause = Message("there is no host `{host}`", host=host) if host else Message("no host is named")
         raise BadInput("bad-value", cause, did_you_mean(host or "", HOSTS))
-    return outcome(project, known, remove, dry_run)
+    return _outcome(project, known, remove, dry_run)
 
 
-def outcome(project: Project, name: str, remove: bool, dry_run: bool) -> Reply:
+def _outcome(project: Project, name: str, remove: bool, dry_run: bool) -> Reply:
     say, host = project.say, HOSTS[name]
     result = set_up(project, name, remove=remove, dry_run=dry_run)
     trials = [] if remove or dry_run else health.try_hooks(project, name)
@@ -60,7 +65,7 @@ def outcome(project: Project, name: str, remove: bool, dry_run: bool) -> Reply:
     return Reply(data, "\n".join(lines), 1 if has_failed else 0)
 
 
-def status(project: Project) -> Reply:
+def _status(project: Project) -> Reply:
     say, receipt = project.say, Receipt(project.workspace)
     hosts, lines = [], []
     for name, host in HOSTS.items():
@@ -85,11 +90,7 @@ def status(project: Project) -> Reply:
 
 
 def _facts(result: Result, trials: list[health.Trial], problems: list[Problem]) -> Json:
-    return {
-        "customised": result.customised,
-        "hooks": [trial._asdict() for trial in trials],
-        "problems": [problem._asdict() for problem in problems],
-    }
+    return {"customised": result.customised, "hooks": trials, "problems": problems}
 
 
 def _file_lines(project: Project, result: Result) -> list[str]:

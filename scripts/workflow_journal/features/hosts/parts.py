@@ -8,9 +8,10 @@ from abc import ABC, abstractmethod
 
 from ...core.managed_block import block_text, with_block, without_block
 from ...core.records import Json, Record
+from ...core.text import Message
 from ...workspace.paths import fingerprint_of
 
-_SHELVED = "# before workflow: "
+_COMMENTED_OUT = "# before workflow: "
 _READ_ENTRY = re.compile(r"""(?m)(?:^|(?<=\A\ufeff))["']?read["']? *:.*(?:(?:\n(?:#.*|\r?))*\n(?:[ \t\]]|- ).*)*""")
 
 
@@ -87,7 +88,7 @@ class Line(Block):
 def utf8(content: bytes) -> str:
     text = content.decode(errors="replace")
     if "\0" in text or text.encode() != content:
-        raise ValueError("it is not saved as UTF-8")
+        raise ValueError(Message("it is not saved as UTF-8"))
     return text
 
 
@@ -98,6 +99,8 @@ def with_lines(content: bytes, lines: list[str]) -> bytes:
 
 
 class ReadList(Part):
+    """Our files in the `read` list of Aider's settings. The user's own `read` is commented out until `--remove`."""
+
     def __init__(self, path: str, files: list[str]) -> None:
         self.path, self._files = path, files
 
@@ -107,19 +110,19 @@ class ReadList(Part):
         wanted = listed + [name for name in self._files if name not in listed]
         if wanted == listed:
             return Outcome(content)
-        shelved = content
+        disabled = content
         if block_text(content, "#") is None:
-            shelved = _READ_ENTRY.sub(lambda entry: re.sub("(?m)^", _SHELVED, entry[0]), utf8(content)).encode()
-        changed = with_block(shelved, _entry(wanted), "#")
+            disabled = _READ_ENTRY.sub(lambda entry: re.sub("(?m)^", _COMMENTED_OUT, entry[0]), utf8(content)).encode()
+        changed = with_block(disabled, _entry(wanted), "#")
         if _load(utf8(changed)) != {**settings, "read": wanted}:
-            raise ValueError("its `read` key is not a plain entry")
+            raise ValueError(Message("its `read` key is not a plain entry"))
         return Outcome(changed)
 
     def remove(self, content: bytes, note: Json) -> Outcome:
         if block_text(content, "#") is None:
             return Outcome(content)
         rest = without_block(content, "#")
-        restored = rest.replace(_SHELVED.encode(), b"")
+        restored = rest.replace(_COMMENTED_OUT.encode(), b"")
         before = _listed(_load(utf8(restored)))
         theirs = [name for name in _listed(_load(utf8(content))) if name in before or name not in self._files]
         return Outcome(restored) if theirs == before else Outcome(with_lines(rest, [_entry(theirs)]), customised=True)
@@ -139,7 +142,7 @@ def _load(text: str) -> Json:
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from None
     if not isinstance(settings, dict):
-        raise ValueError("it is not a mapping")
+        raise ValueError(Message("it is not a mapping"))
     return settings
 
 

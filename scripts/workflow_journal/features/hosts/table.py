@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...core.records import Json, Record
+from ...core.text import Message
 
 START, EDIT, COMPACT, END = "session-start", "post-edit", "pre-compact", "session-end"
 NESTED = "hookSpecificOutput"
@@ -56,7 +57,7 @@ HOSTS = {
             version=1,
         ),
         skills=".agents/skills",
-        last_step="Cursor runs hooks only in a trusted workspace.",
+        last_step=Message("Cursor runs hooks only in a trusted workspace."),
     ),
     "codex": Host(
         "Codex CLI",
@@ -67,7 +68,7 @@ HOSTS = {
             {"type": "command", "timeout": 10},
         ),
         skills=".agents/skills",
-        last_step="In Codex, trust the project and approve each hook under /hooks.",
+        last_step=Message("In Codex, trust the project and approve each hook under /hooks."),
     ),
     "gemini": Host(
         "Gemini CLI",
@@ -80,7 +81,7 @@ HOSTS = {
         ),
         skills=".agents/skills",
         imports=("GEMINI.md", "@./AGENTS.md"),
-        last_step="Gemini warns once about a project's new hooks.",
+        last_step=Message("Gemini warns once about a project's new hooks."),
     ),
     "copilot": Host(
         "Copilot",

@@ -7,13 +7,12 @@ from typing import Literal, TypedDict
 
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
-from ...core.records import Json
 from ...core.text import clip, minute
 from ...store.cache import State
 from ...store.project import Project
 from ..checks.receipts import Receipt, Receipts, ending
 from ..schedule import plans as schedule
-from ..schedule.model import DEFAULT_MINUTES
+from ..schedule.model import DEFAULT_MINUTES, Step
 from ..specs.trace.chains import FACT, UNKNOWN, Tracer
 from ..specs.trace.text import links_of, tally_line
 from ..specs.work import Work
@@ -93,36 +92,36 @@ def subprojects(project: Project, state: State) -> Table | None:
 def gantt_section(project: Project, state: State) -> Gantt | None:
     """Only for those who plan: they ran `schedule`, or gave a task an estimate."""
     say, tasks, run = project.say, schedule.open_tasks(state), schedule.last_run(project)
-    if not tasks or not (run or any("minutes" in task for task in tasks)):
+    if not tasks or not (run or any(task.minutes for task in tasks)):
         return None
     notes = []
-    if schedule.still_fits(project, run, tasks):
-        found = run["found"]
+    if run and schedule.still_fits(project, run, tasks):
+        found = run.found
     else:
         notes += [say("The tasks or the agents have changed since the last schedule.")] if run else []
         try:
-            found = schedule.quick(project, tasks, run.get("alike"))
+            found = schedule.quick(project, tasks, run.alike if run else None)
         except BadInput:
             notes.append(say("No draft could be made here. Run workflow schedule, then build the report again."))
             return {"title": say("Schedule"), "note": " ".join(notes), "bars": []}
         notes.append(say("This is a quick draft. For the shortest plan, run workflow schedule."))
     notes.append(say("In hours from now ({outcome}).", outcome=schedule.outcome(found, say)))
-    if found["defaulted"]:
-        refs = clip(", ".join(found["defaulted"]), 200)
+    if found.defaulted:
+        refs = clip(", ".join(found.defaulted), 200)
         notes.append(say("No estimate, so {minutes} minutes each: {tasks}.", minutes=DEFAULT_MINUTES, tasks=refs))
-    if found["unplanned"]:
-        reasons = clip(", ".join("{ref} ({reason})".format(**one) for one in found["unplanned"]), 400)
+    if found.unplanned:
+        reasons = clip(", ".join(f"{one.ref} ({one.reason})" for one in found.unplanned), 400)
         notes.append(say("Not planned: {tasks}.", tasks=reasons))
-    return {"title": say("Schedule"), "note": " ".join(notes), "bars": [_bar(slot) for slot in found["plan"]]}
+    return {"title": say("Schedule"), "note": " ".join(notes), "bars": [_bar(slot) for slot in found.plan]}
 
 
-def _bar(slot: Json) -> Bar:
+def _bar(slot: Step) -> Bar:
     return {
-        "lane": slot["agent"],
-        "label": f"{slot['ref']} {slot['title']}",
-        "start": round(slot["start"] / 60, 2),
-        "end": round(slot["end"] / 60, 2),
-        "critical": slot["critical"],
+        "lane": slot.agent,
+        "label": f"{slot.ref} {slot.title}",
+        "start": round(slot.start / 60, 2),
+        "end": round(slot.end / 60, 2),
+        "critical": slot.critical,
     }
 
 

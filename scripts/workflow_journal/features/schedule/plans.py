@@ -8,22 +8,31 @@ from hashlib import sha256
 
 from ...core import __version__
 from ...core.language import Language
-from ...core.records import Json
+from ...core.records import Record, plain
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as task_queries
+from ...tasks.model import Task
 from ..claims.model import declared_agents
-from .model import Plan, Slot, Work, gather, length_of, violations
+from .model import Plan, Schedule, Slot, Step, Unplanned, Work, gather, length_of, violations
 from .solving.answers import refuse_if_wrong
 
 _DRAFT_TASKS = 300  # Comparing paths takes the square of this, and a report must not wait for it.
 
 
-def open_tasks(state: State) -> list[Json]:
+class Run(Record):
+    """What `schedule` last found."""
+
+    alike: int | None
+    basis: str  # A digest of the tasks and the agents that it planned for.
+    found: Schedule
+
+
+def open_tasks(state: State) -> list[Task]:
     return [task_queries.task(state, id) for id in task_queries.open_ids(state)]
 
 
-def shortest(project: Project, alike: int | None, seconds: float) -> Json:
+def shortest(project: Project, alike: int | None, seconds: float) -> Schedule:
     """It is kept in the cache for the report: a plan follows from the journal, and is no fact of its own."""
     tasks = project.read(open_tasks)
     work = gather(project, tasks, alike)
@@ -33,27 +42,32 @@ def shortest(project: Project, alike: int | None, seconds: float) -> Json:
 
         plan, bound = improve(work, plan, bound, seconds)
     found = _checked(tasks, work, plan, bound)
-    project.memo.put("schedule", __version__, {"alike": alike, "basis": _basis(project, tasks), "found": found})
+    project.memo.put("schedule", __version__, plain(Run(alike, _basis(project, tasks), found)))
     return found
 
 
-def last_run(project: Project) -> Json:
-    return project.memo.get("schedule", __version__, dict)
+def last_run(project: Project) -> Run | None:
+    if not (kept := project.memo.kept("schedule", __version__)):
+        return None
+    found = kept["found"]
+    found["unplanned"] = [Unplanned(**one) for one in found["unplanned"]]
+    found["plan"] = [Step(**one) for one in found["plan"]]
+    return Run(kept["alike"], kept["basis"], Schedule(**found))
 
 
-def still_fits(project: Project, run: Json, tasks: list[Json]) -> bool:
-    return run.get("basis") == _basis(project, tasks)
+def still_fits(project: Project, run: Run, tasks: list[Task]) -> bool:
+    return run.basis == _basis(project, tasks)
 
 
-def quick(project: Project, tasks: list[Json], alike: int | None) -> Json:
+def quick(project: Project, tasks: list[Task], alike: int | None) -> Schedule:
     """Checked like any other, but without a search."""
     work = gather(project, tasks, alike, _DRAFT_TASKS)
     return _checked(tasks, work, draft(work), simple_bound(work))
 
 
-def outcome(found: Json, say: Language) -> str:
-    figures = {"length": clock(found["length"]), "bound": clock(found["bound"])}
-    if found["status"] == "optimal":
+def outcome(found: Schedule, say: Language) -> str:
+    figures = {"length": clock(found.length), "bound": clock(found.bound)}
+    if found.status == "optimal":
         return say("optimal: the plan takes {length}, which is also the proven lower bound", **figures)
     return say("feasible: the plan takes {length}, and the proven lower bound is {bound}", **figures)
 
@@ -62,28 +76,26 @@ def clock(minutes: int) -> str:
     return f"{minutes // 60}h{minutes % 60:02}"
 
 
-def _checked(tasks: list[Json], work: Work, plan: Plan, bound: int) -> Json:
+def _checked(tasks: list[Task], work: Work, plan: Plan, bound: int) -> Schedule:
     plan, critical = tightened(work, plan)
-    length, by_ref = length_of(plan), {task["ref"]: task for task in tasks}
+    length, titles = length_of(plan), {task.ref: task.title for task in tasks}
     refuse_if_wrong(list(violations(work, plan, length, bound)))
-    return {
-        "status": "optimal" if length == bound else "feasible",
-        "length": length,
-        "bound": bound,
-        "checked": True,
-        "agents": work.agents,
-        "critical_path": critical,
-        "defaulted": [ref for ref, task in by_ref.items() if ref in plan and not task.minutes],
-        "unplanned": [{"ref": ref, "reason": work.unplanned[ref]} for ref in by_ref if ref in work.unplanned],
-        "plan": [
-            {"ref": ref, "title": by_ref[ref]["title"], **slot._asdict(), "critical": ref in critical}
-            for ref, slot in sorted(plan.items(), key=lambda item: (item[1].start, work.agents.index(item[1].agent)))
-        ],
-    }
+    in_order = sorted(plan, key=lambda ref: (plan[ref].start, work.agents.index(plan[ref].agent)))
+    return Schedule(
+        status="optimal" if length == bound else "feasible",
+        length=length,
+        bound=bound,
+        checked=True,
+        agents=work.agents,
+        critical_path=critical,
+        defaulted=[task.ref for task in tasks if task.ref in plan and not task.minutes],
+        unplanned=[Unplanned(ref, work.unplanned[ref]) for ref in titles if ref in work.unplanned],
+        plan=[Step(ref, titles[ref], *plan[ref], ref in critical) for ref in in_order],
+    )
 
 
-def _basis(project: Project, tasks: list[Json]) -> str:
-    return sha256(json.dumps([tasks, declared_agents(project.settings)], sort_keys=True).encode()).hexdigest()
+def _basis(project: Project, tasks: list[Task]) -> str:
+    return sha256(json.dumps([plain(tasks), declared_agents(project.settings)], sort_keys=True).encode()).hexdigest()
 
 
 def draft(work: Work) -> Plan:

@@ -11,7 +11,7 @@ from .model import AllDifferent, Clause, Comparison, Constraint, NoOverlap, Puzz
 
 def violations(puzzle: Puzzle, values: Json, objective: object = None) -> list[str]:
     """`objective` is the figure that the answer claims, if it claims one."""
-    found = [
+    found: list[str] = [
         Message("`{name}` is not among the variables", name=name[:80])
         for name in values
         if name not in puzzle.variables
@@ -25,20 +25,17 @@ def violations(puzzle: Puzzle, values: Json, objective: object = None) -> list[s
         return found
     for name, domain in puzzle.variables.items():
         if not any(low <= values[name] <= high for low, high in domain):
-            found.append(Message("variables.{name}: {values} is outside its domain", name=name, values=values[name]))
+            found.append(Message("variables.{name}: {value} is outside its domain", name=name, value=values[name]))
     for index, constraint in enumerate(puzzle.constraints):
         if not _holds(constraint, values):
             found.append(
-                Message("constraints[{index}]: {wordings} does not hold", index=index, wordings=puzzle.wordings[index])
+                Message("constraints[{index}]: {text} does not hold", index=index, text=puzzle.wordings[index])
             )
     actual = objective_of(puzzle, values)
     if objective is not None and (type(objective) is not int or objective != actual):
+        given = "none" if actual is None else actual
         found.append(
-            Message(
-                "objective: the values give {value}, not {objective!r:.80}",
-                value="none" if actual is None else actual,
-                objective=objective,
-            )
+            Message("objective: the values give {actual}, not {claimed!r:.80}", actual=given, claimed=objective)
         )
     return found
 

@@ -1,6 +1,8 @@
-"""A problem as data. The search and the checker both read this, and share nothing else."""
+"""A problem and its answer as data. The search and the checker both read this, and share nothing else."""
 
 from __future__ import annotations
+
+from typing import Literal
 
 from ....core.records import Record
 
@@ -59,3 +61,22 @@ class Puzzle(Record):
     wordings: list[str]  # Each constraint as its file has it.
     objective: Sum | None
     maximize: bool
+
+
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+
+
+class Answer(Record):
+    status: Status
+    values: dict[str, int] | None
+    objective: int | None
+    bound: int | None
+    checked: bool
+
+
+class Recheck(Record):
+    """What the checker says of an answer that was saved."""
+
+    valid: bool
+    objective: int | None
+    violations: list[str]

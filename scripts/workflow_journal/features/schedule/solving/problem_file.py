@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 from ....core.encoding import decode_text
-from ....core.errors import BadInput, did_you_mean
+from ....core.errors import BadInput, at, did_you_mean
 from ....core.records import Json
-from ....core.text import Message, clip
+from ....core.text import Message, as_message, clip, joined, reason
 from .model import (
     MAX_SUM,
     MAX_VALUE,
@@ -45,13 +45,21 @@ _SIGN = re.compile(r"(<=|>=|!=|==|<|>|=)")
 _ALSO_TYPED = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*"})
 
 
+class Mistake(Exception):
+    """Whoever catches it knows the place."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        super().__init__(as_message(template, **values))
+
+
 def read_puzzle(path: str) -> Puzzle:
     reader = _Reader()
     puzzle = reader.puzzle(read_document(path))
     if reader.mistakes:
-        lines = [f"{path}: {mistake}" for mistake in reader.mistakes[:_MISTAKES_SHOWN]]
-        lines += [Message("… and {more:,} more", more=more)] if (more := len(reader.mistakes) - len(lines)) else []
-        raise BadInput("bad-problem", "\n".join(lines), "mend the file; references/scheduling.md shows the format")
+        lines = [at(path, mistake) for mistake in reader.mistakes[:_MISTAKES_SHOWN]]
+        if more := len(reader.mistakes) - len(lines):
+            lines.append(Message("… and {more:,} more", more=more))
+        raise BadInput("bad-problem", joined("\n", lines), "mend the file; references/scheduling.md shows the format")
     return puzzle
 
 
@@ -78,19 +86,19 @@ class _Reader:
             for goal in self._at(key, self._notation.sum, given[key])
         ]
         if "minimize" in given and "maximize" in given:
-            self.mistakes.append("maximize: there is a `minimize` too; keep one")
+            self._note(Message("there is a `minimize` too; keep one"), "maximize")
         wordings = [] if self.mistakes else [quoted(one) for one in written]
         return Puzzle(variables[0], constraints, wordings, goals[0] if goals else None, "maximize" in given)
 
     def _variables(self, given: object) -> dict[str, Domain]:
         if not isinstance(given, dict) or not given:
-            raise Mistake('give each name its domain, as in {"x": "0..9"}')
+            raise Mistake("give each name its domain, as in {example}", example='{"x": "0..9"}')
         if len(given) > MAX_VARIABLES:
-            raise Mistake(f"there are {len(given):,}, and the limit is {MAX_VARIABLES:,}")
+            raise Mistake("there are {count:,}, and the limit is {limit:,}", count=len(given), limit=MAX_VARIABLES)
         found = {}
         for name, domain in given.items():
             if not re.fullmatch(NAME, name) or len(name) > 80:
-                self.mistakes.append(f"variables: {quoted(name)} is no name; use up to 80 letters, digits and _")
+                self._note(Message("{text} is no name; use up to 80 letters, digits and _", text=quoted(name)))
             # A stand-in for a wrong domain keeps its uses from being reported as well.
             found[name] = next(iter(self._at(f".{name[:80]}", read_domain, domain)), [(1, 1)])
         return found
@@ -99,10 +107,15 @@ class _Reader:
         if isinstance(given, str):
             return Clause([self._notation.comparison(given)])
         if not isinstance(given, dict) or not given:
-            raise Mistake(f'write a comparison such as "x + y <= 9", or an object with one of: {", ".join(_KINDS)}')
+            raise Mistake(
+                'write a comparison such as "x + y <= 9", or an object with one of: {kinds}', kinds=", ".join(_KINDS)
+            )
         kind = next((key for key in given if key in _KINDS), None)
         if not kind:
-            raise Mistake(f"{quoted(key := next(iter(given)))} is no kind of constraint; {did_you_mean(key, _KINDS)}")
+            key = next(iter(given))
+            raise Mistake(
+                "{text} is no kind of constraint; {advice}", text=quoted(key), advice=did_you_mean(key, _KINDS)
+            )
         if kind == "table":
             return self._table(given)
         self._keys(given, [kind])
@@ -120,7 +133,9 @@ class _Reader:
 
         def row(cells: object) -> list[int]:
             if not isinstance(cells, list) or (isinstance(given["table"], list) and len(cells) != len(given["table"])):
-                raise Mistake(f"{quoted(cells)} is not a list with one number for each of the table's variables")
+                raise Mistake(
+                    "{text} is not a list with one number for each of the table's variables", text=quoted(cells)
+                )
             return [whole_number(cell) for cell in cells]
 
         key = "allowed" if "allowed" in given else "forbidden"
@@ -128,13 +143,15 @@ class _Reader:
 
     def _interval(self, given: object) -> Interval:
         if not isinstance(given, dict) or not {"start", "length"} <= given.keys():
-            raise Mistake('an interval needs a start and a length, as in {"start": "x", "length": 3}')
+            raise Mistake(
+                "an interval needs a start and a length, as in {example}", example='{"start": "x", "length": 3}'
+            )
         self._keys(given, ["start", "length", "if"])
         start, length = self._notation.single(given["start"]), self._notation.single(given["length"])
         if self._notation.span(length)[0] < 1:
             raise Mistake("its length could be less than 1; for an interval that may be absent, use `if`")
         if max(map(self._reach, (start, length))) > MAX_VALUE:
-            raise Mistake(f"its start and its length may be at most {MAX_VALUE:,} either side of 0")
+            raise Mistake("its start and its length may be at most {limit:,} either side of 0", limit=MAX_VALUE)
         return Interval(start, length, self._notation.comparison(given["if"]) if "if" in given else None)
 
     def _reach(self, total: Sum) -> int:
@@ -143,12 +160,16 @@ class _Reader:
     def _keys(self, given: Json, known: Sequence[str]) -> None:
         for key in given:
             if key not in known:
-                place = self._place or "at the top"
-                self.mistakes.append(f"{place}: {quoted(key)} does not belong here; {did_you_mean(key, list(known))}")
+                self._note(
+                    Message("{text} does not belong here; {advice}", text=quoted(key), advice=did_you_mean(key, known))
+                )
+
+    def _note(self, mistake: str, step: str = "") -> None:
+        self.mistakes.append(at(self._place + step or Message("at the top"), mistake))
 
     def _each(self, step: str, read: Callable[[Any], T], given: object, limit: int = MAX_MEMBERS) -> list[T]:
         if not isinstance(given, list) or len(given) > limit:
-            self.mistakes.append(f"{self._place}{step}: this must be a list of at most {limit:,}")
+            self._note(Message("this must be a list of at most {limit:,}", limit=limit), step)
             return []
         return [one for index, item in enumerate(given) for one in self._at(f"{step}[{index}]", read, item)]
 
@@ -158,7 +179,7 @@ class _Reader:
         try:
             return [read(given)]
         except Mistake as mistake:
-            self.mistakes.append(f"{self._place}: {mistake}")
+            self._note(reason(mistake))
             return []
         finally:
             self._place = outer
@@ -169,9 +190,8 @@ def read_document(path: str) -> Json:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise BadInput(
-            "no-file", "cannot read {path}: {strerror}", "check the path", path=path, strerror=error.strerror
-        ) from None
+        cause = Message("cannot read {path}: {why}", path=path, why=Message(error.strerror or ""))
+        raise BadInput("no-file", cause, "check the path") from None
     if len(content) > MAX_BYTES:
         raise BadInput(
             "too-long", "{path} is over the limit of {limit} MB", "split the problem", path=path, limit=MAX_BYTES >> 20
@@ -181,25 +201,22 @@ def read_document(path: str) -> Json:
         found = tomllib.loads(text) if path.lower().endswith(".toml") else json.loads(text, object_pairs_hook=_unique)
         if isinstance(found, dict):
             return found
-        cause = f"{path}: this is not a JSON object"
+        cause = at(path, Message("this is not a JSON object"))
     except json.JSONDecodeError as error:
-        cause = f"{path}:{error.lineno}: this is not JSON ({error.msg}, column {error.colno})"
+        mistake = Message("this is not JSON ({why}, column {column})", why=error.msg, column=error.colno)
+        cause = at(f"{path}:{error.lineno}", mistake)
     except RecursionError:
-        cause = f"{path}: this is nested too deeply"
+        cause = at(path, Message("this is nested too deeply"))
     except ValueError as error:
-        cause = f"{path}: {error}"
+        cause = at(path, reason(error))
     raise BadInput("bad-file", cause, "mend that; references/scheduling.md shows the format")
 
 
 def _unique(pairs: list[tuple[str, object]]) -> Json:
     """Left to itself, `json` keeps the last of two equal keys, which would lose constraints in silence."""
     if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-        raise ValueError(Message("the key `{repeated}` is given twice", repeated=repeated[0][:80]))
+        raise ValueError(Message("the key `{key}` is given twice", key=repeated[0][:80]))
     return dict(pairs)
-
-
-class Mistake(Exception):
-    """Whoever catches it knows the place."""
 
 
 def quoted(value: object) -> str:
@@ -208,9 +225,9 @@ def quoted(value: object) -> str:
 
 def whole_number(value: object) -> int:
     if type(value) is not int:
-        raise Mistake(f"{quoted(value)} is not a whole number")
+        raise Mistake("{text} is not a whole number", text=quoted(value))
     if abs(value) > MAX_VALUE:
-        raise Mistake(f"a value may be at most {MAX_VALUE:,} either side of 0")
+        raise Mistake("a value may be at most {limit:,} either side of 0", limit=MAX_VALUE)
     return value
 
 
@@ -220,22 +237,24 @@ def read_domain(value: object) -> Domain:
     text, domain = _plain(value), []
     for part in ("0..1" if text.lower() == "bool" else text).split(","):
         if not (match := _RANGE.fullmatch(part.strip())):
-            raise Mistake(f'{quoted(value)} is no domain such as "0..9", "1, 3, 5..7" or "bool"')
+            raise Mistake('{text} is no domain such as "0..9", "1, 3, 5..7" or "bool"', text=quoted(value))
         low, high = whole_number(int(match[1])), whole_number(int(match[2] or match[1]))
         if low > high:
-            raise Mistake(f"{quoted(part)} is empty; put the smaller number first")
+            raise Mistake("{text} is empty; put the smaller number first", text=quoted(part))
         domain.append((low, high))
     return domain
 
 
 class Notation:
+    """Reads the short texts in a problem file: sums such as `2*x + 1`, and comparisons."""
+
     def __init__(self, variables: dict[str, Domain]) -> None:
         self._ends = {name: (min(domain)[0], max(high for _, high in domain)) for name, domain in variables.items()}
         self._spellings = {_plain(name): name for name in variables}
 
     def variable(self, value: object) -> str:
         if (name := _plain(value)) not in self._spellings:
-            raise Mistake(Message("{value} is not among the variables", value=quoted(value)))
+            raise Mistake("{text} is not among the variables", text=quoted(value))
         return self._spellings[name]
 
     def sum(self, value: object) -> Sum:
@@ -244,7 +263,7 @@ class Notation:
     def single(self, value: object) -> Sum:
         """What CP-SAT calls affine."""
         if len((found := self.sum(value)).terms) > 1:
-            raise Mistake(f"{quoted(value)} may name only one variable; give the sum a variable of its own")
+            raise Mistake("{text} may name only one variable; give the sum a variable of its own", text=quoted(value))
         return found
 
     def comparison(self, value: object) -> Comparison:
@@ -253,10 +272,10 @@ class Notation:
         if literal := re.fullmatch(rf"(not )?({NAME})", text):
             low, high = self._ends[name := self.variable(literal[2])]
             if low < 0 or high > 1:
-                raise Mistake(f"`{name}` is no bool; compare it, as in `{name} >= 1`")
+                raise Mistake("`{name}` is no bool; compare it, as in `{name} >= 1`", name=name)
             return Comparison(Sum({name: 1}, 0 if literal[1] else -1), "==")
         if len(parts := _SIGN.split(text)) != 3:
-            raise Mistake(f"{quoted(value)} needs exactly one of ==, !=, <=, >=, < and >")
+            raise Mistake("{text} needs exactly one of ==, !=, <=, >=, < and >", text=quoted(value))
         return Comparison(self._difference(parts[0], parts[2]), "==" if parts[1] == "=" else parts[1])
 
     def span(self, total: Sum) -> tuple[int, int]:
@@ -268,13 +287,18 @@ class Notation:
         terms: dict[str, int] = {}
         constant = reach = 0
         for side, text in ((1, left.strip()), (-1, right.strip())):
-            at = 0
-            while at < len(text) or not at:
-                if not (term := _TERM.match(text, at)):
-                    rest = quoted(text[at:]) if text else "an empty sum"
-                    raise Mistake(f"cannot read {rest}; write whole numbers and variables, as in `2*x - y + 3`")
+            position = 0
+            while position < len(text) or not position:
+                if not (term := _TERM.match(text, position)):
+                    rest = quoted(text[position:]) if text else Message("an empty sum")
+                    raise Mistake(
+                        "cannot read {rest}; write whole numbers and variables, as in `2*x - y + 3`", rest=rest
+                    )
                 signs, before, name, after, number = term.groups()
-                factor, at = side * (-1) ** signs.count("-") * int(before or number or 1) * int(after or 1), term.end()
+                factor, position = (
+                    side * (-1) ** signs.count("-") * int(before or number or 1) * int(after or 1),
+                    term.end(),
+                )
                 if name:
                     name = self.variable(name)
                     terms[name] = terms.get(name, 0) + factor
@@ -282,13 +306,15 @@ class Notation:
                     constant += factor
                 reach += abs(factor) * (max(1, *map(abs, self._ends[name])) if name else 1)
         if reach > MAX_SUM:
-            raise Mistake(f"its terms could add up to more than {MAX_SUM:,}; narrow the domains, or use a larger unit")
+            raise Mistake(
+                "its terms could add up to more than {limit:,}; narrow the domains, or use a larger unit", limit=MAX_SUM
+            )
         return Sum({name: factor for name, factor in terms.items() if factor}, constant)
 
 
 def _plain(value: object) -> str:
     """As a Chinese keyboard or a word processor may have typed it, too."""
     if type(value) not in (str, int):
-        raise Mistake(f"{quoted(value)} is neither text nor a whole number")
+        raise Mistake("{text} is neither text nor a whole number", text=quoted(value))
     wide = re.sub("[！-～]", lambda match: normalize("NFKC", match[0]), normalize("NFC", str(value)))
     return " ".join(wide.translate(_ALSO_TYPED).split())

@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from ortools.sat.python import cp_model
 
 from ....core.errors import WorkflowError
-from ....core.records import Json
-from .model import MAX_VALUE, AllDifferent, Clause, Comparison, Constraint, Interval, NoOverlap, Puzzle, Sum, Table
+from .model import (
+    MAX_VALUE,
+    AllDifferent,
+    Answer,
+    Clause,
+    Comparison,
+    Constraint,
+    Interval,
+    NoOverlap,
+    Puzzle,
+    Status,
+    Sum,
+    Table,
+)
 
 # Fixed, since it shapes the search. On 2 cores, 1 worker never bettered a draft of 200 tasks, and 8 gained nothing.
 _WORKERS = 2
@@ -22,8 +36,8 @@ _DIFFERENCES = {
 }
 
 
-def run(model: cp_model.CpModel, seconds: float) -> tuple[str, cp_model.CpSolver]:
-    """`optimal`, `feasible`, `infeasible` or `unknown`, and the solver that holds the values."""
+def run(model: cp_model.CpModel, seconds: float) -> tuple[Status, cp_model.CpSolver]:
+    """How the search ended, and the solver that holds the values."""
     solver = cp_model.CpSolver()
     solver.parameters.max_time_in_seconds = seconds
     # Strategies take turns instead of racing, so a search that ends in time always ends on the same answer.
@@ -32,23 +46,22 @@ def run(model: cp_model.CpModel, seconds: float) -> tuple[str, cp_model.CpSolver
     status = solver.status_name(solver.solve(model)).lower()
     if status == "model_invalid":
         raise WorkflowError(
-            "solver-refused", "CP-SAT refused it: {solver:.300}", "use smaller numbers", solver=solver.solution_info()
+            "solver-refused", "CP-SAT refused it: {why:.300}", "use smaller numbers", why=solver.solution_info()
         )
     # CP-SAT also calls an answer optimal when there is nothing to optimise.
-    return "feasible" if status == "optimal" and not model.has_objective() else status, solver
+    return "feasible" if status == "optimal" and not model.has_objective() else cast(Status, status), solver
 
 
-def search(puzzle: Puzzle, seconds: float) -> Json:
+def search(puzzle: Puzzle, seconds: float) -> Answer:
     """What the solver says, as yet unchecked."""
     encoding = _Encoding(puzzle)
     status, solver = run(encoding.model, seconds)
-    answer: Json = {"status": status, "values": None, "objective": None, "bound": None}
+    values = objective = bound = None
     if status in ("optimal", "feasible"):
-        answer["values"] = {name: solver.value(variable) for name, variable in encoding.variables.items()}
+        values = {name: solver.value(variable) for name, variable in encoding.variables.items()}
         if puzzle.objective:
-            answer["objective"] = solver.value(encoding.expression(puzzle.objective))
-            answer["bound"] = round(solver.best_objective_bound)
-    return answer
+            objective, bound = solver.value(encoding.expression(puzzle.objective)), round(solver.best_objective_bound)
+    return Answer(status, values, objective, bound, checked=False)
 
 
 class _Encoding:

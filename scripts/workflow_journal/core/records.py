@@ -36,17 +36,6 @@ else:
         def __getnewargs__(self):
             return tuple(self)
 
-        # SHIM-BEGIN
-        def __getitem__(self, key):
-            return getattr(self, key) if isinstance(key, str) else tuple.__getitem__(self, key)
-
-        def get(self, key, default=None):
-            return plain(self).get(key, default)
-
-        def keys(self):
-            return plain(self).keys()
-
-        # SHIM-END
         def _asdict(self):
             return dict(zip(self._fields, self, strict=True))
 

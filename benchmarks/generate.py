@@ -16,8 +16,7 @@ from workflow_journal.maintenance import init as create
 from workflow_journal.phases import items
 from workflow_journal.phases.operations import close_phase
 from workflow_journal.store.project import Project
-from workflow_journal.store.transaction import Transaction
-from workflow_journal.store.write import write
+from workflow_journal.store.transaction import Transaction, write
 from workflow_journal.tasks import rules as tasks
 
 WORDS = {

@@ -17,7 +17,7 @@ from timing import REPOSITORY, print_table
 sys.path.insert(0, str(REPOSITORY / "scripts"))
 
 from workflow_journal.store.project import Project
-from workflow_journal.store.write import write
+from workflow_journal.store.transaction import write
 from workflow_journal.tasks.rules import add
 from workflow_journal.workspace.layout import find_workspace
 

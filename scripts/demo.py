@@ -20,7 +20,7 @@ from statistics import fmean
 
 from PIL import Image, ImageDraw, ImageFont
 
-from workflow_journal.frontends.terminal import use_utf8
+from workflow_journal.frontends.cli import use_utf8
 
 SCRIPTS = Path(__file__).resolve().parent
 PROJECT, MARKER = "campus-energy", ".made-by-the-demo"

@@ -1,5 +1,5 @@
 """`workflow rebuild`, with the project's path as an optional first argument."""
 
-from workflow_journal.frontends.cli import run
+from workflow_journal.__main__ import run
 
 run("rebuild")

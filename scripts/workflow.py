@@ -1,5 +1,5 @@
 """Every command, from a bare clone."""
 
-from workflow_journal.frontends.cli import run
+from workflow_journal.__main__ import run
 
 run()

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from support import SCRIPTS, Cli
 from workflow_journal.journal.parser import parse
 from workflow_journal.store.project import Project
-from workflow_journal.store.write import write
+from workflow_journal.store.transaction import write
 from workflow_journal.tasks import rules as tasks
 from workflow_journal.workspace.layout import find_workspace
 

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from workflow_journal.core.language import language
+from workflow_journal.core.text import language
 from workflow_journal.events import model as history
 from workflow_journal.journal.entry import Entry
-from workflow_journal.journal.writer import join, write_entry
+from workflow_journal.journal.markup import join, write_entry
 from workflow_journal.store.cache import Cache
 from workflow_journal.store.catch_up import catch_up
 from workflow_journal.store.search import search

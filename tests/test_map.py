@@ -1,6 +1,6 @@
 import pytest
 
-from workflow_journal.brief.symbols import read_source
+from workflow_journal.brief.map import read_source
 from workflow_journal.brief.tokens import estimate
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deck_support import DRAFT, Deck, save_picture, words
-from workflow_journal.core.language import language
+from workflow_journal.core.text import language
 from workflow_journal.features.deck.draft.reader import read_draft
 from workflow_journal.features.deck.draft.writer import write_draft
 from workflow_journal.features.deck.metrics import quantity, read_metrics

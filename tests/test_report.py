@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from support import REPOSITORY
-from workflow_journal.core.language import language
+from workflow_journal.core.text import language
 from workflow_journal.features.report import contents
 from workflow_journal.frontends.cli import main
 

@@ -10,7 +10,7 @@ from workflow_journal.features.schedule.model import Job, Slot, Work, length_of,
 from workflow_journal.features.schedule.plans import draft, simple_bound
 from workflow_journal.features.schedule.search import improve
 from workflow_journal.store.project import Project
-from workflow_journal.store.write import write
+from workflow_journal.store.transaction import write
 from workflow_journal.tasks.model import task_id
 from workflow_journal.tasks.rules import add as add_task
 from workflow_journal.tasks.rules import block

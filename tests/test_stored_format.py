@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from workflow_journal.journal.stamp import digest
+from workflow_journal.journal.markup import digest
 
 
 @pytest.mark.parametrize("lang", ["en", "zh-TW"])

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from workflow_journal.core.language import codes, language
+from workflow_journal.core.text import codes, language
 from workflow_journal.journal.entry import Entry
 from workflow_journal.journal.event import PROSE_FIELDS
 from workflow_journal.journal.kinds import EVENT, MARKS
+from workflow_journal.journal.markup import join, write_entry
 from workflow_journal.journal.merge import merge, see_through_conflicts
 from workflow_journal.journal.parser import parse
-from workflow_journal.journal.writer import join, write_entry
 
 TIME = "2027-01-02T09:45:12+08:00"
 STAMP = f"<!-- wf abcdefghjk 9 {TIME} p1 n7 00000000 -->"

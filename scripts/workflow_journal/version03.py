@@ -6,7 +6,7 @@ import os
 import re
 
 from .core.files import read_bytes
-from .core.language import codes, language, spellings
+from .core.text import codes, language, spellings
 
 OLDEST_FOLDERS = ("_workflow", "_internal_experiments")  # Earlier versions kept their files there.
 

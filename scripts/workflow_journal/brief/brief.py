@@ -5,30 +5,23 @@ from __future__ import annotations
 from collections import Counter
 
 from ..changes import drift
+from ..changes.tree import Status, start_status
 from ..changes.unlogged import changes_if_known
 from ..commands.operation import operation
 from ..commands.options import MODEL, agent_option
-from ..commands.reply import (
-    CLIPPED,
-    LIST_BYTES,
-    Reply,
-    Shape,
-    clipped,
-)
+from ..commands.reply import CLIPPED, LIST_BYTES, Reply, Shape, clipped
 from ..core.records import Json, Record
 from ..core.registry import contributions
 from ..core.text import command_line, one_line
 from ..events import model as history
 from ..events.model import EVENT_SHAPE
 from ..events.stale import RECENT_FILES, freshness
-from ..events.text import event_line
 from ..phases import model as phases
 from ..phases.model import Phase
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
-from ..tasks.model import TASK
-from ..tasks.text import task_detail, task_line
+from ..tasks.model import TASK, task_detail, task_line
 
 BUDGET = 1000
 _LINE_BUDGETS = (400, 240, 160, 120)  # Lines are shortened this far before any is dropped.
@@ -71,7 +64,7 @@ class _Line(Record):
 def brief(project: Project, model: str | None, agent: str | None) -> Reply:
     def query(state: State) -> Reply:
         compared = drift.compare(project, state, project.model_at_work(model))
-        facts = _facts(project, state, agent, compared["drift"])
+        facts = _facts(project, state, agent, compared["drift"], status)
         unlisted = Counter({kind: len(phases.items(state, kind)) for kind in ("question", "note")})
         unlisted["task list"] = state.open_task_count() - len(facts["tasks"])
         if facts["changes"] > 3:
@@ -79,16 +72,23 @@ def brief(project: Project, model: str | None, agent: str | None) -> Reply:
         text = _fitted(project, _lines(project, facts, compared), unlisted)
         return Reply(clipped(facts, LIST_BYTES - 1) if project.context.as_json else facts, text)
 
-    return project.read(query)
+    status = start_status(project)
+    try:
+        return project.read(query)
+    finally:
+        status()
 
 
-def _facts(project: Project, state: State, agent: str | None, has_drifted: bool) -> Json:
-    phase, changes = phases.phase(state), changes_if_known(project, state)
+def _facts(project: Project, state: State, agent: str | None, has_drifted: bool, status: Status) -> Json:
+    phase = phases.phase(state)
     with freshness(project, state) as fresh:
         events = [fresh.event(n) for n in history.latest_in_force(state, 3)]
-        stale = fresh.results(also=(changes.modified + changes.deleted)[:RECENT_FILES])
+        stale = fresh.results()
+        changes = changes_if_known(project, state, status)  # As late as can be, so that git has finished.
+        if also := (changes.modified + changes.deleted)[:RECENT_FILES]:
+            stale = fresh.results(also)
     doing = tasks.with_status(state, "doing", _CANDIDATES)
-    for annotate in contributions("tasks_in_progress") if doing else ():
+    for annotate in contributions("tasks_in_progress") if any(task.owner for task in doing) else ():
         doing = annotate(project, state, doing)
     # A task whose lease has expired is on offer again, and is listed among those in progress already.
     offered = [task for task in tasks.offered(project, state, 3, agent) if task.status == "todo"]
@@ -138,7 +138,7 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
             detail = task_detail(task, say)
             lines.append(_Line(rank + 10 * i, "task list", label + colon + task_line(task), detail and f" ({detail})"))
     for i, event in enumerate(reversed(facts["events"])):
-        lines.append(_Line(5 + 7 * i, "events", event_line(event), event.lesson and f" — {event.lesson}"))
+        lines.append(_Line(5 + 7 * i, "events", event.line(), event.lesson and f" — {event.lesson}"))
     for i, result in enumerate(facts["stale"]):
         text = say(
             "Stale: #{ref} may no longer hold; {files} changed", ref=result["ref"], files=", ".join(result["files"])

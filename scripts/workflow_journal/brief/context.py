@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ..commands.operation import operation
 from ..commands.options import COUNT, REF, WORDS, argument, option
-from ..commands.reply import (
-    Reply,
-)
+from ..commands.reply import Reply
+from ..core.files import bundled, names_in, read_bytes
 from ..core.registry import contributions
 from ..core.text import clip
 from ..events import model as history
@@ -18,20 +19,34 @@ from ..events.text import headline, hit
 from ..journal.event import Event
 from ..phases import model as phases
 from ..store.cache import State
+from ..store.index import with_bigrams
 from ..store.project import Project
 from ..store.search import loosely, notes, search
 from ..tasks import model as tasks
-from ..tasks.model import Task
-from ..tasks.text import task_summary
+from ..tasks.model import Task, task_summary
 from ..workspace.paths import stored_path
 from .map import outline
-from .playbooks import fitting_playbook, fitting_skill
 from .tokens import estimate
 
 DEFAULT_BUDGET = 1000
 _CANDIDATES, _SEEDS = 60, 3
 # What each kind of evidence is worth for its best event. The nth best gets 3 / (n + 2) of that.
 _LINKED, _NAMED, _WORDED, _NEARBY, _RECENT = 1.2, 1.0, 1.0, 0.2, 0.1
+
+# The first that fits is chosen. Whoever can ask has a journal already, so bootstrap.md never does.
+_CUES = {
+    "present": r"\b(slides?|deck|presentation|pptx?|powerpoint)\b|簡報|投影片",
+    "handoff": r"\bhand[ -]?(off|over)\b|交接",
+    "harvest": r"\b(harvest|retrospective|wrap up|(close|end|summari[sz]e) (the )?phase)\b|總結|回顧",
+    "explore": (
+        r"\b(why|investigat|explor|diagnos|debug|research|experiment|compar|find out|try\b)"
+        r"|為什麼|為何|調查|探索|研究|比較|原因"
+    ),
+    "build": r"\b(add|build|implement|fix|write|refactor|migrate)\b|實作|新增|修正|重構",
+}
+_SKILL_FOLDERS = ("skills", ".claude/skills", ".agents/skills")
+_SAYS_NOTHING = r".|[a-z]{2}|the|and|for|when|with|that|this|from|into|(use|user|want|ask|skill|file)s?"
+_WORDS_IN_COMMON = 2
 
 
 @operation(
@@ -133,3 +148,32 @@ def _ranked(
     if not (words.strip() or task or file):
         vote(history.latest_in_force(state, _CANDIDATES)[::-1], _RECENT)
     return best(_CANDIDATES)
+
+
+def fitting_playbook(topic: str, is_task: bool) -> str | None:
+    cued = (name for name, cues in _CUES.items() if re.search(cues, topic.lower()))
+    name = next(cued, "build" if is_task else None)
+    return name and f"workflows/{name}.md"
+
+
+def fitting_skill(root: str, topic: str) -> str | None:
+    """Among the project's and ours, the one whose name and description share most words with the topic."""
+    wanted, scores = _words(topic), dict[str, int]()
+    places = [(os.path.join(root, folder), folder) for folder in _SKILL_FOLDERS] + [(bundled("skills"), "skills")]
+    for place, folder in places if wanted else ():
+        for name in names_in(place):
+            page = os.path.join(place, name, "SKILL.md")
+            if name != "workflow" and name.isprintable() and os.path.isfile(page):
+                shared = len(wanted & _words(_description(page))) + len(wanted & _words(name))
+                scores.setdefault(f"{folder}/{name}/SKILL.md", shared)
+    return max((path for path in scores if scores[path] >= _WORDS_IN_COMMON), key=scores.__getitem__, default=None)
+
+
+def _description(page: str) -> str:
+    found = re.search(r"(?m)^description:(.*(\n[ \t].*)*)", read_bytes(page).decode(errors="replace"))
+    return found[1] if found else ""
+
+
+def _words(text: str) -> set[str]:
+    words = re.findall(r"[^\W_]+", with_bigrams(text.lower()))
+    return {word.removesuffix("s") for word in words if not re.fullmatch(_SAYS_NOTHING, word)}

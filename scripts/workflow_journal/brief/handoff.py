@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from ..commands.operation import operation
-from ..commands.reply import (
-    LIST_BYTES,
-    Reply,
-)
+from ..commands.reply import LIST_BYTES, Reply
 from ..core.registry import contributions
 from ..core.text import clip
 from ..events import model as history
@@ -17,7 +14,7 @@ from ..projections.pages import HEADINGS
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
-from ..tasks.text import task_summary
+from ..tasks.model import task_summary
 
 _HOW_TO_LOG = 'log "TITLE" --cause "WHY" --action "WHAT WAS DONE" --verdict PASS --model YOUR_MODEL'
 _MOST = 10  # Of each list. Fewer, until the page fits.

@@ -6,19 +6,11 @@ import os
 
 from ..commands.operation import operation
 from ..commands.options import ALL
-from ..commands.reply import (
-    TIME,
-    Reply,
-    Shape,
-    View,
-    bounded,
-    listing,
-)
+from ..commands.reply import TIME, Reply, Shape, View, bounded, listing
 from ..core.errors import WorkflowError
 from ..core.files import names_in, signature
-from ..core.language import Language
 from ..core.records import Json
-from ..core.text import Message, clip
+from ..core.text import Language, Message, clip
 from ..events import model as history
 from ..phases import model as phases
 from ..store.cache import State

@@ -7,9 +7,7 @@ import os
 
 from ..commands.operation import operation
 from ..commands.options import COUNT, option
-from ..commands.reply import (
-    Reply,
-)
+from ..commands.reply import Reply
 from ..core.context import Context
 from ..core.errors import BadInput
 from ..core.files import read_bytes, relative

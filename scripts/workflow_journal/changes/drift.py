@@ -1,22 +1,21 @@
-"""Which model the work in hand calls for, and whether that one is at work."""
+"""Whether the model at work is the one that the work calls for."""
 
 from __future__ import annotations
 
 import re
 
-from ..core.errors import BadInput
-from ..core.records import Json, Record
+from ..core.records import Json
 from ..events import model as history
 from ..journal import kinds
-from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
-from ..tasks import model as tasks
+from ..tasks.model import suggestion
 from ..workspace.settings import TIERS, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..store.transaction import Transaction
+
 
 _NO_FIXED_MODEL = ("", "human", "unknown", "default", "auto", "best", "opusplan")
 # Context size, cloud region and vendor, release date, Bedrock version, and Cursor's effort.
@@ -26,47 +25,12 @@ _PACKAGING = (
 )
 
 
-class Suggestion(Record):
-    model: str
-    tier: str | None = None  # Any model of this tier will do. None where one model is pinned.
-    task: str | None = None
-
-
-def suggestion(settings: Settings, state: State) -> Suggestion | None:
-    if pinned := state.fact(kinds.MODEL_PINNED):
-        return Suggestion(pinned)
-    task = tasks.in_hand(state)
-    if not task or not task.criticality:
-        return None
-    tier = tier_for(settings, state, task.criticality)
-    models = settings.value("models", tier)
-    return Suggestion(models[0], tier, task.ref) if models else None
-
-
 def record_models(tx: Transaction, in_use: str | None, next_model: str | None) -> None:
     if in_use is not None and in_use != (history.model_in_use(tx.state) or ""):
         tx.mark(kinds.MODEL_USED, in_use)
     pin = "" if next_model == "auto" else next_model
     if pin is not None and pin != tx.state.fact(kinds.MODEL_PINNED):
         tx.mark(kinds.MODEL_PINNED, pin)
-
-
-def tier_for(settings: Settings, state: State, criticality: str) -> str:
-    """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
-    phase = phases.phase(state)
-    rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
-    names = (phase.name.casefold(), str(phase.number), "default")
-    chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
-    tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
-    if tier not in TIERS:
-        raise BadInput(
-            "bad-settings",
-            "workflow.toml: [policy] names no tier `{tier}`",
-            "use {tiers}",
-            tier=tier,
-            tiers=", ".join(TIERS),
-        )
-    return tier
 
 
 def normalise(model: str | None) -> str | None:

@@ -6,14 +6,7 @@ from collections.abc import Iterator
 
 from ..commands.operation import operation
 from ..commands.options import ALL, FILES, MODEL, option
-from ..commands.reply import (
-    LIST_BYTES,
-    Reply,
-    Shape,
-    View,
-    bounded,
-    listing,
-)
+from ..commands.reply import LIST_BYTES, Reply, Shape, View, bounded, listing
 from ..core.records import Json
 from ..store.project import Project
 from ..workspace.paths import named_files, stored_path

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..core.errors import WorkflowError
 from ..store.project import Project
-from ..workspace.git import Repository, config_version, git
+from ..workspace.git import Repository, git, git_in_background
 from ..workspace.ignore import is_temporary, rules_outside_git
 from ..workspace.paths import version_of
 from ..workspace.snapshot import Snapshot
 
+Status = Callable[[], bytes | None]
 MAX_FILES = 300_000
 _COMMITS_FOLLOWED, _PATHS_FOLLOWED = 100, 5000
 
@@ -21,7 +22,7 @@ def repository_of(project: Project) -> Repository | None:
     repository, root = project.repository, project.workspace.root
     if repository is None or repository.top == root:
         return repository
-    ignored = project.memo.get("ignored", config_version(repository), lambda: bool(git(root, "check-ignore", ".")))
+    ignored = project.memo.get("ignored", project.git_config_version, lambda: bool(git(root, "check-ignore", ".")))
     return None if ignored or len(repository.top) > len(root) else repository
 
 
@@ -58,11 +59,17 @@ def walk(project: Project) -> Iterator[tuple[str, str]]:
                 continue  # It vanished as we looked.
 
 
-def git_status(project: Project, repository: Repository) -> tuple[str, dict[str, str]] | None:
-    """HEAD, and each file that differs from it with its blob there, if any. None if git cannot say."""
+def start_status(project: Project) -> Status:
+    """A caller that has other work starts this first, since git then runs beside it."""
+    if not repository_of(project):
+        return lambda: None
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all")
-    root = project.workspace.root
-    output = git(root, "status", *options, "--untracked-files=all", "--", ".")
+    return git_in_background(project.workspace.root, "status", *options, "--untracked-files=all", "--", ".")
+
+
+def git_status(project: Project, repository: Repository, status: Status) -> tuple[str, dict[str, str]] | None:
+    """HEAD, and each file that differs from it with its blob there, if any. None if git cannot say."""
+    root, output = project.workspace.root, status()
     if output is None:
         return None
     # A merge that waits for its commit has staged what it brought.

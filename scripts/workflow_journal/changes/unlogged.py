@@ -35,10 +35,12 @@ class Changes(Record):
         return dict(sorted(kinds.items()))
 
 
-def unlogged_changes(project: Project, state: State, *, renames: bool = True) -> Changes:
+def unlogged_changes(
+    project: Project, state: State, *, renames: bool = True, status: tree.Status | None = None
+) -> Changes:
     """Looking leaves the list as it is."""
     snapshot, root = Snapshot(project), project.workspace.root
-    candidates = _in_git(project, snapshot)
+    candidates = _in_git(project, snapshot, status or tree.start_status(project))
     if candidates is None:
         candidates = _outside_git(project, snapshot)
     changes, earlier = Changes([], [], [], {}), {}
@@ -81,20 +83,20 @@ def take_baseline(project: Project) -> None:
         project.read(lambda state: changes_if_known(project, state))
 
 
-def changes_if_known(project: Project, state: State) -> Changes:
+def changes_if_known(project: Project, state: State, status: tree.Status | None = None) -> Changes:
     """For callers whose own job must go on when the tree cannot be scanned."""
     try:
-        return unlogged_changes(project, state, renames=False)
+        return unlogged_changes(project, state, renames=False, status=status)
     except (WorkflowError, ImportError) as error:
         cause = missing_library(error) if isinstance(error, ImportError) else error
         project.notify(Message("changed files were not looked for: {error}", error=cause))
         return Changes([], [], [], {})
 
 
-def _in_git(project: Project, snapshot: Snapshot) -> dict[str, str] | None:
+def _in_git(project: Project, snapshot: Snapshot, started: tree.Status) -> dict[str, str] | None:
     """Each path that may have changed, and its blob in the baseline."""
     repository = tree.repository_of(project)
-    status = repository and tree.git_status(project, repository)
+    status = repository and tree.git_status(project, repository, started)
     if not repository or not status:
         return None
     head, candidates = status

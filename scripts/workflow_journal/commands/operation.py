@@ -8,9 +8,8 @@ from contextlib import suppress
 from ..core import registry
 from ..core.context import Context
 from ..core.errors import BadInput, WorkflowError, did_you_mean, missing_library
-from ..core.language import language, users_code
 from ..core.records import Json, Record, plain
-from ..core.text import Message, reason
+from ..core.text import Message, language, reason, users_code
 from ..store.project import Project
 from ..workspace.layout import find_workspace
 from .options import ALL, REF, Option, Repeated

@@ -6,8 +6,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 
 from ..core.errors import Problem
-from ..core.language import Language
 from ..core.records import Json, Record, plain
+from ..core.text import Language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from .language import Language
+from .text import Language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,9 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 
 from .errors import BadInput
+from .files import read_bytes
 
 # What our users' editors save, each with a handicap: a short note reads about as well in several of them.
 _LEGACY = {"utf_32": 0, "utf_16": 0, "cp950": 0, "gb18030": 0.03, "cp1252": 0.2, "utf_16_le": 0.3, "utf_16_be": 0.3}
+
+
+def read_any_text(path: str) -> str:
+    """A file that a person saved, in whichever encoding, with LF line ends."""
+
+    return decode_text(read_bytes(path), path)
 
 
 def decode_text(content: bytes, name: str) -> str:

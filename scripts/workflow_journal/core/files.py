@@ -8,13 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    T = TypeVar("T")
-
-
 # Editors, indexers and virus scanners on Windows hold a file open for a moment.
 _REPLACE_WAITS = (0.01, 0.05, 0.2, 0.5)
 
@@ -33,13 +26,6 @@ def read_bytes(path: str) -> bytes:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return b""
-
-
-def read_any_text(path: str) -> str:
-    """A file that a person saved, in whichever encoding, with LF line ends."""
-    from .encoding import decode_text
-
-    return decode_text(read_bytes(path), path)
 
 
 def relative(path: str, start: str) -> str:

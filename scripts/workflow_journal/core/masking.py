@@ -46,6 +46,7 @@ _SHAPES = (
     ("a bearer token", ("bearer ",), r"(?i:bearer) (?=[A-Za-z_.~+/-]{0,80}\d)([\w.~+/-]{20,}=*)"),
     ("a Basic credential", ("authorization",), r"(?i:authorization: basic) ([A-Za-z0-9+/]{8,}=*)"),
 )
+_SHAPE_BY_SIGN = {sign: (kind, pattern) for kind, signs, pattern in _SHAPES for sign in signs}
 # A secret starts a word, or follows a colour code, a `\n` spelled out, or a `%3D`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\dm)|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _URL_PASSWORDS = (
@@ -58,9 +59,8 @@ _URL_PASSWORDS = (
 def mask(text: str) -> tuple[str, list[str]]:
     """The text without its secrets, and what kinds they were."""
     lower = text.lower()
-    patterns = [
-        (kind, f"{_START}(?:{pattern})") for kind, signs, pattern in _SHAPES if any(sign in lower for sign in signs)
-    ]
+    likely = dict.fromkeys([_SHAPE_BY_SIGN[sign] for sign in _SHAPE_BY_SIGN if sign in lower])
+    patterns = [(kind, f"{_START}(?:{pattern})") for kind, pattern in likely]
     if "://" in text:
         patterns += [("a password in a URL", pattern) for pattern in _URL_PASSWORDS]
     kinds = []

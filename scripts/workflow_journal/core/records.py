@@ -26,11 +26,10 @@ else:
 
         def __new__(cls, *values, **named):
             if named or len(values) != len(cls._fields):
-                values += tuple(
-                    named.pop(n) if n in named else cls._field_defaults[n] for n in cls._fields[len(values) :]
-                )
-            if named or len(values) != len(cls._fields):
-                raise TypeError(f"{cls.__name__} takes {cls._fields}")
+                rest, known = cls._fields[len(values) :], cls._field_defaults | named
+                if len(values) > len(cls._fields) or named.keys() - rest or not known.keys() >= set(rest):
+                    raise TypeError(f"{cls.__name__} takes {cls._fields}")
+                values += tuple(map(known.__getitem__, rest))
             return tuple.__new__(cls, values)
 
         def __getnewargs__(self):

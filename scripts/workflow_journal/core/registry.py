@@ -50,6 +50,7 @@ TOPICS: dict[str, dict[tuple[str, ...], str]] = {
     "commands": {("help", "completion"): "frontends.help"},
 }
 COMMANDS = {name: module for topic in TOPICS.values() for names, module in topic.items() for name in names}
+GROUPS = {name.partition(" ")[0] for name in COMMANDS if " " in name}
 DAILY = ("init", "brief", "log", "task add", "task next", "task start", "task done", "search", "deck")
 
 # The MCP tools. Agents pay for every word of `about` in every session, so the words are few.

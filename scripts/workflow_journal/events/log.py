@@ -34,13 +34,11 @@ from ..journal.event import FIELDS, Event, Field
 from ..journal.spelling import read_tags, read_verdict
 from ..store.index import wording_of
 from ..store.project import Project
-from ..store.transaction import Transaction
-from ..store.write import write
+from ..store.transaction import Transaction, write
 from ..tasks import model as tasks
 from ..workspace.paths import ABSENT, FileState, file_state, folder_states, named_files, note_files, stored_path, within
 from . import model as history
 from .model import EVENT_SHAPE
-from .text import event_line
 
 _OWN_OPTIONS: dict[str, Json] = {
     "task": {"metavar": "REF"},
@@ -105,7 +103,7 @@ def log(
         if run:
             return _log_run(project, fields, model, run, inputs or {})
         [event] = _save(project, [fields], model)
-        return Reply({"event": event}, say("Logged {event}", event=event_line(event)))
+        return Reply({"event": event}, say("Logged {event}", event=event.line()))
     if run or any(fields.values()) or (from_file and events):
         raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
     from .batch_file import read_batch
@@ -126,7 +124,7 @@ def _log_run(project: Project, fields: Json, model: str | None, name: str, input
     receipt = ran.data["receipt"]
     fields |= {"verdict": receipt["verdict"], "verify": fields["verify"] or f"`{name}`: {ending}"}
     [event] = _save(project, [fields], model, links={"receipt": receipt["id"]})
-    logged = project.say("Logged {event}", event=event_line(event))
+    logged = project.say("Logged {event}", event=event.line())
     return Reply({"event": event, **ran.data}, f"{ran.text}\n{logged}", ran.exit_code)
 
 
@@ -148,7 +146,7 @@ def retract(project: Project, ref: str, reason: str) -> Reply:
 
     id = write(project, decide)
     event = project.read(lambda state: history.with_id(state, id))
-    return Reply({"event": event, "events": [event]}, project.say("Retracted {event}", event=event_line(event)))
+    return Reply({"event": event, "events": [event]}, project.say("Retracted {event}", event=event.line()))
 
 
 def log_events(
@@ -181,7 +179,7 @@ def _save(
         return ids
 
     ids = write(project, decide)
-    return project.read(lambda state: [history.with_id(state, id) for id in ids])
+    return project.read(lambda state: [history.with_id(state, id) for id in ids], edits=False)
 
 
 def _read_request(request: Mapping[str, object]) -> Json:

@@ -16,8 +16,7 @@ from ..journal.spelling import read_tags, read_time, read_verdict
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
-from ..tasks.model import TASK
-from ..tasks.text import task_summary
+from ..tasks.model import TASK, task_summary
 from ..workspace.paths import stored_path
 from . import model as history
 from .model import EVENT_SHAPE

@@ -30,7 +30,7 @@ def freshness(project: Project, state: State) -> Iterator[Freshness]:
 class Freshness:
     def __init__(self, project: Project, state: State, seen: dict[str, FileState]) -> None:
         self._project, self._state, self._seen = project, state, seen
-        self._root = project.workspace.root
+        self._root = os.path.join(project.workspace.root, "")
 
     @cached_property
     def _snapshot(self) -> Snapshot:
@@ -57,12 +57,15 @@ class Freshness:
 
     def differs(self, path: str, content: str | None) -> bool:
         """A typed event has no fingerprints, and a journal has no say over files outside the project."""
-        if not content or os.path.isabs(path) or ".." in path.split("/") or self._project.workspace.owns(path):
+        if not content or os.path.isabs(path) or (".." in path and ".." in path.split("/")):
             return False
-        now = version(os.path.join(self._root, path))
+        full = self._root + path
+        now = version(full)
+        if (not now and content == ABSENT) or self._project.workspace.owns(path):
+            return False
         if not now:
-            return content != ABSENT
-        if self._seen.get(path, ("",))[0] != now or os.path.islink(os.path.join(self._root, path)):
+            return True
+        if self._seen.get(path, ("",))[0] != now or os.path.islink(full):
             self._seen.pop(path, None)
             self._seen[path] = file_state(self._root, path)
         if content.startswith(SAMPLED):

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from ..core.language import Language
-from ..core.text import LINE_LENGTH, clip, minute
+from ..core.text import Language, clip, minute
 from ..journal.event import FIELD_LABELS, Event
 
 HIT_LENGTH = 200
-
-
-def event_line(event: Event, length: int = LINE_LENGTH) -> str:
-    ref = event.ref if event.number is None or event.project else f"#{event.ref}"
-    return " ".join(filter(None, (ref, event.verdict, clip(event.title, length))))
 
 
 def withdrawal(event: Event, say: Language) -> str:
@@ -28,7 +22,7 @@ def staleness(event: Event, say: Language) -> str:
 
 def headline(event: Event, say: Language) -> str:
     remarks = "; ".join(filter(None, (minute(event.time)[:10], withdrawal(event, say) or staleness(event, say))))
-    return event_line(event, HIT_LENGTH) + (f" ({remarks})" if remarks else "")
+    return event.line(HIT_LENGTH) + (f" ({remarks})" if remarks else "")
 
 
 def hit(event: Event, say: Language) -> str:
@@ -52,7 +46,7 @@ def in_full(event: Event, say: Language, retraction_reason: str = "") -> str:
     about = (minute(event.time), say("Phase {number}", number=event.phase), event.author)
     withdrawn = withdrawal(event, say) or staleness(event, say)
     lines = [
-        event_line(event, len(event.title)),
+        event.line(len(event.title)),
         " · ".join(filter(None, about)),
         withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event.title) else ""),
         *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),

@@ -2,39 +2,38 @@
 
 from __future__ import annotations
 
-import gc
+import io
 import os
+import re
 import sys
+from contextlib import suppress
 
 from ..commands.operation import explained, find_operation, invoke
-from ..commands.reply import Reply
-from ..core.context import Context
+from ..commands.reply import Reply, to_json
+from ..core.context import Context, Progress
 from ..core.errors import WorkflowError
 from ..core.registry import COMMANDS
-from ..core.text import command_line
-from . import terminal
+from ..core.text import Language, command_line
 from .words import read_words, split_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from typing import TextIO
 
 
-def run(command: str | None = None) -> NoReturn:
-    """A script that stands for one `command` takes the project's path first, as version 0.3's did."""
-    gc.set_threshold(100_000)  # Most commands end before a collection would pay for itself.
-    words = sys.argv[1:]
-    if command:
-        has_path = command.split()[0] != "init" and words and os.path.isdir(words[0])
-        words = ["-C", words[0], *command.split(), *words[1:]] if has_path else command.split() + words
-    status = main(words, _program(sys.argv[0]))
-    terminal.flush()
-    os._exit(status)  # Tearing the interpreter down would add a tenth to a daily command.
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+_COLOURS = {
+    r"(?m)^(?:#\d[\w-]*|\[\w+\] T\d[\w-]*)": "36",
+    r"\bPASS\b": "32",
+    r"\bWARN\b": "33",
+    r"\bFAIL\b": "31",
+    r"(?m)^ *[^\W\d][\w /]{0,20}(?:: |：|:$)": "1",
+}
 
 
 def main(words: list[str], program: str = "workflow") -> int:
-    terminal.use_utf8()
-    context = Context(program=program, as_json="--json" in words, is_command_line=True, ask=terminal.ask)
+    use_utf8()
+    context = Context(program=program, as_json="--json" in words, is_command_line=True, ask=ask)
     try:
         name, rest = split_command(words)
         if name == "hook" and "--help" not in rest:
@@ -42,16 +41,16 @@ def main(words: list[str], program: str = "workflow") -> int:
 
             return answer_host(rest, program)
         reply = _answer(name, rest, context)
-        terminal.show(reply, context)
+        show(reply, context)
         for later in reply.following or ():
-            terminal.show(later, context)
+            show(later, context)
         return reply.exit_code
     except (WorkflowError, OSError) as error:
         failure = explained(error, context)
-        terminal.show_failure(failure, context)
+        show_failure(failure, context)
         return failure.exit_code
     except KeyboardInterrupt:
-        terminal.show_notices(context)
+        show_notices(context)
         return 130
 
 
@@ -71,7 +70,7 @@ def _answer(name: str, rest: list[str], context: Context) -> Reply:
         return invoke(name, context, given)
 
 
-def _program(path: str) -> str:
+def program_name(path: str) -> str:
     """How the user ran us, for the commands that we print."""
     if not path.endswith(".py"):
         return "workflow.exe" if os.name == "nt" else "workflow"  # The bare word is reserved in PowerShell.
@@ -79,3 +78,76 @@ def _program(path: str) -> str:
     if path.endswith("__main__.py"):
         return f"{python} -m workflow_journal"
     return command_line([python, os.path.join(os.path.dirname(path), "workflow.py").replace(os.sep, "/")])
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def show(reply: Reply, context: Context) -> None:
+    show_notices(context)
+    if context.as_json:
+        _show_json(reply.data)
+    elif reply.text:
+        text = harmless(reply.text, sys.stdout)
+        for pattern, colour in _COLOURS.items() if _takes_colour() else ():
+            text = re.sub(pattern, f"\x1b[{colour}m\\g<0>\x1b[0m", text)
+        _write(sys.stdout, text)
+    flush()
+
+
+def show_notices(context: Context) -> None:
+    notices, context.notices = context.notices, []
+    for notice in notices:
+        _write(sys.stderr, harmless(f"workflow: {context.tell(notice)}", sys.stderr))
+
+
+def show_failure(error: WorkflowError, context: Context) -> None:
+    """Scripts get it in English too."""
+    context.notices.append(error.message)
+    show_notices(context)
+    if context.as_json:
+        next_step = Language("en", context.program)(error.next_step)
+        _show_json({"error": {"code": error.code, "message": error.cause, "next_step": next_step}})
+
+
+def harmless(text: str, stream: TextIO) -> str:
+    """Text from a journal or a file's name must not steer a terminal."""
+    return re.sub(_CONTROLS, "\ufffd", text) if stream.isatty() else text
+
+
+def ask(question: str) -> str | None:
+    """The answer in lower case, or None where there is no terminal to ask at."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    Progress.is_paused = True
+    print(f"\r{harmless(question, sys.stderr)} ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline().strip().lower()
+    Progress.is_paused = False
+    return answer
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+
+
+def _show_json(data: object) -> None:
+    text = to_json(data)
+    if sys.stdout.isatty():  # JSON escapes only the lower half of the control characters.
+        text = re.sub(_CONTROLS, lambda control: f"\\u{ord(control[0]):04x}", text)
+    _write(sys.stdout, text)
+
+
+def _takes_colour() -> bool:
+    """The old Windows console prints colour codes as they are. Its successors all set one of these."""
+    modern = os.name != "nt" or any(name in os.environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
+    return sys.stdout.isatty() and modern and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _write(stream: TextIO, text: str) -> None:
+    with suppress(BrokenPipeError):  # The reader, such as `head`, has what it wanted.
+        stream.write(text + "\n")

@@ -12,11 +12,12 @@ from ..commands.options import FLAG, WORDS, Option, argument, choice, option
 from ..commands.reply import Reply, Shape
 from ..core import __version__
 from ..core.context import Context
+from ..core.encoding import read_any_text
 from ..core.errors import BadInput, did_you_mean
-from ..core.files import bundled, names_in, read_any_text
-from ..core.language import Language
-from ..core.registry import COMMANDS, DAILY, TOPICS
-from .words import COMMON_OPTIONS, is_group
+from ..core.files import bundled, names_in
+from ..core.registry import COMMANDS, DAILY, GROUPS, TOPICS
+from ..core.text import Language
+from .words import COMMON_OPTIONS
 
 _WIDTH, _OPTION_COLUMN = 80, 26
 _EVERY_COMMAND = "commands"
@@ -45,7 +46,7 @@ def help(context: Context, topic: str, options_only: bool, version: bool) -> Rep
         page = "" if options_only else _pages(tell).get(name, "")
         parts = [_command_help(find_operation(name), tell)] if name in COMMANDS else []
         parts += (
-            [_command_list((one for one in COMMANDS if one.startswith(f"{name} ")), tell)] if is_group(name) else []
+            [_command_list((one for one in COMMANDS if one.startswith(f"{name} ")), tell)] if name in GROUPS else []
         )
         parts += _topic(name, page, tell) if page else []
         if not parts:

@@ -15,7 +15,6 @@ from ..core.context import Context
 from ..core.errors import BadInput, WorkflowError, did_you_mean
 from ..core.records import Json, Record
 from ..core.registry import EVENT_FIELDS, MCP_TOOLS
-from ..events.text import event_line
 from ..journal.event import FIELDS
 
 _CALLS_AT_ONCE = 40  # Most of a long call is spent waiting for a child, so this is not the number of cores.
@@ -122,7 +121,7 @@ def _call(name: str, arguments: Json, context: Context) -> str:
     # Read once under the tool's own names, so that a refusal speaks of `value` to a caller who knows no `ref`.
     op._replace(options=tuple(one._replace(name=called) for called, one in options.items())).parse(given, context)
     reply = invoke(op.name, context, {options[key].name: value for key, value in given.items()} | fixed)
-    return event_line(reply.data["event"]) if op.name == "log" else reply.text or context.tell("(none)")
+    return reply.data["event"].line() if op.name == "log" else reply.text or context.tell("(none)")
 
 
 def _refuse_others(name: str, given: Json, known: Collection[str]) -> None:

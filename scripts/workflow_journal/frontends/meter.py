@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..core.context import Progress
-from .terminal import harmless
 
 _QUIET_SECONDS, _BAR = 1.0, 20
 
@@ -30,9 +29,9 @@ def _draw(command: str, ended: threading.Event) -> None:
     start, width = time.monotonic(), 0
     while not ended.wait(0.2 if width else _QUIET_SECONDS):
         if not Progress.is_paused:
-            share = Progress.share
+            share, doing = Progress.share, "".join(filter(str.isprintable, Progress.doing or command))
             bar = "" if share is None else f"[{'#' * round(share * _BAR):<{_BAR}}] {share:.0%} "
-            line = f"{harmless(Progress.doing or command, sys.stderr)} {bar}{time.monotonic() - start:.0f} s"[:78]
+            line = f"{doing} {bar}{time.monotonic() - start:.0f} s"[:78]
             print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
             width = max(width, len(line.encode()))  # Bytes, because a Chinese character is two columns wide.
     if width:

@@ -9,7 +9,7 @@ from ..commands.options import FILES, FLAG, Option, Repeated, given_twice, optio
 from ..core.context import Context
 from ..core.errors import BadInput
 from ..core.records import Json
-from ..core.registry import COMMANDS
+from ..core.registry import COMMANDS, GROUPS
 from ..core.text import Message, command_line
 
 TYPE_CHECKING = False
@@ -30,19 +30,15 @@ def split_command(words: list[str]) -> tuple[str, list[str]]:
         longer = f"{name} {word}".strip()
         if word.startswith(("-C", "--json")):
             rest += [word, next(pending, "")] if word == "-C" else [word]
-        elif word and (longer in COMMANDS or is_group(longer)):
+        elif word and (longer in COMMANDS or longer in GROUPS):
             name = longer
-        elif name in COMMANDS and (word.startswith("-") or not is_group(name)):
+        elif name in COMMANDS and (word.startswith("-") or name not in GROUPS):
             return name, [*rest, word, *pending]
         elif word in ("-h", "--help", "help", "--version"):
             rest += ["--version" if word == "--version" else "--help"]
         else:
             raise unknown_command(longer)
     return name, rest
-
-
-def is_group(name: str) -> bool:
-    return any(known.startswith(f"{name} ") for known in COMMANDS)
 
 
 def read_words(op: Operation, words: list[str], context: Context) -> Json | None:

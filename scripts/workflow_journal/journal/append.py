@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from ..core.errors import WorkflowError
 from ..core.files import signature
 from .lines import UNFINISHED
-from .writer import spacing
+from .markup import spacing
 
 LOCK_WAIT_SECONDS = 120
 _TAIL_BYTES = 4096

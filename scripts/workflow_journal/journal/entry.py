@@ -1,11 +1,13 @@
-"""What a journal is made of: numbered events, and one-line marks for small changes of state."""
+"""What a journal is made of: a header, numbered events, and one-line marks for small changes of state."""
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable
 from datetime import datetime
 
+from ..core.errors import BadInput
 from ..core.records import Json, Record
 
 REDACTED = "[REDACTED]"
@@ -24,6 +26,15 @@ _OWN_LINKS = (
     "until",
 )
 _ID_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
+
+FORMAT = 1
+HEADER_OPENING = "<!-- workflow-journal "
+_CHUNK = 1 << 14
+
+
+def suffixed(number: int | str, id: str) -> str:
+    """The reference of an entry whose number two branches both gave out."""
+    return f"{number}-{id[:4]}"
 
 
 def read_ref(text: str) -> str:
@@ -75,3 +86,60 @@ def derived_id(*parts: object) -> str:
 
 def _as_id(ten_bytes: bytes) -> str:
     return "".join([_ID_DIGITS[byte % 32] for byte in ten_bytes])
+
+
+class Header(Record):
+    project: str
+    lang: str = "en"
+    layout: str = "isolated"
+    type: str = "generic"
+    folder: str = ""  # Holds experiments/ and _ppt_workspace/ in the partial layout.
+
+    def line(self) -> str:
+        values = {"format": FORMAT, **{name: value for name, value in self._asdict().items() if value}}
+        # ASCII, so that it still reads after an editor saves the journal in a legacy encoding.
+        return HEADER_OPENING + json.dumps(values).replace(">", "\\u003e") + " -->\n"
+
+
+def read_header(path: str) -> Header | None:
+    """It is the first line of a new journal, and follows the old entries of a version 0.3 one."""
+    found = _header_text(path)
+    if found is None:
+        return None
+    try:
+        values = json.loads(found)
+        version = int(values["format"])
+        header = Header(**{name: str(values[name]) for name in Header._fields if name in values})
+    except (ValueError, KeyError, TypeError):
+        raise BadInput(
+            "bad-header",
+            "{path}: the `{opening}` line is damaged",
+            "restore it from git, or make it read: {value}",
+            path=path,
+            opening=HEADER_OPENING.strip(),
+            value=Header("NAME").line().strip(),
+        ) from None
+    if version > FORMAT:
+        raise BadInput(
+            "newer-format",
+            "{path} has format {version}; we read {format}",
+            "upgrade workflow",
+            path=path,
+            version=version,
+            format=FORMAT,
+        )
+    return header
+
+
+def _header_text(path: str) -> bytes | None:
+    seen, opening = b"\n", HEADER_OPENING.encode()
+    try:
+        with open(path, "rb") as file:
+            while chunk := file.read(_CHUNK):
+                seen = seen[-_CHUNK:] + chunk.replace(b"\0", b"")  # Without NULs, UTF-16 reads as ASCII.
+                _, found, rest = seen.partition(opening)
+                if found and b"-->" in rest:
+                    return rest.partition(b"-->")[0]
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        pass
+    return None

@@ -6,6 +6,7 @@ A row in `FIELDS` and a line in `Event` give a new field to the journal, search,
 from __future__ import annotations
 
 from ..core.records import Record
+from ..core.text import LINE_LENGTH, clip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,3 +76,7 @@ class Event(Record):
     def lesson(self) -> str:
         """The one thing to recall beside its title."""
         return self.cause if self.verdict in ("FAIL", "WARN") else self.metrics
+
+    def line(self, length: int = LINE_LENGTH) -> str:
+        ref = self.ref if self.number is None or self.project else f"#{self.ref}"
+        return " ".join(filter(None, (ref, self.verdict, clip(self.title, length))))

@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..core.language import spellings
-from . import header, stamp
+from ..core.text import spellings
+from . import entry as header
+from . import markup as stamp
 from .spelling import narrowed
 
 # Stands in for the first character of an append until all of it is on disk.
 UNFINISHED = "\x18"
 CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
 
-_EVENT_WORDS = "|".join(dict.fromkeys(map(re.escape, spellings("Event"))))
-_HEADING = re.compile(
+_EVENT_WORDS = dict.fromkeys(spellings("Event"))
+_HEADING = (
     r" {0,3}(#{1,6})[ \t]*+(?:[\[(]([^\])]{0,40})[\])]|(\d(?:[-/.:\dT ]|年|月|日){5,24}))?[-\s]{0,4}"
-    rf"(?i:{_EVENT_WORDS})\s?(?:#\s?|(?=\d+\s?(?:[-:]|$)))(\d{{1,9}})(?!\d)\s*(?:-+|[:.|])?"
+    rf"(?i:{'|'.join(map(re.escape, _EVENT_WORDS))})\s?(?:#\s?|(?=\d+\s?(?:[-:]|$)))(\d{{1,9}})(?!\d)\s*(?:-+|[:.|])?"
 )
 _FENCE = r" {0,3}(?:[-*] |\*\*[^*]{1,40}\*\*[:：] ?)?(`{3,}(?=[^`]*$)|~{3,})"
 
@@ -25,7 +26,20 @@ Line = tuple[str, str, str]  # Role, text without the line end, text as stored.
 
 def read_heading(text: str) -> tuple[str, int, str] | None:
     """An event's time as typed, its number and its title."""
-    found = _HEADING.match(narrowed(text))
+    return _heading_as_written(text) or _heading_as_typed(text)
+
+
+def _heading_as_written(text: str) -> tuple[str, int, str] | None:
+    """A shortcut for the one form that we write. Compiling the pattern would add a fortieth to `log`."""
+    time, (word, _, rest) = text[5:21], text[23:].partition(" #")
+    number, dash, title = rest.partition(" — ")
+    is_framed = text.startswith("### [") and text[21:23] == "] " and not time.strip("0123456789-: ")
+    is_ours = is_framed and word in _EVENT_WORDS and dash and number.isdecimal() and len(number) < 10
+    return (time, int(number), title.strip()) if is_ours else None
+
+
+def _heading_as_typed(text: str) -> tuple[str, int, str] | None:
+    found = re.match(_HEADING, narrowed(text)) if any(map(str.isdecimal, text[:160])) else None
     return (found[2] or found[3] or "", int(found[4]), text[found.end() :].strip()) if found else None
 
 
@@ -76,11 +90,11 @@ def _role(text: str) -> str:
             return "heading"
         return "section" if bare.lstrip("#")[:1] == " " else "text"
     if first == "<" and bare.startswith("<!--"):
-        if bare.startswith(stamp.OPENING):
+        if bare.startswith(stamp.STAMP_OPENING):
             return "stamp"
-        return "header" if bare.startswith(header.OPENING) else "hidden"
+        return "header" if bare.startswith(header.HEADER_OPENING) else "hidden"
     if first in "-*" and bare[1:3] == " [":
-        return "written-mark" if bare.endswith("-->") and stamp.OPENING in bare else "mark"
+        return "written-mark" if bare.endswith("-->") and stamp.STAMP_OPENING in bare else "mark"
     if first in "-*_" and len(bare) > 2 and not bare.strip(first + " "):
         return "rule"
     if first == UNFINISHED or bare.startswith("\0\0\0"):  # A power cut can leave zeros where an append was going.

@@ -6,8 +6,8 @@ from collections import Counter
 
 from ..core.records import Record
 from .entry import REDACTED, Entry
+from .markup import join
 from .parser import ANCHOR, parse
-from .writer import join
 
 _MAX_NESTING = 4  # Of conflicts committed inside conflicts. Deeper or unbalanced markers are left for `check`.
 

@@ -7,16 +7,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from .. import version03
 from ..core.records import Json, Record
-from . import stamp as stamps
+from . import markup as stamps
 from .entry import Entry, derived_id, read_ref
-from .escapes import FIELD_INDENT, ITEM_INDENT, unescape
 from .event import PROSE_FIELDS
 from .kinds import EVENT, UNKNOWN_MARK
 from .lines import Line, classify, read_heading
+from .markup import FIELD_INDENT, ITEM_INDENT, Stamp, unescape
 from .spelling import field_names, mark_kinds, narrowed, plain, read_tags, read_time, read_verdict
-from .stamp import Stamp
 
 _MARK = r"\s*[-*] \[([^\]]{0,30}\d:\d[^\]]{0,10})\] *([^:(]{1,60})(?:[:(]|$)"
 _MARK_REF = r"[#Tt]?([0-9]{1,9})(?:-[a-z0-9]{4,10})?"
@@ -29,7 +27,7 @@ _STAMP_REACH = 8
 _KIND_OF_ROLE = {"blank": "gap", "rule": "gap", "cut": "cut", "conflict": "conflict", "header": "header"}
 
 # `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
-_LABEL = re.compile(r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:]{1,40})(\*\*|__)? ?:(?(4)|(?(2)\2?))[ \t]*")
+_LABEL = r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:]{1,40})(\*\*|__)? ?:(?(4)|(?(2)\2?))[ \t]*"
 _BULLET = r" {0,3}(?:[-*+•]|\d{1,2}[.)])[ \t]+"
 
 
@@ -161,15 +159,17 @@ class Parser:
         for number, (role, text, _) in enumerate(lines, self._line):
             if role == "written-mark" or (role == "stamp" and not (after_event and stamps.read_stamp(text))):
                 self.flaws.append(Flaw(number, "unreadable-entry", text))
-            elif role == "text" and (after_event or self._key) and field_opened_by(text):
+            elif role == "text" and (after_event or self._key) and _opens_a_field(text):
                 self.flaws.append(Flaw(number, "stray-field", text))
                 return
             elif role == "section" and re.search(r"(?i)\[\d.{6,40}\].{0,12}[#＃]\d", text):
                 self.flaws.append(Flaw(number, "unreadable-entry", text))
             elif role == "hidden" and (anchor := re.fullmatch(ANCHOR.format(r"([1-9]\d{0,4})"), text)):
                 self._anchor = int(anchor[1])
-            elif role == "section" and not self._key and (phase := version03.phase_in_heading(text)):
-                self._phase = max(self._phase, phase)
+            elif role == "section" and not self._key:
+                from ..version03 import phase_in_heading
+
+                self._phase = max(self._phase, phase_in_heading(text) or 0)
 
     def _flag_open_fences(self, lines: list[Line]) -> None:
         numbered = enumerate(lines, self._line)
@@ -207,7 +207,7 @@ def _loose_kind(line: Line) -> str:
 
 def _split_mark(line: Line) -> tuple[str, str]:
     role, text, _ = line
-    start = text.rindex(stamps.OPENING) if role == "written-mark" else len(text)
+    start = text.rindex(stamps.STAMP_OPENING) if role == "written-mark" else len(text)
     return text[:start], text[start:]
 
 
@@ -235,10 +235,26 @@ def _unknown_mark(line: Line) -> tuple[str, int, str, Json] | None:
     return UNKNOWN_MARK, stamp.number, time, {"ref": "", "text": unescape(text.strip())}
 
 
-def field_opened_by(line: str) -> str | None:
-    """The field whose bold label starts this line."""
-    label = _LABEL.match(narrowed(line))
-    return field_names().get(plain(label[3])) if label and label[2] and not label[1] else None
+class _Label(Record):
+    field: str | None  # None where the words name none.
+    is_bullet: bool
+    is_bold: bool
+    end: int
+
+
+def _read_label(line: str) -> _Label | None:
+    """The form that we write is known without the pattern, which `log` would otherwise have to compile."""
+    start = narrowed(line)
+    head, colon, rest = start.partition("**:")
+    if colon and head.startswith("**") and (field := field_names().get(plain(head[2:]))):
+        return _Label(field, False, True, len(start) - len(rest.lstrip(" \t")))
+    found = re.match(_LABEL, start) if ":" in start else None
+    return _Label(field_names().get(plain(found[3])), bool(found[1]), bool(found[2]), found.end()) if found else None
+
+
+def _opens_a_field(line: str) -> bool:
+    label = _read_label(line)
+    return bool(label and label.field and label.is_bold and not label.is_bullet)
 
 
 def read_fields(lines: list[tuple[str, bool]]) -> Json:
@@ -258,13 +274,13 @@ def _group(lines: list[tuple[str, bool]]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {"body": []}
     name, labels_may_be_bullets = "body", True
     for line, quoted in lines:
-        label = None if quoted else _LABEL.match(narrowed(line))
-        if label and (labels_may_be_bullets or not label[1]):
-            if known := field_names().get(plain(label[3])):
-                name, labels_may_be_bullets = known, bool(label[1])
-                groups.setdefault(name, []).append(line[label.end() :])
+        label = None if quoted else _read_label(line)
+        if label and (labels_may_be_bullets or not label.is_bullet):
+            if label.field:
+                name, labels_may_be_bullets = label.field, label.is_bullet
+                groups.setdefault(name, []).append(line[label.end :])
                 continue
-            if label[2]:
+            if label.is_bold:
                 name = "body"
         if not _continues(name, groups[name], line):
             name = "body"

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 from functools import cache
 
-from ..core.language import spellings
+from ..core.text import spellings
 from .event import FIELD_LABELS, VERDICTS
 from .kinds import MARKS
 

@@ -8,8 +8,9 @@ import re
 from collections import Counter
 
 from ..commands.reply import Reply, Shape
+from ..core.encoding import read_any_text
 from ..core.errors import BadInput, WorkflowError
-from ..core.files import keep_copy, names_in, read_any_text, read_bytes, replace, slug
+from ..core.files import keep_copy, names_in, read_bytes, replace, slug
 from ..core.records import Record
 from ..core.text import Message
 from ..journal import kinds
@@ -18,8 +19,7 @@ from ..projections.todo_lists import read_todos
 from ..store import marks
 from ..store.cache import State
 from ..store.project import Project
-from ..store.transaction import MAX_TITLE, Transaction
-from ..store.write import write
+from ..store.transaction import MAX_TITLE, Transaction, write
 from ..tasks import model as queries
 from ..tasks import rules as tasks
 from ..workspace.ignore import ignored_among

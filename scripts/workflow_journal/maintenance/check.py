@@ -8,12 +8,7 @@ from contextlib import suppress
 
 from ..commands.operation import operation
 from ..commands.options import ALL, flag
-from ..commands.reply import (
-    PROBLEM_LIST,
-    Reply,
-    View,
-    problem_list,
-)
+from ..commands.reply import PROBLEM_LIST, Reply, View, problem_list
 from ..core.encoding import decode
 from ..core.errors import Problem
 from ..core.files import names_in, read_bytes, replace
@@ -28,9 +23,8 @@ from ..store.cache import State
 from ..store.catch_up import NotUtf8, read_again
 from ..store.project import Project
 from ..store.repair import back_up
-from ..store.transaction import Transaction
+from ..store.transaction import Transaction, write
 from ..store.vanished import forget_vanished, still_vanished
-from ..store.write import write
 from ..tasks.rules import dependency_cycles
 from ..workspace.layout import LOCK
 

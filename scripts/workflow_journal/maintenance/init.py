@@ -7,20 +7,17 @@ import os
 from ..changes.unlogged import take_baseline
 from ..commands.operation import operation
 from ..commands.options import FILES, argument, flag, option
-from ..commands.reply import (
-    Reply,
-)
+from ..commands.reply import Reply
 from ..core.context import Context
 from ..core.errors import BadInput, did_you_mean
 from ..core.files import read_bytes, replace
-from ..core.language import codes, nearest_code, users_code
 from ..core.managed_block import has_block, put_block, with_block
 from ..core.records import Record
+from ..core.text import codes, nearest_code, users_code
 from ..journal import kinds
-from ..journal.header import Header
+from ..journal.entry import Header
 from ..store.project import Project
-from ..store.transaction import Transaction
-from ..store.write import write
+from ..store.transaction import Transaction, write
 from ..tasks import rules as tasks
 from ..workspace.git import git
 from ..workspace.git_setup import attributes, ignored

@@ -6,10 +6,7 @@ import os
 
 from ..commands.operation import operation
 from ..commands.options import argument
-from ..commands.reply import (
-    ONE_PATH,
-    Reply,
-)
+from ..commands.reply import ONE_PATH, Reply
 from ..core.context import Context
 from ..core.errors import WorkflowError
 from ..core.files import read_bytes, replace

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from ..commands.operation import operation
-from ..commands.reply import (
-    Reply,
-)
+from ..commands.reply import Reply
 from ..events import model as history
 from ..store.project import Project
-from ..store.write import write
+from ..store.transaction import write
 
 
 @operation("rebuild", "Rebuild the cache and the projections from the journal", answer={"events": int}, writes=True)

@@ -9,22 +9,20 @@ from collections.abc import Iterator
 
 from ..commands.operation import operation
 from ..commands.options import argument
-from ..commands.reply import (
-    Reply,
-)
+from ..commands.reply import Reply
 from ..core.errors import BadInput
 from ..core.files import keep_copy, read_bytes, replace, slug
 from ..core.records import Json
 from ..events import model as history
 from ..events.model import EVENT_SHAPE
-from ..journal import append, header, kinds
+from ..journal import append, kinds
+from ..journal import entry as header
 from ..journal.entry import REDACTED, Entry, with_text
 from ..journal.kinds import EVENT
 from ..journal.parser import Block, parse
 from ..store.project import Project
 from ..store.repair import around_stamp, restamped
-from ..store.transaction import Transaction
-from ..store.write import write
+from ..store.transaction import Transaction, write
 from ..workspace.layout import CACHE, LOCK, PROJECTION_NAMES, SNAPSHOT
 from .rebuild import forget_cache
 
@@ -136,7 +134,7 @@ def _shape(blocks: list[Block]) -> list[object]:
 
 
 def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
-    if block.text.lstrip("\ufeff").startswith(header.OPENING):
+    if block.text.lstrip("\ufeff").startswith(header.HEADER_OPENING):
         return block.text
     visible, read, rest = around_stamp(block.text)
     redacted = pattern.sub(REDACTED, visible)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from .. import version03
-from ..core.language import Language
 from ..core.records import Json, Record
-from ..core.text import LINE_LENGTH, clip
+from ..core.text import LINE_LENGTH, Language, clip
 from ..store.cache import State
 
 
@@ -29,6 +27,8 @@ def phase(state: State, number: int | None = None) -> Phase:
     number = number or state.current_phase()
     if row := state.rows("SELECT name, opened, closed FROM phases WHERE number = ?", number):
         return Phase(number, *row[0])
+    from .. import version03
+
     source = state.value("SELECT source FROM events JOIN copies USING (n) WHERE events.phase = ?", number)
     return Phase(number, version03.phase_name(source or "", number))
 

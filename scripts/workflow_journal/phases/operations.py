@@ -10,8 +10,7 @@ from ..core.records import Json
 from ..core.text import LINE_LENGTH, clip
 from ..journal import kinds
 from ..store.project import Project
-from ..store.transaction import MAX_TITLE, Transaction
-from ..store.write import write
+from ..store.transaction import MAX_TITLE, Transaction, write
 from ..workspace.project_types import project_type
 from . import items
 from . import model as phases

@@ -9,13 +9,12 @@ from difflib import SequenceMatcher, get_close_matches
 from ..core.records import Record
 from ..core.text import Message
 from ..journal import kinds
-from ..journal.escapes import shown, unescape
+from ..journal.markup import shown, unescape
 from ..phases import model as phases
 from ..store.cache import State
 from ..tasks import model as tasks
 from ..version03 import is_template_text
-from .checksums import Checksums
-from .pages import BOXES
+from .pages import BOXES, Checksums
 from .sections import Section, header_values, sections
 from .todo_lists import ListLine, read_list_line
 

@@ -15,8 +15,7 @@ from ..store.cache import State
 from ..store.project import EditedFile, Project
 from ..store.transaction import Transaction
 from ..tasks import model as tasks
-from .checksums import is_untouched, read_checksums
-from .pages import page, render
+from .pages import is_untouched, page, read_checksums, render
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from ..commands.operation import operation
 from ..commands.options import MODEL, flag, option
 from ..commands.reply import CLIPPED, LIST_BYTES, TIME, Reply, Shape, clipped, to_json
 from ..store.project import Project
-from ..store.write import write
+from ..store.transaction import write
 from .pages import checkpoint_header, page
 
 _CHECKPOINT = Shape(

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import json
 import os
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import repeat
 from zlib import crc32
 
-from ..changes.drift import suggestion
 from ..core.files import keep_copy, replace, signature
-from ..core.language import Language
 from ..core.masking import mask
 from ..core.records import Json, Record
-from ..core.text import Message, minute
+from ..core.text import Language, Message, minute
 from ..events import model as history
-from ..events.text import event_line
-from ..journal.escapes import shown
+from ..journal.markup import shown
 from ..phases import model as phases
-from ..store.cache import State
+from ..store.cache import Rendered, State
 from ..store.index import REFS_PER_TOPIC
 from ..store.project import EditedFile, Project
 from ..tasks import model as tasks
-from ..tasks.model import Task
-from ..tasks.text import task_detail, task_line
+from ..tasks.model import Task, suggestion, task_detail, task_line
 from ..workspace.layout import PROJECTION_NAMES
-from .checksums import read_checksums, with_checksums
 
 OPEN_TASKS, DONE_TASKS, ITEMS, PHASES, TOPICS = 200, 10, 50, 30, 2500
 BOXES = {"doing": "[ ]", "todo": "[ ]", "done": "[x]", "dropped": "[-]"}
@@ -40,6 +38,9 @@ HEADINGS = {
     "done": "Done",
     "dropped": "Dropped",
 }
+
+CHECKSUMS_OPENING = "<!-- rendered "
+_DIGEST_BYTES = 4
 
 
 class Page(Record):
@@ -168,7 +169,7 @@ def _items(state: State, say: Language, kind: str, box: str = "") -> list[str]:
 
 def _latest_events(state: State, say: Language) -> list[str]:
     events = [history.event(state, n) for n in reversed(history.latest_in_force(state, 3))]
-    lines = (" — ".join(filter(None, (event_line(event), minute(event.time)))) for event in events)
+    lines = (" — ".join(filter(None, (event.line(), minute(event.time)))) for event in events)
     return _section(say("Latest events"), _bullets(lines))
 
 
@@ -190,7 +191,11 @@ def _topics(state: State, say: Language, kind: str, line: str, command: str) -> 
 def _yaml(value: object) -> str:
     """JSON is YAML, once the characters that YAML forbids or folds are escaped."""
     text = json.dumps(value, ensure_ascii=False).replace("<!--", "\\u003c!--")
-    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
+    )
 
 
 def page(project: Project, state: State) -> Page:
@@ -200,26 +205,32 @@ def page(project: Project, state: State) -> Page:
 
 def refresh(project: Project, state: State, absorbed: list[EditedFile]) -> None:
     """Replace those that a write has changed."""
-    rendered = state.rendered()
-    edited, shared = {projection.name: projection for projection in absorbed}, page(project, state)
+    rendered, edited, shared = state.rendered(), {file.name: file for file in absorbed}, page(project, state)
+    basis = f"{project.workspace.header} {phases.phase(state)}"
     for name in PROJECTION_NAMES:
-        path, content = project.workspace.path(name), render(name, state, shared)
-        now, seen = signature(path), edited.get(name)
+        path, seen, last = project.workspace.path(name), edited.get(name), rendered.get(name, Rendered())
+        now = signature(path)
         if os.path.islink(path):  # Someone else's repository must not make us overwrite a file outside it.
             os.remove(path)
-        elif now and now != (seen.signature if seen else rendered.get(name, ("",))[0]):
+            now = ""
+        elif now and now != (seen or last).signature:
             continue  # Someone saved it during this write. The next one takes their edit in.
-        elif (now, crc32(content)) == rendered.get(name):
-            continue
+        is_intact = now and now == last.signature
+        if name == "TASKS.md" and is_intact and basis == last.basis:
+            continue  # It shows no event, and no mark has been folded since.
+        content = render(name, state, shared)
         try:
             if seen and (seen.unreadable or _is_foreign(seen.content)):
                 _keep_original(project, seen)
-            if not seen or seen.content.replace(b"\r\n", b"\n") != content:
+            is_as_wanted = (
+                seen.content.replace(b"\r\n", b"\n") == content if seen else is_intact and crc32(content) == last.crc
+            )
+            if not is_as_wanted:
                 replace(path, content, durable=False)
         except OSError as error:
             project.notify(Message("saved, but {name} has to wait for the next write: {error}", name=name, error=error))
             continue
-        state.note_rendered(name, signature(path), crc32(content))
+        state.note_rendered(name, Rendered(signature(path), crc32(content), basis))
 
 
 def _is_foreign(content: bytes) -> bool:
@@ -234,3 +245,39 @@ def _keep_original(project: Project, projection: EditedFile) -> None:
     project.notify(
         project.say("kept the earlier {name} as {copy}", name=projection.name, copy=project.workspace.shown(copy))
     )
+
+
+class Checksums(Record):
+    digests: frozenset[bytes]
+    counters: list[int]  # Of the last mark folded in, for each rendering that the file holds.
+
+    def covers(self, line: str) -> bool:
+        line = line.strip()
+        line = "-" + line[1:] if line.startswith(("* ", "+ ")) else line  # Formatters change bullets.
+        return crc32(line.encode()).to_bytes(_DIGEST_BYTES) in self.digests
+
+
+def is_untouched(text: str) -> bool:
+    body, _, checksums = text.rpartition(f"\n{CHECKSUMS_OPENING}")
+    counter = checksums.partition(" ")[0]
+    return counter.isdecimal() and len(counter) < 12 and with_checksums(body, int(counter)) == text.encode()
+
+
+def with_checksums(text: str, counter: int) -> bytes:
+    content = text.encode()
+    digests = b"".join(map(int.to_bytes, map(crc32, filter(None, content.split(b"\n"))), repeat(_DIGEST_BYTES)))
+    return b"%b\n%b%d %b -->\n" % (content, CHECKSUMS_OPENING.encode(), counter, b2a_base64(digests, newline=False))
+
+
+def read_checksums(text: str) -> Checksums | None:
+    """After a merge a file can hold the checksums of both sides, and a line that either rendered is no edit."""
+    digests: set[bytes] = set()
+    counters = []
+    for line in text.split("\n"):
+        if line.lstrip().startswith(CHECKSUMS_OPENING):
+            with suppress(ValueError):
+                _, _, counter, encoded, _ = line.split()
+                packed = a2b_base64(encoded)
+                digests.update(packed[at : at + _DIGEST_BYTES] for at in range(0, len(packed), _DIGEST_BYTES))
+                counters.append(int(counter))
+    return Checksums(frozenset(digests), counters) if counters else None

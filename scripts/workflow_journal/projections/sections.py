@@ -6,11 +6,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from ..core.language import spellings
 from ..core.records import Record
+from ..core.text import spellings
 from ..journal.lines import classify
 from ..journal.spelling import plain
-from . import checksums
+from . import pages as checksums
 from .pages import HEADINGS
 
 _HEADER_KEY = r"(?i)\s*(updated|current_phase(?:_name)?|last_event|model_in_use|next_model_suggested|blockers)\s*[:：]"
@@ -40,9 +40,9 @@ def sections(text: str) -> Iterator[Section]:
             section = Section("", key[1].lower(), [line], in_header=True)
         elif role in ("section", "heading"):
             section, in_front = Section(bare, topic_of(bare), []), False
-        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(checksums.OPENING):
-            in_front = bare == "---" or (in_front and not bare.startswith(checksums.OPENING))
-            ends = section.in_header or bare.startswith(checksums.OPENING)
+        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(checksums.CHECKSUMS_OPENING):
+            in_front = bare == "---" or (in_front and not bare.startswith(checksums.CHECKSUMS_OPENING))
+            ends = section.in_header or bare.startswith(checksums.CHECKSUMS_OPENING)
             section = Section("", "", []) if ends else section._replace(lines=[])
         elif bare and section.in_header and line[0] not in " \t-]":
             section = Section("", "", [line])
@@ -95,5 +95,5 @@ def merge_projections(base: str, ours: str, theirs: str) -> str | None:
             whole = section.in_header or section.quoted or section.topic == "goal"
             excerpt += ["", "---", section.heading, *(section.lines if whole else edits)]
     if excerpt:
-        excerpt += [line for line in theirs.split("\n") if line.startswith(checksums.OPENING)]
+        excerpt += [line for line in theirs.split("\n") if line.startswith(checksums.CHECKSUMS_OPENING)]
     return ours + "".join(line + "\n" for line in excerpt)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..core.records import Record
-from ..journal.escapes import unescape
 from ..journal.lines import classify
+from ..journal.markup import unescape
 from .sections import topic_of
 
 _LIST_LINE = (

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ..core.files import read_bytes, replace, slug
+from ..journal.markup import join
 from ..journal.merge import merge
 from ..journal.parser import Block, parse
-from ..journal.writer import join
 from ..workspace.layout import JOURNAL
 from ..workspace.project_types import empty_journal
 from .cache import State

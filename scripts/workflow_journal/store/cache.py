@@ -39,7 +39,7 @@ CREATE INDEX live_marks ON copies (key) WHERE live AND kind NOT IN ('event', 'le
 CREATE INDEX spare_copies ON copies (id) WHERE NOT live;
 CREATE INDEX closes ON copies (source) WHERE kind = 'phase.closed';
 CREATE INDEX gone_copies ON copies (gone) WHERE gone;
-CREATE TABLE rendered (name TEXT PRIMARY KEY, signature, crc) WITHOUT ROWID;
+CREATE TABLE rendered (name TEXT PRIMARY KEY, signature, crc, basis) WITHOUT ROWID;
 CREATE TABLE local (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- Events, which may arrive in any order.
@@ -98,6 +98,14 @@ _PRAGMAS = "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=NORMAL; PRAGMA cach
 
 def unknown_task(link: str) -> tuple[str, str]:
     return f"{link.rpartition('|')[0]}/…", "todo"
+
+
+class Rendered(Record):
+    """A projection as we last left it."""
+
+    signature: str = ""
+    crc: int = 0
+    basis: str | None = None  # What it rests on beside the entries. Folding a mark clears this.
 
 
 class State(sqlite3.Connection):
@@ -166,12 +174,11 @@ class State(sqlite3.Connection):
     def journal_files(self) -> list[str]:
         return self.column("SELECT name FROM sources")
 
-    def rendered(self) -> dict[str, tuple[str, int]]:
-        """The signature and the checksum of each projection, as we last left it."""
-        return {name: (version, crc) for name, version, crc in self.rows("SELECT * FROM rendered")}
+    def rendered(self) -> dict[str, Rendered]:
+        return {name: Rendered(*row) for name, *row in self.rows("SELECT * FROM rendered")}
 
-    def note_rendered(self, name: str, version: str, crc: int) -> None:
-        self.do("REPLACE INTO rendered VALUES (?, ?, ?)", name, version, crc)
+    def note_rendered(self, name: str, rendered: Rendered) -> None:
+        self.do("REPLACE INTO rendered VALUES (?, ?, ?, ?)", name, *rendered)
 
     @contextmanager
     def undone(self) -> Iterator[None]:
@@ -268,3 +275,9 @@ class Appended(Record):
 def is_current(state: State, sources: list[Source]) -> bool:
     known = dict(state.rows("SELECT name, signature FROM sources"))
     return known == {source.name: signature(source.path) for source in sources}
+
+
+class Vanished(Record):
+    source: str
+    text: str
+    entry: Entry

@@ -7,9 +7,8 @@ import re
 from collections.abc import Callable
 
 from ..journal import kinds
-from ..journal.entry import REDACTED, Entry
+from ..journal.entry import REDACTED, Entry, suffixed
 from .cache import FOLDED_FROM_MARKS, State, load_entry
-from .index import suffixed
 from .marks import is_evidence
 
 STATUS_AFTER: dict[str, str] = {
@@ -33,8 +32,11 @@ def fold_marks(state: State, from_start: bool) -> None:
         for table in FOLDED_FROM_MARKS:
             state.do(f"DELETE FROM {table}")
     new = "SELECT entry FROM copies WHERE live AND kind NOT IN ('event', 'legacy') AND key > ? ORDER BY key"
-    for (stored,) in state.execute(new, (folded_up_to(state),)):
+    before = folded_up_to(state)
+    for (stored,) in state.execute(new, (before,)):
         step(state, load_entry(stored))
+    if from_start or folded_up_to(state) != before:
+        state.do("UPDATE rendered SET basis = NULL")
 
 
 def step(state: State, mark: Entry) -> None:

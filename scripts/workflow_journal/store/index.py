@@ -8,21 +8,16 @@ from itertools import groupby
 from zlib import crc32
 
 from ..journal import kinds
-from ..journal.entry import Entry
-from ..journal.escapes import shown
+from ..journal.entry import Entry, suffixed
 from ..journal.event import PROSE_FIELDS
 from ..journal.kinds import EVENT
+from ..journal.markup import shown
 from .cache import State
 
 REFS_PER_TOPIC = 20
 
 # Letters past Latin-1, among which are the unspaced ones. Their own ranges would take ten times as long to compile.
 _BEYOND_LATIN = r"[^\x00-\xff\W]+"
-
-
-def suffixed(number: int | str, id: str) -> str:
-    """The reference of an entry whose number two branches both gave out."""
-    return f"{number}-{id[:4]}"
 
 
 def wording_of(title: str) -> int:

@@ -15,7 +15,7 @@ from ..core.records import Record
 from ..core.registry import contributions
 from ..workspace.checkout import Checkout
 from ..workspace.layout import CACHE, PROJECTION_NAMES, Workspace
-from .cache import Appended, Cache, State, is_current
+from .cache import Appended, Cache, Rendered, State, is_current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,11 @@ class Project(Checkout):
         rendered, edited = state.rendered(), []
         for name in PROJECTION_NAMES:
             path = self.workspace.path(name)
-            if (now := signature(path)) and now != rendered.get(name, ("",))[0] and not os.path.islink(path):
+            if (
+                (now := signature(path))
+                and now != rendered.get(name, Rendered()).signature
+                and not os.path.islink(path)
+            ):
                 content = read_bytes(path)  # A power cut can leave it all zeros, which is nobody's edit.
                 edited.append(EditedFile(name, now, content if content.strip(b"\0") else b"", []))
         return edited

@@ -10,11 +10,11 @@ from difflib import SequenceMatcher
 from ..core.files import keep_copy, read_bytes, replace, signature
 from ..core.records import Json
 from ..core.text import Message
-from ..journal import stamp
+from ..journal import markup as stamp
 from ..journal.append import Overtaken
 from ..journal.entry import REDACTED
-from ..journal.escapes import escape
 from ..journal.lines import UNFINISHED
+from ..journal.markup import escape
 from ..journal.merge import see_through_conflicts
 from ..journal.parser import Block, parse
 from ..workspace.layout import CACHE
@@ -95,7 +95,7 @@ def _without_archived(state: State, name: str, text: str) -> str:
 
 def around_stamp(text: str) -> tuple[str, stamp.Stamp | None, str]:
     """What comes before the stamp, the stamp, and the line end after it."""
-    start = text.rfind(stamp.OPENING)
+    start = text.rfind(stamp.STAMP_OPENING)
     read = stamp.read_stamp(text[start:]) if start >= 0 else None
     return (text[:start], read, text[len(text.rstrip()) :]) if read else (text, None, "")
 

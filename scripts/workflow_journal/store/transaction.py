@@ -1,21 +1,31 @@
-"""The entries of one write. They reach the journal together or not at all."""
+"""The one way into the journal. The entries of a write reach it together or not at all."""
 
 from __future__ import annotations
 
+import os
+import sqlite3
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
+from zlib import crc32
 
-from ..core.errors import BadInput
+from ..core.errors import BadInput, WorkflowError
+from ..core.files import signature, slug
 from ..core.masking import mask
 from ..core.records import Json
+from ..core.registry import contributions
 from ..core.text import Message, as_message
-from ..journal.entry import Entry, random_id, sort_key, with_text
+from ..journal import append
+from ..journal.entry import Entry, random_id, read_header, sort_key, with_text
 from ..journal.kinds import EVENT, MarkKind
+from ..journal.markup import join, write_entry
+from ..workspace.git import config_version
+from ..workspace.layout import JOURNAL, LOCK, TEAM_FOLDER
 from . import fold
-from .cache import State
-from .project import Project
+from .cache import Appended, State, is_current, unknown_task
+from .project import EditedFile, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +33,10 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+
 MAX_TITLE, MAX_FIELD, MAX_ENTRY, MAX_LIST = 2_000, 100_000, 250_000, 1_000
+
+_ATTEMPTS = 20
 
 
 class Transaction:
@@ -114,3 +127,129 @@ def _field_name(name: str, is_list: bool = False) -> Message:
     return (
         Message("one of the {field}", field=Message(name)) if is_list else Message("the {field}", field=Message(name))
     )
+
+
+def write(project: Project, decide: Callable[[Transaction], T]) -> T:
+    """Record what `decide` adds to the transaction. If it raises, no file changes. It may be called again."""
+    if project.transaction:
+        return decide(project.transaction)
+    decisions: list[T] = []
+    _Write(project, lambda tx: decisions.append(decide(tx))).run()
+    return decisions[-1]
+
+
+class _Write:
+    def __init__(self, project: Project, decide: Callable[[Transaction], None]) -> None:
+        self._project, self._decide = project, decide
+        self._edited: list[EditedFile] = []
+        self._saved: Transaction | None = None
+
+    def _transaction(self, state: State, lock: int) -> None:
+        """The whole write path. It starts again from the top if the cache or a file changes under it."""
+        state.begin_writing()
+        if not is_current(state, self._project.workspace.sources()):
+            self._project.catch_up(state)
+        if not self._saved:  # Once the append is whole the entries exist, whatever happens next.
+            tx = self._decided(state)
+            append.confirm_lock(self._project.workspace.path(LOCK), lock)
+            self._repair(state, tx)
+            self._append(state, tx)
+        self._archive(state)
+        for after_write in contributions("after_write"):
+            after_write(self._project, state, self._edited)
+
+    def run(self) -> None:
+        project = self._project
+        project.keep_cache()
+        try:
+            for _ in range(_ATTEMPTS):
+                with suppress(append.Overtaken), append.locked(project.workspace.path(LOCK)) as lock:
+                    project.cache.run(lambda state: self._transaction(state, lock))
+                    _register_once(project)
+                    break
+            else:
+                raise OSError(Message("another program keeps changing the journal"))
+        except (OSError, sqlite3.Error) as error:
+            if not self._saved:
+                raise WorkflowError(
+                    "not-saved",
+                    "nothing was saved: cannot write in {folder}: {error}",
+                    "free some space, check the folder's permissions or close what holds the file, then try again",
+                    folder=project.workspace.folder,
+                    error=error,
+                ) from None
+            project.notify(Message("saved, but the rest has to wait for the next write: {error}", error=error))
+        for follow_up in self._saved.after_saving if self._saved else ():
+            follow_up()
+
+    def _decided(self, state: State) -> Transaction:
+        """Hand edits first, then the caller's entries. The state forgets both until they are in the journal."""
+        self._edited, tx = self._project.edited_projections(state), Transaction(self._project, state)
+        state.outside = cache(self._project.outside_task)
+        with state.undone(), tx.opened():
+            for take_edits in contributions("take_edits") if self._edited else ():
+                take_edits(tx, self._edited)
+            self._decide(tx)
+        state.outside = unknown_task  # A projection follows from this journal alone.
+        return tx
+
+    def _repair(self, state: State, tx: Transaction) -> None:
+        if tx.rewrites or state.value(
+            "SELECT 1 FROM sources WHERE damaged NOTNULL UNION ALL SELECT 1 FROM copies WHERE NOT live"
+            " UNION ALL SELECT 1 FROM mark_problems WHERE rule = 'missed-redaction'"
+        ):
+            from .repair import repair
+
+            repair(self._project, state, tx.rewrites)
+
+    def _append(self, state: State, tx: Transaction) -> None:
+        project, workspace, name = self._project, self._project.workspace, JOURNAL
+        if not workspace.has_header and not read_header(workspace.path(JOURNAL)):
+            project.catch_up(state, self._add_text(state, JOURNAL, workspace.header.line()))
+        project.workspace = workspace._replace(has_header=True)
+        pieces = [*filter(None, [tx.restored]), *(write_entry(entry, project.say) for entry in tx.entries)]
+        if pieces and workspace.is_team:
+            name = _own_file(project)
+        appended = self._add_text(state, name, join(pieces)) if pieces else None
+        self._saved = tx
+        for notice in sorted(tx.notices, key=project.say):
+            project.notify(notice)
+        project.catch_up(state, appended)
+
+    def _add_text(self, state: State, name: str, text: str) -> Appended | None:
+        path = self._project.workspace.path(name)
+        before = state.value("SELECT signature FROM sources WHERE name = ?", name) or ""
+        size = append.append(path, text, before)
+        after = signature(path)
+        return Appended(name, before, after) if after.startswith(f"{size} ") else None
+
+    def _archive(self, state: State) -> None:
+        """A close takes effect when its mark is written. Moving the phase out can wait for any later write."""
+        closed = state.value("SELECT 1 FROM copies WHERE kind = 'phase.closed' AND source = ?", JOURNAL)
+        if closed and not self._project.workspace.is_team:
+            from .archive import archive_closed_phases
+
+            archive_closed_phases(self._project, state)
+
+
+def _own_file(project: Project) -> str:
+    """With `init --team`, each clone and branch appends to a file of its own, which plain git merges."""
+    branch = project.repository.branch() if project.repository else "local"
+    memo, key = f"team-{crc32(branch.encode(errors='replace')):08x}", f"{project.workspace.folder} {branch}"
+    name = project.memo.get(memo, key, str)
+    # A branch that was deleted and made again must not reuse a name that another pull request adds.
+    if not name or not os.path.exists(project.workspace.path(name)):
+        name = f"{TEAM_FOLDER}/{slug(branch.removeprefix('refs/heads/'))}-{random_id()[:6]}.md"
+        project.memo.put(memo, key, name)
+    return name
+
+
+def _register_once(project: Project) -> None:
+    """A clone does not bring git's config along, so each one registers the merge driver at its first write."""
+    own = [signature(project.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
+    rest = f"{own} {project.workspace.is_team} {sys.executable} {__file__}"
+    if project.repository and not project.memo.kept("registered", f"{project.git_config_version} {rest}"):
+        from ..workspace.git_setup import register_with_git
+
+        register_with_git(project, project.repository)
+        project.memo.put("registered", f"{config_version(project.repository)} {rest}", True)

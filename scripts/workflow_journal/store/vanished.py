@@ -7,13 +7,12 @@ from contextlib import suppress
 from zlib import crc32
 
 from ..core.files import read_bytes, replace
+from ..journal.markup import join
 from ..journal.merge import merge, see_through_conflicts
 from ..journal.parser import Block, parse
-from ..journal.writer import join
 from ..workspace.checkout import Checkout
 from ..workspace.git import git
-from .cache import State
-from .copies import Vanished
+from .cache import State, Vanished
 
 
 def keep_vanished(checkout: Checkout, vanished: list[Vanished], switched_from: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Tasks, and questions about them."""
+"""Tasks: questions about them, their lines, and the model that the one in hand calls for."""
 
 from __future__ import annotations
 
@@ -9,13 +9,18 @@ from ..commands.reply import CLIPPED, Shape
 from ..core.errors import BadInput
 from ..core.records import Record
 from ..core.registry import contributions
+from ..core.text import LINE_LENGTH, Language, clip
+from ..journal import kinds
 from ..journal.entry import read_ref
+from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
+from ..workspace.settings import TIERS, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
+
 
 CRITICALITY_SIGNS = {"high": "🔴", "medium": "🟡", "low": "🟢"}
 OPEN = ("doing", "todo")
@@ -25,6 +30,44 @@ _WAITS = (
     "SELECT 1 FROM needs LEFT JOIN tasks AS other ON other.id = needed WHERE task = tasks.id"
     " AND CASE WHEN instr(needed, '|') THEN status_outside(needed) ELSE other.status END IN ('todo', 'doing')"
 )
+
+
+TASK_REF = Shape(str, pattern="^T[0-9]")
+
+
+class Suggestion(Record):
+    model: str
+    tier: str | None = None  # Any model of this tier will do. None where one model is pinned.
+    task: str | None = None
+
+
+def suggestion(settings: Settings, state: State) -> Suggestion | None:
+    if pinned := state.fact(kinds.MODEL_PINNED):
+        return Suggestion(pinned)
+    task = in_hand(state)
+    if not task or not task.criticality:
+        return None
+    tier = tier_for(settings, state, task.criticality)
+    models = settings.value("models", tier)
+    return Suggestion(models[0], tier, task.ref) if models else None
+
+
+def tier_for(settings: Settings, state: State, criticality: str) -> str:
+    """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
+    phase = phases.phase(state)
+    rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
+    names = (phase.name.casefold(), str(phase.number), "default")
+    chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
+    tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
+    if tier not in TIERS:
+        raise BadInput(
+            "bad-settings",
+            "workflow.toml: [policy] names no tier `{tier}`",
+            "use {tiers}",
+            tier=tier,
+            tiers=", ".join(TIERS),
+        )
+    return tier
 
 
 class Task(Record):
@@ -54,7 +97,6 @@ class Task(Record):
         return bool(self.covers or self.paths or self.checks)
 
 
-TASK_REF = Shape(str, pattern="^T[0-9]")
 TASK = Shape(Task, "task", {"ref": TASK_REF, **CLIPPED})
 
 
@@ -86,11 +128,10 @@ def with_status(state: State, status: str, limit: int = -1) -> list[Task]:
 
 def offered(project: Project, state: State, limit: int, agent: str | None = None) -> list[Task]:
     """The tasks to take next, best first, for every view that suggests one. Claims may withhold some."""
-    for ready_tasks in contributions("ready_tasks"):
-        found: list[Task] | None = ready_tasks(project, state, limit, agent)
-        if found is not None:
-            return found
-    return ready(state, limit)
+    if not agent and not project.has_claims:
+        return ready(state, limit)
+    [ready_tasks] = contributions("ready_tasks")
+    return list(ready_tasks(project, state, limit, agent))
 
 
 def ready(state: State, limit: int) -> list[Task]:
@@ -183,3 +224,22 @@ def in_cycles(state: State) -> list[str]:
             del graph[found[-1]]
         else:
             return found
+
+
+def task_line(task: Task, length: int = LINE_LENGTH) -> str:
+    parts = (task.ref, CRITICALITY_SIGNS.get(task.criticality or ""), clip(task.title, length))
+    return " ".join(filter(None, parts))
+
+
+def task_detail(task: Task, say: Language) -> str:
+    waits = task.waiting_for and say("after {refs}", refs=", ".join(task.waiting_for))
+    owner = task.owner and clip(task.owner, 40)
+    blocked = task.blocked and say("blocked") + say(": ") + clip(task.blocked, 120)
+    details = "; ".join(str(one) for one in (waits, owner, task.lease_expired and say("lease expired"), blocked) if one)
+    return details.replace("(", "[").replace(")", "]")
+
+
+def task_summary(task: Task, say: Language) -> str:
+    statuses = {"todo": say("todo"), "doing": say("doing"), "done": say("done"), "dropped": say("dropped")}
+    detail = task_detail(task, say)
+    return f"[{statuses[task.status]}] {task_line(task)}" + (f" ({detail})" if detail else "")

@@ -11,12 +11,10 @@ from ..commands.reply import Reply, Shape, View, bounded, lazy_listing
 from ..core.records import Json
 from ..store.cache import State
 from ..store.project import Project
-from ..store.transaction import Transaction
-from ..store.write import write
+from ..store.transaction import Transaction, write
 from . import model as tasks
 from . import rules
-from .model import TASK, Task
-from .text import task_summary
+from .model import TASK, Task, task_summary
 
 ONE_TASK = Shape({"task": TASK}, "one_task")
 TASK_ARGUMENT = argument("ref", "a task such as T7", REF, required=True)

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
+from ..core import __version__
 from ..core.context import Context
-from ..core.files import names_in, read_bytes, signature
-from ..core.language import Language, language
+from ..core.files import make_local_folder, names_in, read_bytes, replace, signature
+from ..core.text import Language, language
 from .git import Repository, config_version, find_repository, git_text
 from .layout import CACHE, JOURNAL, Workspace
-from .memo import Memo
 from .paths import within
-from .settings import Settings, load_settings
+from .settings import Settings, read_settings, settings_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
 
 # Hooks keep each session's model in CACHE/SESSIONS/<session>/REPORT. It is empty if the host names none.
 SESSIONS, REPORT = "sessions", "model"
@@ -51,9 +60,17 @@ class Checkout:
 
     @cached_property
     def settings(self) -> Settings:
-        settings = load_settings(self.workspace, self.memo)
+        """Those with problems are read each time, so that the problems can be told in any language."""
+        path = settings_path(self.workspace)
+        if not (version := signature(path)):
+            return Settings({}, [])
+        if (kept := self.memo.kept("settings", key := f"{__version__} sound {version}")) is not None:
+            return Settings(kept, [])
+        settings = read_settings(path, self.workspace.shown(path))
         for problem in settings.problems:
             self.notify(problem.text)
+        if not settings.problems:
+            self.memo.put("settings", key, settings.given)
         return settings
 
     @cached_property
@@ -61,12 +78,27 @@ class Checkout:
         return find_repository(self.workspace.folder)
 
     @cached_property
+    def git_config_version(self) -> str:
+        return config_version(self.repository)
+
+    @cached_property
     def author(self) -> str | None:
         def ask_git() -> str:
             return git_text(self.workspace.folder, "config", "user.name")
 
         named: str = self.settings.value("author")
-        return named or self.memo.get("author", config_version(self.repository), ask_git) or None
+        return named or self.memo.get("author", self.git_config_version, ask_git) or None
+
+    @property
+    def has_claims(self) -> bool:
+        """Whether a board of claims may exist. It starts no git, so a project that has none pays nothing for them."""
+        if self.settings.value("team", "remote") or os.path.exists(self.workspace.path(f"{CACHE}/claims.json")):
+            return True
+        if not self.repository:
+            return False
+        folder = self.repository.common_dir
+        loose = any(os.path.exists(os.path.join(folder, name)) for name in ("refs/workflow", "reftable"))
+        return loose or b" refs/workflow/" in read_bytes(os.path.join(folder, "packed-refs"))
 
     def model_at_work(self, named: str | None) -> str | None:
         at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
@@ -81,3 +113,31 @@ class Checkout:
                 if abs(time.time() - os.path.getmtime(report)) < _LIVE_SECONDS:
                     live.add(read_bytes(report).decode(errors="replace"))
         return live.pop() or None if len(live) == 1 else None
+
+
+class Memo:
+    """Answers that take longer to work out than a daily command may, kept until what they came from changes."""
+
+    def __init__(self, folder: str | None) -> None:
+        """With no folder, nothing is kept."""
+        self._folder = folder
+
+    def get(self, name: str, key: str, work_out: Callable[[], T]) -> T:
+        value: T | None = self.kept(name, key)
+        if value is None:
+            self.put(name, key, value := work_out())
+        return value
+
+    def kept(self, name: str, key: str) -> Any:
+        if self._folder:
+            with suppress(ValueError, TypeError, OSError):
+                kept_key, kept = json.loads(read_bytes(os.path.join(self._folder, f"{name}.json")))
+                return kept if kept_key == key else None
+        return None
+
+    def put(self, name: str, key: str, value: object) -> None:
+        if self._folder:
+            with suppress(OSError):
+                make_local_folder(self._folder)
+                content = json.dumps([key, value], ensure_ascii=False).encode(errors="surrogateescape")
+                replace(os.path.join(self._folder, f"{name}.json"), content, durable=False)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from zlib import crc32
 
 from ..core.files import ancestors, read_bytes, signature
@@ -14,10 +16,10 @@ from ..core.records import Record
 
 def git(folder: str, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes | None:
     """What git prints, or None if it fails or is not installed. With a `timeout` it asks for no password."""
-    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    if sys.platform != "win32" and not stdin and not timeout:
+        return git_in_background(folder, *arguments)()
+    command = _command(folder, arguments)
     with suppress(OSError):
-        if sys.platform != "win32" and not stdin and not timeout:
-            return _spawned(command)
         import subprocess
 
         env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
@@ -26,21 +28,37 @@ def git(folder: str, *arguments: str, stdin: bytes = b"", timeout: float | None 
     return None
 
 
-if sys.platform != "win32":
+def git_in_background(folder: str, *arguments: str) -> Callable[[], bytes | None]:
+    """Start git, and return what waits for its answer. That must be called, and gives the same each time.
 
-    def _spawned(command: list[str]) -> bytes | None:
-        """Importing `subprocess` takes longer than `git status` does, and every brief would pay for it."""
-        reading, writing = os.pipe()
-        quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 2)]
+    Importing `subprocess` takes longer than `git status` does, and every brief would pay for it.
+    """
+    if sys.platform == "win32":
+        return cache(lambda: git(folder, *arguments))
+    reading, writing = os.pipe()
+    actions = [
+        (os.POSIX_SPAWN_DUP2, writing, 1),
+        *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
+    ]
+    try:
+        pid = os.posix_spawnp("git", _command(folder, arguments), os.environ, file_actions=actions)
+    except OSError:
+        os.close(reading)
+        return lambda: None
+    finally:
+        os.close(writing)
+
+    @cache
+    def answer() -> bytes | None:
         with open(reading, "rb") as pipe:
-            try:
-                pid = os.posix_spawnp(
-                    "git", command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writing, 1), *quiet]
-                )
-            finally:
-                os.close(writing)
             output = pipe.read()
         return output if os.waitpid(pid, 0)[1] == 0 else None
+
+    return answer
+
+
+def _command(folder: str, arguments: Sequence[str]) -> list[str]:
+    return ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
 
 
 def git_text(folder: str, *arguments: str) -> str:

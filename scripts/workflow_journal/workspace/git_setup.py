@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from shlex import quote
 
 from ..core.errors import WorkflowError
-from ..core.files import relative, signature
+from ..core.files import relative
+from ..core.managed_block import has_block, put_block
 from ..core.text import Message
 from .checkout import Checkout
-from .git import Repository, config_version, git
+from .git import Repository, git
 from .layout import CACHE, JOURNAL, LOCK, PROJECTION_NAMES, SNAPSHOT, TEAM_FOLDER, Workspace
 
 
@@ -30,32 +32,13 @@ def _literal(path: str) -> str:
     return "".join("\\" + c if c in "*?[" else "[[:space:]]" if c == " " else c for c in path)
 
 
-def register_with_git(checkout: Checkout) -> None:
-    """A clone does not bring git's config along, so each one registers the driver at its first write."""
-    repository = checkout.repository
-    if not repository:
-        return
-
-    def version() -> str:
-        own = [signature(checkout.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
-        return f"{config_version(repository)} {own} {checkout.workspace.is_team} {sys.executable} {__file__}"
-
-    if not checkout.memo.get("registered", version(), bool):
-        _register(checkout, repository)
-        checkout.memo.put("registered", version(), True)
-
-
 def own_command() -> str:
     """Runs this very installation from a POSIX shell, which git uses on Windows too."""
-    from shlex import quote
-
     packages = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     return f"PYTHONPATH={quote(packages)} {quote(sys.executable.replace(os.sep, '/'))} -P -m workflow_journal"
 
 
-def _register(checkout: Checkout, repository: Repository) -> None:
-    from shlex import quote
-
+def register_with_git(checkout: Checkout, repository: Repository) -> None:
     # If we are gone or fail, git must still show both sides. Left alone it would keep ours, without markers.
     driver = (
         own_command().replace("%", "%%")
@@ -77,8 +60,6 @@ def _register(checkout: Checkout, repository: Repository) -> None:
 
 def _cover_locally(workspace: Workspace, repository: Repository) -> None:
     """Where the workspace has no git files of ours, the clone's private ones say the same."""
-    from ..core.managed_block import has_block, put_block
-
     inside = relative(workspace.folder, repository.top)
     prefix = "" if inside == "." else "/" + _literal(inside)
     for own, private, lines in (

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..core.files import read_any_text, read_bytes
-from ..core.managed_block import without_block
+from ..core.files import read_bytes
 from .checkout import Checkout
 from .git import git
 
@@ -61,10 +60,14 @@ def rules_outside_git(root: str) -> Callable[[str], bool]:
         at_top = path.startswith(("build/", "dist/", "target/"))
         return at_top or is_tool_cache(path) or not _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1])
 
+    from ..core.managed_block import without_block
+
     rules = os.path.join(root, ".gitignore")
     if not without_block(read_bytes(rules), "#").strip():
         return is_built
     from pathspec import GitIgnoreSpec
+
+    from ..core.encoding import read_any_text
 
     spec = GitIgnoreSpec.from_lines(read_any_text(rules).split("\n"))
     return lambda path: is_built(path) or spec.match_file(path)

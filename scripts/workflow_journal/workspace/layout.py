@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .. import version03
 from ..core.errors import BadInput
 from ..core.files import ancestors, names_in, read_bytes, relative
 from ..core.records import Record
-from ..journal.header import Header, read_header
+from ..journal.entry import Header, read_header
 
 SUFFIX = "_workflow"
 JOURNAL, TEAM_FOLDER = "JOURNAL.md", "JOURNAL.d"
@@ -20,10 +19,10 @@ LOCK, CACHE, SNAPSHOT, SETTINGS = (
 )
 FRAGMENTS = "commands.d"
 _OWN_NAMES = {FRAGMENTS, JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
+_OWN_NAMES |= {".workflow_setup.json", "CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
 _ISOLATED_WHEN_PARTIAL = ("experiments", "_ppt_workspace")
 
 PROJECTION_NAMES = ("CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md", "INDEX.md")
-_OWN_NAMES |= {".workflow_setup.json", "CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
 
 
 class Workspace(Record):
@@ -50,7 +49,7 @@ class Workspace(Record):
         return f"{os.path.basename(self.header.folder)}/{usual}" if moved else usual
 
     def path(self, usual: str) -> str:
-        return os.path.join(self.folder, *self.name(usual).split("/"))
+        return os.path.join(self.folder, self.name(usual).replace("/", os.sep))
 
     def shown(self, path: str) -> str:
         """`path` from the project root, with forward slashes."""
@@ -78,14 +77,16 @@ class Workspace(Record):
         for name in names_in(folder):
             phase, _, rest = name.removeprefix("phase").removesuffix(".md").partition("_")
             is_archive = name.startswith("phase") and name.endswith(".md") and phase.isdecimal() and len(phase) < 6
-            if (
-                is_archive
-                and int(phase)
-                and not (rest == "example" and version03.is_example(os.path.join(folder, name)))
-            ):
+            if is_archive and int(phase) and not (rest == "example" and _is_example(os.path.join(folder, name))):
                 found.append(Source(f"{prefix}/{name}", folder + os.sep + name, int(phase), rest.startswith("legacy_")))
         shared = [f"{TEAM_FOLDER}/{name}" for name in names_in(self.path(TEAM_FOLDER)) if name.endswith(".md")]
         return found + [Source(name, self.path(name)) for name in (JOURNAL, *shared)]
+
+
+def _is_example(path: str) -> bool:
+    from ..version03 import is_example
+
+    return is_example(path)
 
 
 def find_workspace(folder: str | None = None) -> Workspace:
@@ -124,11 +125,17 @@ def _isolated(folder: str) -> list[str]:
 def workspace_at(folder: str) -> Workspace | None:
     if header := read_header(os.path.join(folder, JOURNAL)):
         return Workspace(folder, header)
-    return _headerless(folder) if version03.has_checkpoint(folder) else None
+    if not os.path.isfile(os.path.join(folder, "CHECKPOINT.md")):
+        return None
+    from ..version03 import has_checkpoint
+
+    return _headerless(folder) if has_checkpoint(folder) else None
 
 
 def _headerless(folder: str) -> Workspace:
     """Work out what the header would say."""
+    from .. import version03
+
     partial = [child for child in _isolated(folder) if os.path.isdir(os.path.join(child, "experiments"))]
     layout = "isolated" if folder.endswith(SUFFIX) else "partial" if partial else "flat"
     header = Header(

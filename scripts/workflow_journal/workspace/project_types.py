@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..core.files import bundled, names_in
-from ..core.language import Language, language
 from ..core.records import Record
-from ..journal.escapes import shown
-from ..journal.header import Header
+from ..core.text import Language, language
+from ..journal.entry import Header
+from ..journal.markup import shown
 from .settings import read_toml
 
 

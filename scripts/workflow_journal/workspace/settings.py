@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from ..core import __version__
 from ..core.errors import BadInput, Problem, at, did_you_mean
-from ..core.files import read_any_text, signature
 from ..core.records import Json, Record
 from ..core.text import Message
 from .layout import SETTINGS, Workspace
-from .memo import Memo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,22 +59,10 @@ def settings_path(workspace: Workspace) -> str:
     return beside if os.path.exists(beside) else os.path.join(workspace.root, SETTINGS)
 
 
-def load_settings(workspace: Workspace, memo: Memo) -> Settings:
-    """Settings with problems are read each time, so that those can be told in any language."""
-    path = settings_path(workspace)
-    if not (version := signature(path)):
-        return Settings({}, [])
-    key = f"{__version__} sound {version}"
-    if (kept := memo.kept("settings", key)) is not None:
-        return Settings(kept, [])
-    given, problems = _read(path, workspace.shown(path))
-    if not problems:
-        memo.put("settings", key, given)
-    return Settings(given, problems)
-
-
 def read_toml(path: str) -> tuple[Json, str]:
     import tomllib
+
+    from ..core.encoding import read_any_text
 
     text = read_any_text(path)
     try:
@@ -88,10 +73,10 @@ def read_toml(path: str) -> tuple[Json, str]:
         ) from None
 
 
-def _read(path: str, name: str) -> tuple[Json, list[Problem]]:
+def read_settings(path: str, name: str) -> Settings:
     given, text = read_toml(path)
     given = {key: value for key, value in given.items() if key not in _DECLARATIONS}
-    return given, list(validate(given, DEFAULTS, name, text))
+    return Settings(given, list(validate(given, DEFAULTS, name, text)))
 
 
 def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -> Iterator[Problem]:

@@ -25,8 +25,7 @@ from ...core.registry import contributions
 from ...core.text import joined, minute
 from ...store.cache import State
 from ...store.project import Project
-from ...store.transaction import Transaction
-from ...store.write import write
+from ...store.transaction import Transaction, write
 from .baseline import PROFILES, Baseline, unverified_shortcuts
 from .declared import Declared, declared
 from .permissions import Approval, record_approval, why_not

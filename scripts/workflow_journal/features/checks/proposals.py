@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from ...core.encoding import read_any_text
 from ...core.errors import BadInput
-from ...core.files import names_in, read_any_text
+from ...core.files import names_in
 from ...core.records import Json, Record
 from .declared import Declared
 from .permissions import refusal

@@ -8,9 +8,8 @@ from functools import cached_property
 from ...commands.reply import TIME, Shape
 from ...core.errors import BadInput
 from ...core.files import read_bytes
-from ...core.language import Language
 from ...core.records import Record
-from ...core.text import Message
+from ...core.text import Language, Message
 from ...journal.entry import Entry
 from ...journal.kinds import RUN_PASSED
 from ...store import marks

@@ -18,8 +18,7 @@ from ...core.text import Message, clip
 from ...journal.append import locked
 from ...journal.kinds import RUN_FAILED, RUN_PASSED
 from ...store.project import Project
-from ...store.transaction import Transaction
-from ...store.write import write
+from ...store.transaction import Transaction, write
 from ...workspace.git import git_text
 from ...workspace.globs import matches, may_overlap
 from ...workspace.layout import CACHE

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from ...commands.reply import LIST_BYTES, Reply, clipped
-from ...core.language import Language
 from ...core.records import Json
-from ...core.text import command_line, minute
+from ...core.text import Language, command_line, minute
 from ...store.project import Project
 from .receipts import Receipt, Receipts, ending, output_path, output_tail
 

@@ -11,8 +11,7 @@ from ...core.text import Message, clip, joined
 from ...journal.kinds import TREE_VERIFIED
 from ...store.cache import State
 from ...store.project import Project
-from ...store.transaction import Transaction
-from ...store.write import write
+from ...store.transaction import Transaction, write
 from ...workspace.globs import matches
 from .baseline import OWED, PROFILES, Baseline, baseline, keep_baseline, shortcuts_since
 from .declared import Declared, declaration_problems, declared_commands

@@ -10,8 +10,7 @@ from ...core.text import Message, command_line
 from ...journal import append, kinds
 from ...journal.entry import derived_id, random_id
 from ...store.project import Project
-from ...store.transaction import MAX_TITLE, Transaction
-from ...store.write import write
+from ...store.transaction import MAX_TITLE, Transaction, write
 from ...tasks import model as tasks
 from ...tasks import rules
 from ...tasks.model import Task

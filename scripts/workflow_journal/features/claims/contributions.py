@@ -1,38 +1,23 @@
-"""What claims add to tasks and to the brief. A project that has none loads no more of them than this."""
+"""What claims add to tasks and to the brief."""
 
 from __future__ import annotations
 
-import os
-
-from ...core.files import read_bytes
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
 from ...store.transaction import Transaction
 from ...tasks.model import Task
-from ...workspace.layout import CACHE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .situation import Situation
 
 
-def is_in_use(project: Project) -> bool:
-    """Without starting git, so that a project with no claims pays nothing for them."""
-    if project.settings.value("team", "remote") or os.path.exists(project.workspace.path(f"{CACHE}/claims.json")):
-        return True
-    folder = project.repository and project.repository.common_dir
-    if not folder:
-        return False
-    loose = any(os.path.exists(os.path.join(folder, name)) for name in ("refs/workflow", "reftable"))
-    return loose or b" refs/workflow/" in read_bytes(os.path.join(folder, "packed-refs"))
-
-
 def look(project: Project, state: State) -> Situation:
     """With the board as this checkout last saw it. Reading that starts git, so it is read only where there is one."""
     from .situation import Situation
 
-    if not is_in_use(project):
+    if not project.has_claims:
         return Situation(project, state, {}, 0)
     from .board import SharedBoard
 
@@ -40,10 +25,7 @@ def look(project: Project, state: State) -> Situation:
     return Situation(project, state, shared.last_seen(), shared.skew)
 
 
-def ready_tasks(project: Project, state: State, limit: int, name: str | None) -> list[Task] | None:
-    """None where the journal alone can tell."""
-    if not name and not is_in_use(project):
-        return None
+def ready_tasks(project: Project, state: State, limit: int, name: str | None) -> list[Task]:
     from .model import agent
 
     return look(project, state).ready(agent(project.settings, name) if name else None, limit)
@@ -64,7 +46,7 @@ def with_expired_leases(project: Project, state: State, doing: list[Task]) -> li
 
 def respect_claim(tx: Transaction, task: Task, status: str, name: str | None, token: str | None, tokens: int) -> bool:
     """Whether the move is recorded now. Raises where someone's claim forbids it."""
-    if not (token or is_in_use(tx.project) or _was_claimed(tx.state, task)):
+    if not (token or tx.project.has_claims or _was_claimed(tx.state, task)):
         return False
     from .claims import move_by_hand, move_claimed
 

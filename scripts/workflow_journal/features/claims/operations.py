@@ -12,12 +12,10 @@ from ...phases import items
 from ...phases.items import ITEM_LIST, item_list
 from ...store.cache import State
 from ...store.project import Project
-from ...store.transaction import Transaction
-from ...store.write import write
+from ...store.transaction import Transaction, write
 from ...tasks import model as tasks
-from ...tasks.model import TASK, TASK_REF, Task
+from ...tasks.model import TASK, TASK_REF, Task, task_summary
 from ...tasks.operations import LEASE_ID, ONE_TASK, TASK_ARGUMENT, task_reply
-from ...tasks.text import task_summary
 from .contributions import look
 
 _LEASE = option("lease", "how long it holds, such as 10m (default: 30m)", DURATION)

@@ -12,8 +12,7 @@ from ...core.files import bundled, read_bytes, relative
 from ...core.records import Json
 from ...phases import model as phases
 from ...store.project import Project
-from ...tasks.model import Task
-from ...tasks.text import task_summary
+from ...tasks.model import Task, task_summary
 from .leases import Lease
 from .model import budget
 

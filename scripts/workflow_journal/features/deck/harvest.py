@@ -7,8 +7,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...core.encoding import read_any_text
 from ...core.errors import BadInput, WorkflowError
-from ...core.files import read_any_text
 from ...core.records import Record
 from ...core.text import Message, bare_reason
 from ...events import model as history

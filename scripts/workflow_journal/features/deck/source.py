@@ -8,9 +8,9 @@ from zlib import crc32
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
 from ...core.files import slug
-from ...core.language import Language
 from ...core.masking import mask
 from ...core.records import Json, Record
+from ...core.text import Language
 from ...events import model as history
 from ...events.stale import freshness
 from ...journal.event import PROSE_FIELDS, Event

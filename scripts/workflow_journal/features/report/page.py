@@ -13,9 +13,8 @@ from jinja2 import Environment, StrictUndefined
 
 from ...core.errors import BadInput, WorkflowError
 from ...core.files import bundled, replace
-from ...core.language import Language
 from ...core.records import Json
-from ...core.text import Message, bare_reason
+from ...core.text import Language, Message, bare_reason
 from ...store.project import Project
 from ..deck.artifacts import WORKSPACE
 from .contents import contents

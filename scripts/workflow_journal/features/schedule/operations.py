@@ -11,7 +11,6 @@ from ...core.context import Context
 from ...core.errors import BadInput
 from ...core.text import Message, clip
 from ...events.model import EVENT_SHAPE
-from ...events.text import event_line
 from ...store.project import Project
 from ...tasks.model import TASK_REF
 from ...workspace.layout import find_workspace
@@ -124,7 +123,7 @@ def solve(
     lines = [answers.outcome(answer, say), *_fitting(answers.assignments(answer), view), answers.assurance(answer, say)]
     if event:
         data["event"] = event
-        lines.append(say("Logged {event}", event=event_line(event)))
+        lines.append(say("Logged {event}", event=event.line()))
     return Reply(data, "\n".join(lines), 0 if answer.checked else 1)
 
 

@@ -7,8 +7,8 @@ from collections import Counter
 from hashlib import sha256
 
 from ...core import __version__
-from ...core.language import Language
 from ...core.records import Record, plain
+from ...core.text import Language
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as task_queries

@@ -15,8 +15,7 @@ from ...events import model as history
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
-from ...store.transaction import Transaction
-from ...store.write import write
+from ...store.transaction import Transaction, write
 from ...tasks import model as tasks
 from ...tasks import rules
 from ..checks.permissions import approver

@@ -12,7 +12,7 @@ from ...journal import kinds
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
-from ...store.write import write
+from ...store.transaction import write
 from ...workspace.git import git_text
 
 RESEARCH, TOOLING, AMBIGUOUS = "research", "tooling", "ambiguous"

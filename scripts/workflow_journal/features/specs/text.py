@@ -6,8 +6,7 @@ import os
 from contextlib import suppress
 
 from ...core.errors import WorkflowError
-from ...core.language import Language
-from ...core.text import Message, clip, command_line
+from ...core.text import Language, Message, clip, command_line
 from ...store.project import Project
 from ...tasks.model import Task
 from ...workspace.layout import find_workspace

@@ -11,7 +11,8 @@ import hashlib
 import os
 import re
 
-from ....core.files import keep_copy, read_any_text, read_bytes, replace
+from ....core.encoding import read_any_text
+from ....core.files import keep_copy, read_bytes, replace
 from ....core.text import Message
 from ....store.project import Project
 from ....version03 import is_unfilled_draft

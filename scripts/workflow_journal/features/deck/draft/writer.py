@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ....core.language import Language
+from ....core.text import Language
 from ..slides import Paragraph, Row, Slide, Span, Text
 
 # Only what could be taken for markup is escaped, so that the draft stays pleasant to edit.

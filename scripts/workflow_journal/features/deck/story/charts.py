@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from ....core.language import Language
 from ....core.records import Record
+from ....core.text import Language
 from ....journal.event import Event
 from ..metrics import Metric, Quantity, read_metrics
 from ..sheets import Sheet

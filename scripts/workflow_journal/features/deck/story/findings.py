@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ....core.language import Language
 from ....core.records import Record
+from ....core.text import Language
 from ....journal.event import Event
 from ..artifacts import Artifacts
 from ..layout.pages import KINDS, page_count

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import compress, islice, pairwise
 
-from ....core.language import Language
 from ....core.records import Record
+from ....core.text import Language
 from ....journal.event import Event
 from ..layout.exhibit_slides import MOST_MILESTONES
 from ..layout.pages import page_count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ....core.language import Language
+from ....core.text import Language
 from ....journal.event import Event
 from ..layout.pages import title_line
 from ..layout.stage import house_stage

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ....core.errors import BadInput, WorkflowError
-from ....core.language import Language
-from ....core.text import Message, clip
+from ....core.text import Language, Message, clip
 from ....events.log import log_events
 from ....journal.event import Event
 from ....store.project import Project

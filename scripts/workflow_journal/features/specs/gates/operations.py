@@ -5,8 +5,8 @@ from __future__ import annotations
 from ....commands.operation import operation
 from ....commands.options import ALL, choice, option
 from ....commands.reply import PROBLEM_LIST, Reply, Shape, View, listing, to_json
-from ....core.language import Language
 from ....core.records import plain
+from ....core.text import Language
 from ....store.project import Project
 from ..findings import REVIEW, Judgement
 from ..regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime

@@ -10,8 +10,7 @@ from ....journal import kinds
 from ....store import marks
 from ....store.cache import State
 from ....store.project import Project
-from ....store.transaction import Transaction
-from ....store.write import write
+from ....store.transaction import Transaction, write
 from ....tasks import model as tasks
 from ....tasks.rules import block
 from ..findings import DIMENSIONS, Finding, Judgement, Review, SkippedReview, findings_of, judged, reviews_of

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....core.language import Language
+from ....core.text import Language
 from ..findings import Judgement
 from ..model import MOST_ROUNDS
 from ..regime import AMBIGUOUS, RESEARCH, TOOLING

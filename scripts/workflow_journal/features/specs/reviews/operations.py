@@ -14,7 +14,7 @@ from ....core.records import Json
 from ....core.text import Message
 from ....store.cache import State
 from ....store.project import Project
-from ....store.write import write
+from ....store.transaction import write
 from ....tasks import model as tasks
 from ..findings import DIMENSIONS, FINDING, REVIEW, Finding, Review, finding_called, open_findings
 from ..text import finding_line, program_for, review_line

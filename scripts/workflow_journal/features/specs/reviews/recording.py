@@ -17,8 +17,7 @@ from ....journal.entry import random_id
 from ....store import marks
 from ....store.cache import State
 from ....store.project import Project
-from ....store.transaction import MAX_TITLE, Transaction
-from ....store.write import write
+from ....store.transaction import MAX_TITLE, Transaction, write
 from ....workspace.layout import CACHE
 from ....workspace.paths import stored_path, within
 from ...checks.declared import declared_commands

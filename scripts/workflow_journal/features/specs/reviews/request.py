@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from difflib import unified_diff
 
-from ....core.files import bundled, read_any_text
+from ....core.encoding import read_any_text
+from ....core.files import bundled
 from ....core.masking import mask
 from ....core.records import Json
 from ....phases import model as phases

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ....core.language import Language
+from ....core.text import Language
 from ..model import BINDING, PRIORITIES, Requirement, criteria_of
 from . import meaning, modals
 from .meaning import without_loose_words

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from ....commands.reply import Shape
-from ....core.language import Language
 from ....core.records import Record
+from ....core.text import Language
 from ....store.project import Project
 from ..model import BINDING, PRIORITIES, Requirement, Skipped, criteria_of
 from .changes import KINDS, Change, Comparison

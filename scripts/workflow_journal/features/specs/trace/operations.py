@@ -7,7 +7,7 @@ from ....commands.options import ALL, argument, choice, option
 from ....commands.reply import Reply, Shape, View, listing
 from ....store.cache import State
 from ....store.project import Project
-from ....store.write import write
+from ....store.transaction import write
 from ....tasks.model import TASK_REF
 from ...checks.receipts import RECEIPT_SUMMARY
 from ..spec.text import REQUIREMENT

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ....core.language import Language
-from ....core.text import clip
+from ....core.text import Language, clip
 from ....store.cache import State
 from ....store.project import Project
 from ..work import Work

@@ -1,0 +1,150 @@
+"""Entries as Markdown: the escapes that keep a user's text from posing as structure, and the stamp that ends each."""
+
+from __future__ import annotations
+
+import json
+import re
+from zlib import crc32
+
+from ..core.records import Json, Record
+from ..core.text import Language, minute, one_line
+from .entry import Entry, sort_key
+from .event import FIELD_LABELS, PROSE_FIELDS
+from .kinds import EVENT, MARKS
+
+_UNSAFE = r"[\x00-\x08\x0b-\x1f]|<(?=!--)|&(?=#[0-9]+;)"
+
+# Four spaces past the enclosing block: from there on, no Markdown reader sees a heading or a fence.
+FIELD_INDENT, ITEM_INDENT = " " * 4, " " * 6
+
+STAMP_OPENING = "<!-- wf "
+_STAMP = r"<!-- wf (\w+) (\d{1,10}) (\S+) p(\d{1,5}) n(\d{1,9}) (\w+) (?:(\{.*\}) )?-->\s*$"
+
+
+def escape(text: str, also: str = "") -> str:
+    if not text.isprintable() or "<!--" in text or "&#" in text:
+        text = re.sub(_UNSAFE, lambda match: f"&#{ord(match[0])};", text)
+    for character in also:
+        text = text.replace(character, f"&#{ord(character)};")
+    return text
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"&#([0-9]{1,2});", lambda match: chr(int(match[1])), text) if "&#" in text else text
+
+
+def indent(text: str, margin: str) -> str:
+    first, *rest = escape(text).split("\n")
+    return "\n".join([first, *(line and margin + line for line in rest)])
+
+
+def shown(text: str) -> str:
+    """A user's text within one line of generated Markdown."""
+    return escape(one_line(text))
+
+
+class Stamp(Record):
+    id: str
+    counter: int
+    time: str
+    phase: int
+    number: int
+    digest: str
+    links: Json
+    key: str = ""
+
+
+def digest(visible: str) -> str:
+    """Blind to white space, which editors and checkouts change on their own."""
+    return f"{crc32(''.join(visible.split()).encode(errors='replace')):08x}"
+
+
+def comment_json(value: Json) -> str:
+    """JSON that cannot open or close a comment."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c").replace(">", "\\u003e")
+
+
+def write_stamp(entry: Entry, visible: str) -> str:
+    links = {"by": entry.author, **entry.links} if entry.author else entry.links
+    return format_stamp(
+        Stamp(entry.id, entry.counter, entry.time or "", entry.phase, entry.number, digest(visible), links)
+    )
+
+
+def format_stamp(stamp: Stamp) -> str:
+    fixed = f"{stamp.id} {stamp.counter} {stamp.time} p{stamp.phase} n{stamp.number} {stamp.digest}"
+    return f"{STAMP_OPENING}{fixed} {comment_json(stamp.links) + ' ' if stamp.links else ''}-->"
+
+
+def read_stamp(text: str) -> Stamp | None:
+    match = re.match(_STAMP, text)
+    if not match:
+        return None
+    id, counter, time, phase, number, written, links = match.groups()
+    try:
+        key = sort_key(int(counter), time, id)
+        return Stamp(id, int(counter), time, int(phase), int(number), written, json.loads(links or "{}"), key)
+    except (ValueError, OverflowError, OSError, RecursionError):
+        return None
+
+
+def write_entry(entry: Entry, say: Language) -> str:
+    if entry.kind == EVENT:
+        visible = _event(entry, say)
+        return f"{visible}\n{write_stamp(entry, visible)}\n\n---\n"
+    visible = _mark(entry, say)
+    return f"{visible} {write_stamp(entry, visible)}\n"
+
+
+def spacing(before: str, after: str) -> str:
+    """What goes between two pieces of a journal: a blank line, unless both are marks of one list."""
+    if not before or before.endswith("\n\n"):
+        return ""
+    last_line = before[before.rfind("\n", 0, -1) + 1 :]
+    same_list = after.startswith("- [") and last_line.endswith(" -->\n")
+    if same_list and not last_line.startswith("<!--"):
+        return ""
+    return "\n" if before.endswith("\n") else "\n\n"
+
+
+def join(pieces: list[str]) -> str:
+    return "".join(spacing(before, after) + after for before, after in zip(["", *pieces], pieces, strict=False))
+
+
+def _event(entry: Entry, say: Language) -> str:
+    title = escape(entry.fields["title"], also="\n")
+    lines = [f"### [{minute(entry.time)}] {say('Event')} #{entry.number} — {title}", ""]
+    for name, label in FIELD_LABELS.items():
+        if entry.fields.get(name):
+            value = _value(name, entry.fields, say)
+            colon = say(": ").rstrip() if name == "slides" else say(": ")
+            lines.append(f"**{say(label)}**{colon}{value}")
+    return "\n".join(lines)
+
+
+def _value(name: str, fields: Json, say: Language) -> str:
+    value = fields[name]
+    if name in PROSE_FIELDS:
+        return indent(value, FIELD_INDENT)
+    match name:
+        case "slides":
+            return "".join(f"\n- {indent(slide, ITEM_INDENT)}" for slide in value)
+        case "artifacts":
+            return say(", ").join("`" + escape(path, also="`\n") + "`" for path in value)
+        case "tags":
+            return " ".join(f"#{escape(tag)}" for tag in value)
+        case "verdict" if fields.get("verdict_note"):
+            value = f"{value} ({fields['verdict_note']})"
+        case "supersedes":
+            value = f"#{value}"
+    return escape(value, also="\n")
+
+
+def _mark(entry: Entry, say: Language) -> str:
+    ref = entry.fields.get("ref", "")
+    head = say(MARKS[entry.kind].head, ref=f"#{ref}" if entry.kind.startswith("event.") else ref)
+    if detail := entry.fields.get("detail"):
+        head += " (" + escape(detail.replace("：", ":"), also=":\n") + ")"
+    text = escape(entry.fields.get("text", ""), also="\n")
+    return f"- [{minute(entry.time)}] {head}{say(': ') if text else ''}{text}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from zlib import crc32
+from binascii import crc32
 
 from ..core.records import Json, Record
 from ..core.text import Language, minute, one_line
@@ -18,7 +18,6 @@ _UNSAFE = r"[\x00-\x08\x0b-\x1f]|<(?=!--)|&(?=#[0-9]+;)"
 FIELD_INDENT, ITEM_INDENT = " " * 4, " " * 6
 
 STAMP_OPENING = "<!-- wf "
-_STAMP = r"<!-- wf (\w+) (\d{1,10}) (\S+) p(\d{1,5}) n(\d{1,9}) (\w+) (?:(\{.*\}) )?-->\s*$"
 
 
 def escape(text: str, also: str = "") -> str:
@@ -78,15 +77,26 @@ def format_stamp(stamp: Stamp) -> str:
 
 
 def read_stamp(text: str) -> Stamp | None:
-    match = re.match(_STAMP, text)
-    if not match:
+    """Undoes `format_stamp`. None for anything that it could not have written."""
+    text = text.rstrip()
+    if not (text.startswith(STAMP_OPENING) and text.endswith(" -->")):
         return None
-    id, counter, time, phase, number, written, links = match.groups()
     try:
-        key = sort_key(int(counter), time, id)
-        return Stamp(id, int(counter), time, int(phase), int(number), written, json.loads(links or "{}"), key)
+        id, counter, time, phase, number, written, *rest = text[len(STAMP_OPENING) : -len(" -->")].split(" ", 6)
+        counts = _count(counter, "", 10), _count(phase, "p", 5), _count(number, "n", 9)
+        links = json.loads(rest[0]) if rest else {}
+        if id.isalnum() and written.isalnum() and isinstance(links, dict):
+            return Stamp(id, counts[0], time, counts[1], counts[2], written, links, sort_key(counts[0], time, id))
     except (ValueError, OverflowError, OSError, RecursionError):
-        return None
+        pass
+    return None
+
+
+def _count(word: str, prefix: str, most_digits: int) -> int:
+    digits = word[len(prefix) :]
+    if not word.startswith(prefix) or not digits.isdecimal() or len(digits) > most_digits:
+        raise ValueError(word)
+    return int(digits)
 
 
 def write_entry(entry: Entry, say: Language) -> str:

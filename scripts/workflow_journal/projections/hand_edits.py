@@ -15,7 +15,7 @@ from ..store.cache import State
 from ..store.project import EditedFile, Project
 from ..store.transaction import Transaction
 from ..tasks import model as tasks
-from .pages import is_untouched, page, read_checksums, render
+from .pages import Page, is_untouched, read_checksums, render
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _take_file(tx: Transaction, file: EditedFile) -> None:
     checksums = read_checksums(text)
     is_foreign = checksums is None
     if checksums is None:
-        ours = read_checksums(render(file.name, tx.state, page(tx.project, tx.state)).decode())
+        ours = read_checksums(render(file.name, tx.state, Page(tx.project, tx.state)).decode())
         assert ours
         checksums = ours._replace(counters=[0])
     reader = EditReader(tx.state, file.name, checksums, is_foreign)

@@ -9,7 +9,7 @@ from ..commands.options import MODEL, flag, option
 from ..commands.reply import CLIPPED, LIST_BYTES, TIME, Reply, Shape, clipped, to_json
 from ..store.project import Project
 from ..store.transaction import write
-from .pages import checkpoint_header, page
+from .pages import Page, checkpoint_header
 
 _CHECKPOINT = Shape(
     DRIFT_REPORT,
@@ -36,7 +36,7 @@ _CHECKPOINT = Shape(
     example="--strict",
 )
 def status(project: Project, model: str | None, strict: bool = False) -> Reply:
-    header = clipped(project.read(lambda state: checkpoint_header(state, page(project, state))), LIST_BYTES // 2)
+    header = clipped(project.read(lambda state: checkpoint_header(state, Page(project, state))), LIST_BYTES // 2)
     report, text, *_ = drift_reply(project, model)
     lines = [f"{key}: {value if isinstance(value, str) else to_json(value)}" for key, value in header.items()]
     return Reply({**header, **report}, "\n".join([*lines, text]), DRIFT if strict and report["drift"] else 0)

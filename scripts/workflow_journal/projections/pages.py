@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from binascii import a2b_base64, b2a_base64
+from binascii import a2b_base64, b2a_base64, crc32
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from itertools import repeat
-from zlib import crc32
 
 from ..core.files import keep_copy, replace, signature
 from ..core.masking import mask
@@ -43,12 +43,24 @@ CHECKSUMS_OPENING = "<!-- rendered "
 _DIGEST_BYTES = 4
 
 
-class Page(Record):
-    """What a projection shows beside the state."""
+class Page:
+    """What the projections of one moment share, each part worked out once."""
 
-    project: str
-    say: Language
-    suggested_model: str | None
+    def __init__(self, project: Project, state: State) -> None:
+        self.project, self.say, self.phase = project.workspace.header.project, project.say, phases.phase(state)
+        self._settings, self._state = project.settings, state
+
+    @cached_property
+    def suggested_model(self) -> str | None:
+        return suggested.model if (suggested := suggestion(self._settings, self._state)) else None
+
+    @cached_property
+    def latest_events(self) -> list[str]:
+        return _latest_events(self._state, self.say)
+
+    @cached_property
+    def phase_list(self) -> list[str]:
+        return _phases(self._state, self.say)
 
 
 def render(name: str, state: State, page: Page) -> bytes:
@@ -56,7 +68,7 @@ def render(name: str, state: State, page: Page) -> bytes:
 
 
 def checkpoint_header(state: State, page: Page) -> Json:
-    phase = phases.phase(state)
+    phase = page.phase
     return {
         "updated": last.time if (last := state.last_entry()) else None,
         "current_phase": phase.number,
@@ -69,7 +81,7 @@ def checkpoint_header(state: State, page: Page) -> Json:
 
 
 def _checkpoint(state: State, page: Page) -> list[str]:
-    say, phase, header = page.say, phases.phase(state), checkpoint_header(state, page)
+    say, phase, header = page.say, page.phase, checkpoint_header(state, page)
     now = [phase.line(say), *map(task_line, tasks.with_status(state, "doing", DONE_TASKS))]
     return [
         "---",
@@ -80,7 +92,7 @@ def _checkpoint(state: State, page: Page) -> list[str]:
         *_section(say("Now"), _bullets(now)),
         *_items(state, say, "blocker", box="[ ] "),
         *_section(say("Next"), _bullets(map(task_line, tasks.ready(state, 3)))),
-        *_latest_events(state, say),
+        *page.latest_events,
     ]
 
 
@@ -91,7 +103,7 @@ def _tasks(state: State, page: Page) -> list[str]:
         "",
         "> " + say("Tick, reword or add `- [ ]` lines here. The next write records them in the journal."),
         "",
-        shown(phases.phase(state).line(say)),
+        shown(page.phase.line(say)),
         *_items(state, say, "criterion", box="[ ] "),
     ]
     for status, box in BOXES.items():
@@ -111,8 +123,8 @@ def _project_state(state: State, page: Page) -> list[str]:
         _title("PROJECT STATE", page),
         *_section(say("Goal"), [f"> {goal}"]),
         *_items(state, say, "rule"),
-        *_phases(state, say),
-        *_latest_events(state, say),
+        *page.phase_list,
+        *page.latest_events,
         *_items(state, say, "question", box="[ ] "),
         *_items(state, say, "note"),
     ]
@@ -126,7 +138,7 @@ def _index(state: State, page: Page) -> list[str]:
         "> " + say("A count, then the newest {count} events. Struck ones no longer hold.", count=REFS_PER_TOPIC),
         *_section(say("Tags → events"), _topics(state, say, "tag", "- #%s (%d) → %s", "events --tag TAG")),
         *_section(say("Files → events"), _topics(state, say, "file", "- `%s` (%d) → %s", "why FILE")),
-        *_phases(state, say),
+        *page.phase_list,
     ]
 
 
@@ -198,15 +210,10 @@ def _yaml(value: object) -> str:
     )
 
 
-def page(project: Project, state: State) -> Page:
-    suggested = suggestion(project.settings, state)
-    return Page(project.workspace.header.project, project.say, suggested.model if suggested else None)
-
-
 def refresh(project: Project, state: State, absorbed: list[EditedFile]) -> None:
     """Replace those that a write has changed."""
-    rendered, edited, shared = state.rendered(), {file.name: file for file in absorbed}, page(project, state)
-    basis = f"{project.workspace.header} {phases.phase(state)}"
+    rendered, edited, shared = state.rendered(), {file.name: file for file in absorbed}, Page(project, state)
+    basis = f"{project.workspace.header} {shared.phase}"
     for name in PROJECTION_NAMES:
         path, seen, last = project.workspace.path(name), edited.get(name), rendered.get(name, Rendered())
         now = signature(path)

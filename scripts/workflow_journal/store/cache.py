@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from binascii import crc32
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from zlib import crc32
 
 from ..core.files import make_local_folder, signature
 from ..core.records import Record

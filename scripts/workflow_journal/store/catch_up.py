@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import json
+from binascii import crc32
 from collections.abc import Iterable, Iterator
-from zlib import crc32
 
 from ..core.context import Progress
 from ..core.errors import WorkflowError

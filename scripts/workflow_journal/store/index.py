@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from binascii import crc32
 from collections import Counter
 from itertools import groupby
-from zlib import crc32
 
 from ..journal import kinds
 from ..journal.entry import Entry, suffixed

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 import sys
+from binascii import crc32
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
-from zlib import crc32
 
 from ..core.errors import BadInput, WorkflowError
 from ..core.files import signature, slug

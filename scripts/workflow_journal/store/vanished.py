@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+from binascii import crc32
 from contextlib import suppress
-from zlib import crc32
 
 from ..core.files import read_bytes, replace
 from ..journal.markup import join

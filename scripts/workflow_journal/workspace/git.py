@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 import time
+from binascii import crc32
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from zlib import crc32
 
 from ..core.files import ancestors, read_bytes, signature
 from ..core.records import Record

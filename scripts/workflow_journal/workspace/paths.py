@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from binascii import crc32
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from zlib import crc32
 
 from ..core.files import read_bytes, relative
 from .layout import CACHE, Workspace

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from binascii import crc32
 from collections.abc import Iterator
 from contextlib import suppress
-from zlib import crc32
 
 from ..core.errors import BadInput, WorkflowError
 from ..core.files import ancestors, names_in, relative, signature

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import signal
 import time
+from binascii import crc32
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from zlib import crc32
 
 from ...core.context import Context
 from ...core.errors import BadInput, WorkflowError

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from binascii import crc32
 from functools import partial
-from zlib import crc32
 
 from ...core.errors import BadInput, WorkflowError
 from ...core.text import Message, command_line

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from binascii import crc32
 from urllib.parse import parse_qs, urlencode
-from zlib import crc32
 
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput

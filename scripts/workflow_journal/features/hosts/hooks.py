@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 import time
+from binascii import crc32
 from contextlib import suppress
-from zlib import crc32
 
 from ...changes import drift
 from ...commands.operation import invoke, operation

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+from binascii import crc32
 from itertools import takewhile
-from zlib import crc32
 
 from ...core.errors import BadInput
 from ...core.records import Record

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support import SCRIPTS
-from workflow_journal.projections.todo_lists import read_todos
+from workflow_journal.projections.sections import read_todos
 
 
 @pytest.fixture

@@ -253,3 +253,21 @@ def test_a_typed_number_used_again_in_a_later_phase_hides_nothing(wf):
     wf("phase", "close")
     wf.append("JOURNAL.md", "\n### Event #1 — Other\n")
     assert wf.titles() == ["One", "Other"]
+
+
+def test_tasks_follow_whatever_changes_them_although_a_log_need_not_render_them(wf):
+    def after_a_log():
+        wf("log", "Next")
+        shown = wf.read("TASKS.md")
+        wf("rebuild")
+        assert wf.read("TASKS.md") == shown
+        return shown
+
+    wf.append("JOURNAL.md", "\n- [2027-01-02 09:50] Task T1 done\n")
+    assert "[x] T1" in after_a_log()
+    wf.edit("JOURNAL.md", "Task T2 added: ", "Task T2 added: First, ")
+    assert "T2 First, " in after_a_log()
+    wf.edit("JOURNAL.md", '"project": "rain"', '"project": "snow"')
+    assert "TASKS — snow" in after_a_log()
+    (wf.root / "TASKS.md").unlink()
+    assert "[x] T1" in after_a_log()

@@ -24,7 +24,7 @@ def test_sql_is_only_in_the_store_and_in_models():
         return any(re.match(SQL, str(value).strip()) for value in constants)
 
     found = {path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py") if has_sql(path)}
-    assert "store/fold.py" in found
+    assert "store/marks.py" in found
     assert [name for name in found if not name.startswith("store/") and not name.endswith("/model.py")] == []
 
 

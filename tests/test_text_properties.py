@@ -8,6 +8,7 @@ from workflow_journal.core.text import codes, language
 from workflow_journal.journal.entry import Entry
 from workflow_journal.journal.event import PROSE_FIELDS
 from workflow_journal.journal.kinds import EVENT, MARKS
+from workflow_journal.journal.lines import _heading_as_typed, read_heading
 from workflow_journal.journal.markup import join, write_entry
 from workflow_journal.journal.merge import merge, see_through_conflicts
 from workflow_journal.journal.parser import parse
@@ -101,3 +102,15 @@ def test_hostile_text_is_read_whole(unit):
 def test_an_event_that_is_commented_out_does_not_count():
     text = "<!-- later\n### Event #1 — Not yet\n-->\n### Event #2 — Now\n"
     assert [event.number for event in entries_in(text)] == [2]
+
+
+@given(
+    st.text("0123456789-: ]T", min_size=16, max_size=16),
+    st.sampled_from(["Event", "事件", "event", "Evnt"]),
+    st.text("0123456789 ", max_size=11),
+    st.text("ab-—:.| #１", max_size=6),
+)
+@example("2027-01-02 09:45", "Event", "12", "- a")
+def test_the_shortcut_for_our_own_headings_agrees_with_the_pattern(time, word, number, title):
+    text = f"### [{time}] {word} #{number} — {title}"
+    assert read_heading(text) == _heading_as_typed(text)

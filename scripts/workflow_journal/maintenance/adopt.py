@@ -15,7 +15,7 @@ from ..core.records import Record
 from ..core.text import Message
 from ..journal import kinds
 from ..journal.entry import derived_id
-from ..projections.todo_lists import read_todos
+from ..projections.sections import read_todos
 from ..store import marks
 from ..store.cache import State
 from ..store.project import Project

@@ -15,8 +15,7 @@ from ..store.cache import State
 from ..tasks import model as tasks
 from ..version03 import is_template_text
 from .pages import BOXES, Checksums
-from .sections import Section, header_values, sections
-from .todo_lists import ListLine, read_list_line
+from .sections import ListLine, Section, header_values, read_list_line, sections
 
 _ITEM_KINDS = ("rule", "blocker", "question", "note", "criterion")
 _MARK_FOR_KEY = {

@@ -17,7 +17,7 @@ from ..journal.kinds import EVENT
 from ..journal.parser import Block, Parser, Place
 from ..workspace.checkout import Checkout
 from ..workspace.layout import Source
-from . import fold
+from . import marks
 from .cache import Appended, State, Vanished, load_entry
 from .index import EventIndex
 
@@ -221,7 +221,7 @@ class Copies:
         self._events.settle()
         if self._redacted:  # The search index keeps deleted words until its parts are merged.
             self._state.do("INSERT INTO words (words) VALUES ('optimize')")
-        fold.fold_marks(self._state, from_start=self._marks_changed)
+        marks.fold_marks(self._state, from_start=self._marks_changed)
         return sorted(self._not_renamed(vanished), key=lambda lost: lost.entry.key)
 
     def _elect(self, id: str) -> Vanished | None:
@@ -246,7 +246,7 @@ class Copies:
         elif winner != loser:
             self._state.do("UPDATE copies SET live = (n IS ?) WHERE id = ?", winner, id)
             self._events.remove(loser, copies[loser].entry)
-            self._marks_changed |= fold.is_mark(copies[loser].entry) or REDACTED in copies[loser].text
+            self._marks_changed |= marks.is_mark(copies[loser].entry) or REDACTED in copies[loser].text
             if winner:
                 self._count(winner, copies[winner].entry)
                 self._redacted |= REDACTED in copies[winner].text
@@ -264,8 +264,8 @@ class Copies:
     def _count(self, n: int, entry: Entry) -> None:
         self._events.add(n, entry)
         self._marks_changed |= REDACTED in entry.fields.get("title", "")  # A mark may repeat the old title.
-        if fold.is_mark(entry) and not self._marks_changed:
-            self._marks_changed = entry.key <= fold.folded_up_to(self._state)
+        if marks.is_mark(entry) and not self._marks_changed:
+            self._marks_changed = entry.key <= marks.folded_up_to(self._state)
 
     def _not_renamed(self, vanished: list[Vanished]) -> list[Vanished]:
         """An entry whose number, time or comment a person changed has a new id, but it is not lost."""

@@ -1,4 +1,4 @@
-"""What every write mends before it appends: cut writes, git conflicts and copies that missed a redaction."""
+"""The few rewrites of a journal file: cut writes, git conflicts, copies that missed a redaction, and closed phases."""
 
 from __future__ import annotations
 
@@ -7,19 +7,22 @@ import os
 import re
 from difflib import SequenceMatcher
 
-from ..core.files import keep_copy, read_bytes, replace, signature
+from ..core.files import keep_copy, read_bytes, replace, signature, slug
 from ..core.records import Json
 from ..core.text import Message
 from ..journal import markup as stamp
 from ..journal.append import Overtaken
 from ..journal.entry import REDACTED
 from ..journal.lines import UNFINISHED
-from ..journal.markup import escape
-from ..journal.merge import see_through_conflicts
+from ..journal.markup import escape, join
+from ..journal.merge import merge, see_through_conflicts
 from ..journal.parser import Block, parse
-from ..workspace.layout import CACHE
+from ..workspace.layout import CACHE, JOURNAL
+from ..workspace.project_types import empty_journal
 from .cache import State
 from .project import Project
+
+_CLOSES = "FROM copies WHERE kind = 'phase.closed' AND source"
 
 
 def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
@@ -155,3 +158,38 @@ def _with_redactions(text: str, of: str) -> str:
     return (
         text if ("".join(pieces), links) == (visible, read.links) else "".join(pieces) + restamped(read, links) + rest
     )
+
+
+def archive_closed_phases(project: Project, state: State) -> None:
+    """Move them out of JOURNAL.md. Every step can be repeated, so a kill at any of them is harmless."""
+    for phase in state.column(f"SELECT DISTINCT phase {_CLOSES} = ? ORDER BY phase", JOURNAL):
+        text = project.workspace.text_of(JOURNAL)
+        last_line = state.value(f"SELECT max(line) {_CLOSES} = ? AND phase = ?", JOURNAL, phase)
+        closed, still_open = _split(parse(text), phase, last_line or 0)
+        path = os.path.join(project.workspace.folder, _archive_name(project, state, phase))
+        earlier = read_bytes(path).decode()
+        replace(path, (merge("", earlier, closed) if earlier else closed).encode())
+        fresh = join([empty_journal(project.workspace.header), still_open.replace("\r\n", "\n").lstrip("\n")])
+        rewrite(project, state, JOURNAL, fresh.replace("\n", "\r\n") if "\r\n" in text else fresh)
+
+
+def _split(blocks: list[Block], phase: int, last_line: int) -> tuple[str, str]:
+    """A merge can put entries of the next phase above the close. They stay, with the gap that follows each."""
+    parts: tuple[list[str], list[str]] = [], []
+    stays = False
+    for block in blocks:
+        if block.kind != "gap":
+            later = block.entry is not None and block.entry.phase > phase
+            stays = later or block.line > last_line
+        parts[stays].append(block.text)
+    return "".join(parts[False]), "".join(parts[True])
+
+
+def _archive_name(project: Project, state: State, phase: int) -> str:
+    if begun := state.value(f"SELECT source {_CLOSES} != ? AND phase = ?", JOURNAL, phase):
+        return str(begun)
+    name = slug(state.value("SELECT name FROM phases WHERE number = ?", phase) or "") or "journal"
+    name = f"the_{name}" if name.startswith(("legacy_", "example")) else name  # Those names mean other things.
+    while os.path.exists(project.workspace.path(f"experiments/phase{phase}_{name}.md")):
+        name += "_journal"
+    return project.workspace.name(f"experiments/phase{phase}_{name}.md")

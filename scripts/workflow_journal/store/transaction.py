@@ -23,7 +23,7 @@ from ..journal.kinds import EVENT, MarkKind
 from ..journal.markup import join, write_entry
 from ..workspace.git import config_version
 from ..workspace.layout import JOURNAL, LOCK, TEAM_FOLDER
-from . import fold
+from . import marks
 from .cache import Appended, State, is_current, unknown_task
 from .project import EditedFile, Project
 
@@ -79,7 +79,7 @@ class Transaction:
         number = int(ref.removeprefix("T").partition("-")[0] or 0)
         links = with_text(links or {}, lambda text: self.admit("a value", text))
         mark = self._add(kind, number, fields, links, self.now, self._author)
-        fold.step(self.state, mark)
+        marks.step(self.state, mark)
         self.phase = self.state.current_phase() if kind.startswith("phase.") else self.phase
         return mark
 
@@ -227,7 +227,7 @@ class _Write:
         """A close takes effect when its mark is written. Moving the phase out can wait for any later write."""
         closed = state.value("SELECT 1 FROM copies WHERE kind = 'phase.closed' AND source = ?", JOURNAL)
         if closed and not self._project.workspace.is_team:
-            from .archive import archive_closed_phases
+            from .repair import archive_closed_phases
 
             archive_closed_phases(self._project, state)
 

@@ -11,7 +11,7 @@ from ..core.registry import contributions
 from ..core.text import Message
 from ..journal import kinds
 from ..store.cache import State
-from ..store.fold import STATUS_AFTER
+from ..store.marks import STATUS_AFTER
 from ..store.project import Project
 from ..store.transaction import MAX_TITLE, Transaction
 from ..workspace.settings import TIERS

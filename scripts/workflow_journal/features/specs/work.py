@@ -15,7 +15,7 @@ from ...journal import kinds
 from ...journal.entry import Entry, derived_id
 from ...store import marks
 from ...store.cache import State
-from ...store.fold import STATUS_AFTER
+from ...store.marks import STATUS_AFTER
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...tasks.model import Task

@@ -212,7 +212,9 @@ def test_artifacts_are_taken_as_a_shell_or_a_person_gives_them(wf, words, files)
 def test_a_file_from_a_pattern_is_never_taken_for_the_title(wf):
     wf.write("figs/a.png", "a")
     wf.write("figs/b.png", "b")
-    assert "the title is empty" in wf.refuses("log", "--artifacts", "figs/a.png", "figs/b.png")
+    assert "the title is empty" in wf.refuses("log", "--artifacts", "figs/a.png", "figs/b.png", "figs")
+    assert "cannot tell which of these" in wf.refuses("log", "--artifacts", "figs/a.png", "Two", "words")
+    assert wf.json("log", "--artifacts", "figs/a.png", "figs")["event"]["title"] == "figs"
     assert wf.json("log", "Near", "--artifacts", "*.png", cwd="figs")["event"]["artifacts"] == [
         "figs/a.png",
         "figs/b.png",

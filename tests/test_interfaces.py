@@ -587,7 +587,7 @@ def test_no_read_only_tool_changes_a_tracked_file(project, server):
         ("show", {"ref": "1", "action": "list"}, "`show` has no argument `action`"),
         ("task", {"action": "claim", "claim": False}, "`task` has no argument `claim`"),
         ("task", {"action": "list", "value": "T3"}, "`task list` has no argument `value`"),
-        ("task", {"action": "add", "value": "Plot", "agent": "Lin"}, "`task add` has no argument `agent`"),
+        ("task", {"action": "list", "value": "T1", "agent": "Lin"}, "`task list` has no argument `value`"),
         ("task", {"action": "cancel", "value": "T3"}, "needs an `action`"),
         ("task", {"action": ["list"]}, "needs an `action`"),
         ("task", {}, "use one of: list, add"),

@@ -44,7 +44,7 @@ def help(context: Context, topic: str, options_only: bool, version: bool) -> Rep
         text = _overview(tell)
     else:
         page = "" if options_only else _pages(tell).get(name, "")
-        parts = [_command_help(find_operation(name), tell)] if name in COMMANDS else []
+        parts = [_command_help(find_operation(name), tell)] if name in COMMANDS and not page else []
         parts += (
             [_command_list((one for one in COMMANDS if one.startswith(f"{name} ")), tell)] if name in GROUPS else []
         )
@@ -74,11 +74,9 @@ def _overview(tell: Language) -> str:
 
 
 def _topic(name: str, page: str, tell: Language) -> list[str]:
-    lists = (
-        [f"{topic}\n{_command_list(_commands_of(topic), tell, examples=False)}" for topic in TOPICS]
-        if name == _EVERY_COMMAND
-        else [_command_list(_commands_of(name), tell)]
-    )
+    lists = [_command_list(_commands_of(name), tell)]
+    if name == _EVERY_COMMAND:
+        lists = [f"{topic}\n{_command_list(_commands_of(topic), tell, examples=False)}" for topic in TOPICS]
     links = tell("A link to NAME.md leads to `workflow help NAME`.")
     return [*filter(None, lists), read_any_text(page).rstrip(), links]
 

@@ -116,6 +116,8 @@ def _call(name: str, arguments: Json, context: Context) -> str:
     if chosen not in actions:
         raise BadInput("usage", "`{tool}` needs an `action` that it knows", did_you_mean(chosen, actions), tool=name)
     op, options, fixed = actions[chosen]
+    if "agent" in given and "agent" not in options:  # It says who is calling, which is never out of place.
+        context.agent = str(given.pop("agent"))
     _refuse_others(f"{name} {chosen}", given, options)
     given = {key: _decoded(value, options[key]) for key, value in given.items()}
     # Read once under the tool's own names, so that a refusal speaks of `value` to a caller who knows no `ref`.

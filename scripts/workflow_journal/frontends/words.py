@@ -69,7 +69,7 @@ class _Line:
         self._by_flag = {flag: one for one in (*op.options, *COMMON_OPTIONS) for flag in one.flags}
         self.given: dict[str, Any] = {}
         self.unknown: list[str] = []
-        self._further: set[str] = set()  # Words that followed an option's first value.
+        self._further: list[tuple[str, str]] = []  # Each word after the first of a list of files, with its option.
         self.errors: list[BadInput] = []
         loose: list[str] = []
         while self._pending:
@@ -103,14 +103,13 @@ class _Line:
         elif attached is None:
             while self._has_value(is_expected=count in "1+" and not values) and (count in "+*" or not values):
                 values.append(self._pending.pop())
-        self._further.update(map(str, values[1:]))
+        self._further += [(one.name, str(word)) for word in values[1:] if one.kind is FILES]
         if not values and count in "1+":
             error = self._op.usage_error("argument {name}: expected one argument", name=one.label)
             if self._pending:
                 whole = command_line([f"{flag}={self._pending[-1]}"])
-                error = BadInput(
-                    error.code, error.cause, "give it a value, or write {whole} if that is one", whole=whole
-                )
+                advice = Message("give it a value, or write {whole} if that is one", whole=whole)
+                error = BadInput(error.code, error.cause, advice)
             self.errors.append(error)
         self.given.setdefault(one.name, Repeated()).extend(values or [[] if count == "*" else ""])
 
@@ -131,13 +130,20 @@ class _Line:
         self.unknown += loose
 
     def _after_files(self, wanted: Option) -> list[str]:
-        """In `--artifacts figs/*.png "Title"` the files end where a word is none."""
-        for one in self._op.options if wanted.name not in self.given else ():
-            names = self.given.get(one.name, []) if one.kind is FILES else []
-            for index in reversed(range(len(names))):
-                if names[index] in self._further and not os.path.isfile(names[index]):
-                    return [names.pop(index)]
-        return []
+        """In `--artifacts figs/*.png "Title"`, a shell lists only what is on disk, and the other word is the title."""
+        if wanted.name in self.given:
+            return []
+        others = [(name, word) for name, word in self._further if not os.path.lexists(word)]
+        if not others and len(self._further) == 1:  # A title such as "tests" may name a folder too.
+            others = [(name, word) for name, word in self._further if os.path.isdir(word)]
+        if len(others) > 1:
+            cause = Message(
+                "cannot tell which of these is the title: {words}", words=command_line(w for _, w in others)
+            )
+            self.errors.append(BadInput("usage", cause, "put the title first, in quotes"))
+        for name, word in others:
+            self.given[name].remove(word)
+        return [word for _, word in others]
 
 
 def _looks_like_a_flag(word: str, dashes: str) -> bool:

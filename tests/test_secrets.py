@@ -86,7 +86,7 @@ def test_redact_reaches_every_file_and_cache(wf, secret):
     assert secret not in json.dumps(wf.events(), ensure_ascii=False)
 
 
-@pytest.mark.parametrize("text", ["Cause", "Event #1", "ab", ""])
+@pytest.mark.parametrize("text", ["Cause", "Event #1", "added", "opened", "ab", ""])
 def test_redact_refuses_what_would_wreck_the_journal(wf, text):
     wf("log", "A", "--cause", "b")
     wf.refuses("redact", text)

@@ -129,8 +129,9 @@ def _redacted_journal(project: Project, name: str, pattern: re.Pattern[str]) -> 
 
 
 def _shape(blocks: list[Block]) -> list[object]:
+    """What no redaction may change. A mark that lost a word of its head would be of an unknown kind, and do nothing."""
     entries = (block.entry for block in blocks if block.entry)
-    return [(entry.id, entry.time, sorted(entry.fields.keys() - {"verdict_note"})) for entry in entries]
+    return [(entry.id, entry.kind, entry.time, sorted(entry.fields.keys() - {"verdict_note"})) for entry in entries]
 
 
 def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import time
@@ -18,51 +19,75 @@ def git(folder: str, *arguments: str, stdin: bytes = b"", timeout: float | None 
     """What git prints, or None if it fails or is not installed. With a `timeout` it asks for no password."""
     if sys.platform != "win32" and not stdin and not timeout:
         return git_in_background(folder, *arguments)()
-    command = _command(folder, arguments)
-    with suppress(OSError):
-        import subprocess
+    import subprocess
 
-        env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-        with suppress(subprocess.SubprocessError):
-            return subprocess.check_output(command, input=stdin, stderr=subprocess.DEVNULL, timeout=timeout, env=env)
-    return None
+    command, env = _command(folder, arguments), {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
+    try:
+        return subprocess.check_output(command, input=stdin, stderr=subprocess.DEVNULL, timeout=timeout, env=env)
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def git_text(folder: str, *arguments: str) -> str:
+    return (git(folder, *arguments) or b"").decode(errors="replace").strip()
 
 
 def git_in_background(folder: str, *arguments: str) -> Callable[[], bytes | None]:
-    """Start git, and return what waits for its answer. That must be called, and gives the same each time.
-
-    Importing `subprocess` takes longer than `git status` does, and every brief would pay for it.
-    """
+    """Start git, and return what waits for its answer. That must be called, and gives the same each time."""
     if sys.platform == "win32":
         return cache(lambda: git(folder, *arguments))
-    reading, writing = os.pipe()
-    actions = [
-        (os.POSIX_SPAWN_DUP2, writing, 1),
-        *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
-    ]
     try:
-        pid = os.posix_spawnp("git", _command(folder, arguments), os.environ, file_actions=actions)
+        return _Process(_command(folder, arguments)).answer
     except OSError:
-        os.close(reading)
         return lambda: None
-    finally:
-        os.close(writing)
-
-    @cache
-    def answer() -> bytes | None:
-        with open(reading, "rb") as pipe:
-            output = pipe.read()
-        return output if os.waitpid(pid, 0)[1] == 0 else None
-
-    return answer
 
 
 def _command(folder: str, arguments: Sequence[str]) -> list[str]:
     return ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
 
 
-def git_text(folder: str, *arguments: str) -> str:
-    return (git(folder, *arguments) or b"").decode(errors="replace").strip()
+if sys.platform != "win32":
+
+    class _Process:
+        """Importing `subprocess` takes longer than `git status` does, and every brief would pay for it."""
+
+        def __init__(self, command: list[str]) -> None:
+            self._output: bytes | None = None
+            reading, writing = os.pipe()
+            self._pipe = io.FileIO(reading)
+            quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 2)]
+            actions = [(os.POSIX_SPAWN_DUP2, writing, 1), *quiet]
+            try:
+                self._pid = os.posix_spawnp(command[0], command, os.environ, file_actions=actions)
+            except BaseException:
+                self._pipe.close()
+                raise
+            finally:
+                os.close(writing)
+
+        def answer(self) -> bytes | None:
+            if not self._pipe.closed:
+                try:
+                    with self._pipe:
+                        output = self._pipe.read()
+                except BaseException:  # Ctrl-C must not have to wait for git.
+                    self._stop()
+                    raise
+                self._output = output if self._succeeded() else None
+            return self._output
+
+        def _succeeded(self) -> bool:
+            try:
+                return os.waitpid(self._pid, 0)[1] == 0
+            except ChildProcessError:  # Whoever started us ignores SIGCHLD, so the system kept no exit code.
+                return False
+
+        def _stop(self) -> None:
+            from signal import SIGTERM
+
+            with suppress(OSError):
+                os.kill(self._pid, SIGTERM)
+                os.waitpid(self._pid, 0)
 
 
 class Repository(Record):

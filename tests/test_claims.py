@@ -397,5 +397,8 @@ def test_reasons_are_told_in_the_workspaces_language_and_stored_in_english(folde
         "T3：需要角色 dba, 技能 sql",
         "T4：任務預算已用完：1 / 1 次嘗試",
     ]
+    for move in ("start", "done"):
+        assert "T1 正在等人處理：a 可能已造成副作用，結果不明\n" in folder.run("task", move, "T1", exits=1).stderr
+    assert "a may have caused its side effects" in folder.json("task", "done", "T1", exits=1)["error"]["message"]
     assert "a may have caused its side effects" in folder.read("JOURNAL.md")
     assert why(folder)["T4"] == "its budget is spent: 1 of 1 attempts"

@@ -72,6 +72,16 @@ def test_a_message_inside_a_message_is_told_too(zh):
     assert "它的 cwd `missing` 不是專案內的資料夾" in zh.run("run", "test", exits=None).stderr
 
 
+def test_an_empty_list_of_choices_is_told_too(zh):
+    assert "（無）" in zh.run("show", "etl#1", exits=2).stderr
+
+
+def test_a_git_config_that_cannot_be_changed_is_told_too(zh):
+    zh.git("init", "-q")
+    zh.write(".git/config.lock", "")
+    assert "`git config` 失敗" in zh.run("log", "下雨").stderr
+
+
 def test_another_language_takes_only_data(folder, tmp_path):
     clone = tmp_path / "clone"
     for name in ("scripts", "templates"):

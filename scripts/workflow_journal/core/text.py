@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 
 from .files import bundled, names_in, read_bytes
@@ -38,6 +39,19 @@ def joined(separator: str, parts: Iterable[str]) -> Message:
     """`str.join`, for parts that must stay translatable."""
     values = {f"part{index}": part for index, part in enumerate(parts)}
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
+def recognised(english: str, templates: Iterable[str], ours: Container[str] = ()) -> str:
+    """Text that a journal holds, as a message again if it was made from one of `templates`.
+
+    `ours` names the values that are phrases themselves.
+    """
+    for template in templates if english else ():
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*)", re.escape(template))
+        if match := re.fullmatch(pattern, english, re.DOTALL):
+            values = {name: Message(text) if name in ours else text for name, text in match.groupdict().items()}
+            return Message(template, **values)
+    return english
 
 
 def reason(error: Exception) -> str:
@@ -89,9 +103,11 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    """One line of at most `length` characters."""
+    """One line of at most `length` characters. A message that is one already stays a message."""
     line = one_line(text)
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    if len(line) > length:
+        return line[: length - 1].rstrip() + "…"
+    return text if line == text else line
 
 
 def minute(time: str | None) -> str:

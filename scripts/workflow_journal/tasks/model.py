@@ -9,7 +9,7 @@ from ..commands.reply import CLIPPED, Shape
 from ..core.errors import BadInput
 from ..core.records import Record
 from ..core.registry import contributions
-from ..core.text import LINE_LENGTH, Language, clip
+from ..core.text import LINE_LENGTH, Language, clip, recognised
 from ..journal import kinds
 from ..journal.entry import read_ref
 from ..phases import model as phases
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 CRITICALITY_SIGNS = {"high": "🔴", "medium": "🟡", "low": "🟢"}
 OPEN = ("doing", "todo")
+
+# Our own reasons to block a task. The journal holds them filled in, so their wording is part of its format.
+OUTCOME_UNKNOWN = "{holder} may have caused its side effects, and the outcome is unknown"
+OUT_OF_ATTEMPTS = "{count} attempts did not finish it"
 
 # A task that a cherry-pick left behind holds nothing up. One in another workspace has a `|` in its link.
 _WAITS = (
@@ -197,14 +201,15 @@ def _tasks(state: State, condition: str, *parameters: object) -> list[Task]:
 
 
 def _loaded(state: State, row: list[Any]) -> Task:
-    id, terms = row[6], json.loads(row[8])
+    id, blocked, terms = row[6], row[7], json.loads(row[8])
+    blocked = blocked and recognised(blocked, (OUTCOME_UNKNOWN, OUT_OF_ATTEMPTS))
     needs = state.rows("SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", id)
     needs += map(state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", id))
     lists = [terms.get(name, []) for name in ("covers", "paths", "checks")]
     lists += [ref for ref, _ in needs], [ref for ref, status in needs if status in OPEN]
     others = {name: terms[name] for name in ("role", "tier", "minutes", "side_effects") if name in terms}
     others["skills"] = tuple(terms.get("skills", ()))
-    return Task(*row[:8], *lists, **others)
+    return Task(*row[:7], blocked, *lists, **others)
 
 
 def in_cycles(state: State) -> list[str]:

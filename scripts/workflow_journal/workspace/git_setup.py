@@ -48,7 +48,7 @@ def register_with_git(checkout: Checkout, repository: Repository) -> None:
     try:
         known = git(folder, "config", "--local", "merge.workflow.driver") == os.fsencode(driver + "\n")
         if not known and git(folder, "config", "--local", "merge.workflow.driver", driver) is None:
-            raise OSError("`git config` failed")
+            raise OSError(Message("`git config` failed"))
         if not known:
             checkout.notify("registered the journal's merge driver in this clone's git config")
         _cover_locally(checkout.workspace, repository)

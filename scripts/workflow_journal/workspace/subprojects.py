@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from ..core.errors import BadInput, WorkflowError
 from ..core.files import ancestors, names_in, relative, signature
+from ..core.text import Message
 from .checkout import Checkout
 from .git import git
 from .layout import CACHE, JOURNAL, Workspace, workspace_at, workspace_of
@@ -51,7 +52,7 @@ def workspace_named(checkout: Checkout, name: str) -> Workspace:
         if name in (holder.workspace.header.project, os.path.basename(holder.workspace.root)):
             return holder.workspace
         known += paths
-    names = ", ".join(known[:20]) or "(none)"
+    names = ", ".join(known[:20]) or Message("(none)")
     raise BadInput("unknown-ref", "there is no sub-project `{name}`", "use one of: {names}", name=name, names=names)
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 from ...commands.reply import TIME, Shape
 from ...core.errors import BadInput
 from ...core.files import read_bytes
 from ...core.records import Record
-from ...core.text import Language, Message
+from ...core.text import Language, recognised
 from ...journal.entry import Entry
 from ...journal.kinds import RUN_PASSED
 from ...store import marks
@@ -97,23 +96,13 @@ def as_receipt(mark: Entry, stale: bool = False) -> Receipt:
         verdict="PASS" if mark.kind == RUN_PASSED else "FAIL",
         exit_code=links["exit"],
         duration=links["seconds"],
-        trouble=_recognised(links.get("trouble", "")),
+        trouble=recognised(links.get("trouble", ""), _TROUBLES, ours=["why"]),
         inputs=links.get("inputs", {}),
         command_digest=links["command"],
         tree_digest=links["tree"],
         commit=links.get("head"),
         stale=stale,
     )
-
-
-def _recognised(trouble: str) -> str:
-    """The journal holds it in English. As a message again, it can be shown in any language."""
-    for template in _TROUBLES if trouble else ():
-        if match := re.fullmatch(re.sub(r"\{(\w+)}", r"(?P<\1>.*)", template), trouble, re.DOTALL):
-            # The cause is the system's own wording, and the common ones are translated.
-            values = {name: Message(text) if name == "why" else text for name, text in match.groupdict().items()}
-            return Message(template, **values)
-    return trouble
 
 
 def ending(receipt: Receipt, say: Language) -> str:

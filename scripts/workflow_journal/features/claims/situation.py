@@ -57,10 +57,10 @@ class Situation:
         if not lease:
             return ""
         if task.side_effects:
-            return _outcome_unknown(lease.holder)
+            return Message(tasks.OUTCOME_UNKNOWN, holder=lease.holder)
         is_last = lease.attempt >= self._project.settings.value("team", "max_attempts")
         if is_last and "attempts" not in limits_of(self._state, task.id, self._phase):
-            return _out_of_attempts(str(lease.attempt))
+            return Message(tasks.OUT_OF_ATTEMPTS, count=lease.attempt)
         return ""
 
     def obstacle(self, task: Task, who: Agent | None) -> str:
@@ -68,7 +68,7 @@ class Situation:
         if task.status not in tasks.OPEN:
             return Message("it is {status}", status=Message(task.status))
         if task.blocked:
-            return Message("it waits for a person: {blocked}", blocked=_translatable(task.blocked))
+            return Message("it waits for a person: {blocked}", blocked=task.blocked)
         if task.waiting_for:
             return Message("it waits for {tasks}", tasks=", ".join(task.waiting_for))
         lease = self.lease(task)
@@ -118,17 +118,3 @@ class Situation:
     def _is_finished(self, id: str) -> bool:
         """Another clone's task may not be in this journal yet."""
         return tasks.exists(self._state, id) and tasks.task(self._state, id).status not in tasks.OPEN
-
-
-def _outcome_unknown(holder: str) -> Message:
-    return Message("{holder} may have caused its side effects, and the outcome is unknown", holder=holder)
-
-
-def _out_of_attempts(count: str) -> Message:
-    return Message("{count} attempts did not finish it", count=count)
-
-
-def _translatable(blocked: str) -> str:
-    """The journal keeps why a task is blocked in English. Our own reasons are known again by how they end."""
-    reasons = (reason(blocked.removesuffix(reason(""))) for reason in (_outcome_unknown, _out_of_attempts))
-    return next((reason for reason in reasons if reason == blocked), blocked)

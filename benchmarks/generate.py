@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 
 from workflow_journal.events.log import log_events
-from workflow_journal.maintenance import init as create
+from workflow_journal.maintenance.init import create, plan_workspace
 from workflow_journal.phases import items
 from workflow_journal.phases.operations import close_phase
 from workflow_journal.store.project import Project
 from workflow_journal.store.transaction import Transaction, write
-from workflow_journal.tasks import rules as tasks
+from workflow_journal.tasks import rules
 
 WORDS = {
     "en": (
@@ -69,17 +69,17 @@ def events(count: int, rng: random.Random, shape: Shape) -> Iterator[dict[str, A
 
 def generate(root: Path, count: int, shape: Shape = Shape(), seed: int = 1) -> None:  # noqa: B008
     rng = random.Random(seed)
-    plan = create.plan_workspace(str(root), "data_analysis", "en", None, team=False)
+    plan = plan_workspace(str(root), "data_analysis", "en", None, team=False)
     project = Project(plan.workspace)
-    create.create(plan, project)
+    create(plan, project)
     Path(plan.workspace.path("workflow.toml")).write_text('require_model = false\n\n[models]\nlight = ["haiku"]\n')
 
     def plan_work(tx: Transaction, done: int, left_open: int) -> None:
         items.put(tx, "goal", "Forecast each station's rainfall one hour ahead")
         items.put(tx, "rule", "Never edit the raw data")
         for number, event in enumerate(events(done + left_open, rng, shape._replace(repeats=1))):
-            id = tasks.add(tx, event["title"], criticality=rng.choice(["high", "medium", "low", None]))
-            tasks.set_status(tx, id, "done" if number < done else "todo")
+            id = rules.add(tx, event["title"], criticality=rng.choice(["high", "medium", "low", None]))
+            rules.set_status(tx, id, "done" if number < done else "todo")
 
     for start in range(0, count, shape.events_per_phase):
         size = min(shape.events_per_phase, count - start)

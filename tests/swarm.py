@@ -12,7 +12,7 @@ from support import SCRIPTS, Cli
 from workflow_journal.journal.parser import parse
 from workflow_journal.store.project import Project
 from workflow_journal.store.transaction import write
-from workflow_journal.tasks import rules as tasks
+from workflow_journal.tasks import rules
 from workflow_journal.workspace.layout import find_workspace
 
 
@@ -25,7 +25,7 @@ def plan(wf, count, rng, dependencies=True):
     wf("task", "drop", "T1")
     wf("task", "drop", "T2")
     with Project(find_workspace(str(wf.root))) as project:
-        write(project, lambda tx: [tasks.add(tx, f"Job {ref}", after) for ref, after in graph.items()])
+        write(project, lambda tx: [rules.add(tx, f"Job {ref}", after) for ref, after in graph.items()])
     return graph
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from workflow_journal.core.text import language
-from workflow_journal.events import model as history
+from workflow_journal.events import model as events
 from workflow_journal.journal.entry import Entry
 from workflow_journal.journal.markup import join, write_entry
 from workflow_journal.store.cache import Cache
@@ -40,7 +40,7 @@ def everything(state):
     tables = ("tasks", "needs", "items", "phases", "facts", "mark_problems", "topics", "flaws")
     rows = {table: sorted(map(repr, state.rows(f"SELECT * FROM {table}"))) for table in tables}
     rows["copies"] = sorted(state.rows("SELECT source, line, text, entry FROM copies"))
-    rows["events"] = [history.event(state, n) for n in history.matching(state)]
+    rows["events"] = [events.event(state, n) for n in events.matching(state)]
     rows["found"] = [[state.entry(n).id for n in search(state, word)[0]] for word in ("雨量", "gauge", "mended")]
     return rows
 

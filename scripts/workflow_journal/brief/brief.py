@@ -13,7 +13,7 @@ from ..commands.reply import CLIPPED, LIST_BYTES, Reply, Shape, clipped
 from ..core.records import Json, Record
 from ..core.registry import contributions
 from ..core.text import command_line, one_line
-from ..events import model as history
+from ..events import model as events
 from ..events.model import EVENT_SHAPE
 from ..events.stale import RECENT_FILES, freshness
 from ..phases import model as phases
@@ -76,13 +76,13 @@ def brief(project: Project, model: str | None, agent: str | None) -> Reply:
     try:
         return project.read(query)
     finally:
-        status()
+        status()  # Even if the query did not come as far as asking, git must be waited for.
 
 
 def _facts(project: Project, state: State, agent: str | None, has_drifted: bool, status: Status) -> Json:
     phase = phases.phase(state)
     with freshness(project, state) as fresh:
-        events = [fresh.event(n) for n in history.latest_in_force(state, 3)]
+        latest = [fresh.event(n) for n in events.latest_in_force(state, 3)]
         stale = fresh.results()
         changes = changes_if_known(project, state, status)  # As late as can be, so that git has finished.
         if also := (changes.modified + changes.deleted)[:RECENT_FILES]:
@@ -101,12 +101,12 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
         "criteria": [item.text for item in phases.items(state, "criterion") if not item.met],
         "blockers": phases.texts(state, "blocker") + [f"{one.ref} {one.blocked}" for one in tasks.blocked(state, 3)],
         "tasks": doing + offered,
-        "events": events,
+        "events": latest,
         "drift": has_drifted,
         "changes": len(changes.by_path()),
         "changed_files": list(changes.by_path())[:3],
         "mail": phases.mail(state, agent),
-        "subprojects": _subprojects(project) if project.subprojects else [],
+        "subprojects": _subprojects(project),
         "stage": next((stage(project, state) for stage in contributions("stage", state.has_marks)), None),
         "checks": [one for find in contributions("checks_in_doubt", state.has_marks) for one in find(project, state)],
         "stale": [{"ref": ref, "files": files} for ref, files in stale.items()],
@@ -114,6 +114,8 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
 
 
 def _subprojects(project: Project) -> list[Json]:
+    if not project.subprojects:
+        return []
     from .subprojects import rollup
 
     return rollup(project)

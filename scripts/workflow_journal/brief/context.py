@@ -13,7 +13,7 @@ from ..commands.reply import Reply
 from ..core.files import bundled, names_in, read_bytes
 from ..core.registry import contributions
 from ..core.text import clip
-from ..events import model as history
+from ..events import model as events
 from ..events.stale import freshness
 from ..events.text import headline, hit
 from ..journal.event import Event
@@ -89,11 +89,11 @@ def _extracts(
             yield from ticket_extracts(project, state, task)
     event_rows, mark_rows = search(state, words) if words.strip() else ([], [])
     with freshness(project, state) as fresh:
-        events = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]
-    told = [(event.ref, hit(event, say), headline(event, say)) for event in events]
+        found = [fresh.event(n) for n in _ranked(project, state, event_rows, words, task, file)]
+    told = [(event.ref, hit(event, say), headline(event, say)) for event in found]
     yield from told[:_SEEDS]
     yield from (("rule", say("Rule") + say(": ") + clip(rule, 200)) for rule in phases.texts(state, "rule", 5))
-    yield from _pointers(project, state, f"{task.title if task else ''} {words}", bool(task), file, events[:_SEEDS])
+    yield from _pointers(project, state, f"{task.title if task else ''} {words}", bool(task), file, found[:_SEEDS])
     for note in notes(state, mark_rows, _SEEDS):
         ref = note["ref"] or note["kind"]
         if ref != "rule" and not (task and ref == task.ref):
@@ -102,19 +102,19 @@ def _extracts(
 
 
 def _pointers(
-    project: Project, state: State, topic: str, is_task: bool, file: str | None, events: list[Event]
+    project: Project, state: State, topic: str, is_task: bool, file: str | None, best: list[Event]
 ) -> Iterator[tuple[str, ...]]:
     """Where to look next: in the file at hand, or else one that the best events list, and in a skill or playbook."""
     root, say = project.workspace.root, project.say
     if file:
-        paths = [path := stored_path(root, file), *history.files_called(state, path)[:_SEEDS]]
+        paths = [path := stored_path(root, file), *events.files_called(state, path)[:_SEEDS]]
     else:
-        paths = [path for event in events for path in event.artifacts[:_SEEDS]]
+        paths = [path for event in best for path in event.artifacts[:_SEEDS]]
     if wordings := next(filter(None, (outline(root, path, topic) for path in paths)), None):
         yield "file", *wordings
-    if skill := fitting_skill(root, topic):
+    if skill := _fitting_skill(root, topic):
         yield "skill", say("Skill: {file}", file=skill)
-    if playbook := fitting_playbook(topic, is_task):
+    if playbook := _fitting_playbook(topic, is_task):
         yield "playbook", say("Playbook: {file}", file=playbook)
 
 
@@ -125,38 +125,38 @@ def _ranked(
 
     def vote(rows: list[int], worth: float) -> None:
         for rank, n in enumerate(rows[:_CANDIDATES]):
-            if standing := history.current_row(state, n):
-                scores[standing] += worth * 3 / (rank + 3)
+            if current := events.current_row(state, n):
+                scores[current] += worth * 3 / (rank + 3)
 
     def best(count: int) -> list[int]:
         return sorted(scores, key=lambda n: -scores[n])[:count]
 
     vote(found, _WORDED)
     if file:
-        paths = history.files_called(state, stored_path(project.workspace.root, file))
-        vote(history.matching(state, files=paths)[::-1], _NAMED)
+        paths = events.files_called(state, stored_path(project.workspace.root, file))
+        vote(events.matching(state, files=paths)[::-1], _NAMED)
     if task:
-        vote(history.mentioning(state, "task", task.id, _CANDIDATES), _LINKED)
+        vote(events.mentioning(state, "task", task.id, _CANDIDATES), _LINKED)
         vote([n for n, is_event in loosely(state, task.title) if is_event], _WORDED / 2)
         for ref in (ref for ref in task.after if "/" not in ref):  # Another workspace's events are its own.
-            vote(history.mentioning(state, "task", tasks.task_id(state, ref), _SEEDS), _LINKED / 2)
+            vote(events.mentioning(state, "task", tasks.task_id(state, ref), _SEEDS), _LINKED / 2)
     for seed in best(_SEEDS):
         fields = state.entry(seed).fields
         topics = [("file", path) for path in fields.get("artifacts", ())] + [("tag", t) for t in fields.get("tags", ())]
-        nearby = (n for topic in topics[:6] for n in history.mentioning(state, *topic, _SEEDS) if n not in scores)
+        nearby = (n for topic in topics[:6] for n in events.mentioning(state, *topic, _SEEDS) if n not in scores)
         vote(list(dict.fromkeys(nearby)), _NEARBY * min(1, scores[seed]) / 2)
     if not (words.strip() or task or file):
-        vote(history.latest_in_force(state, _CANDIDATES)[::-1], _RECENT)
+        vote(events.latest_in_force(state, _CANDIDATES)[::-1], _RECENT)
     return best(_CANDIDATES)
 
 
-def fitting_playbook(topic: str, is_task: bool) -> str | None:
+def _fitting_playbook(topic: str, is_task: bool) -> str | None:
     cued = (name for name, cues in _CUES.items() if re.search(cues, topic.lower()))
     name = next(cued, "build" if is_task else None)
     return name and f"workflows/{name}.md"
 
 
-def fitting_skill(root: str, topic: str) -> str | None:
+def _fitting_skill(root: str, topic: str) -> str | None:
     """Among the project's and ours, the one whose name and description share most words with the topic."""
     wanted, scores = _words(topic), dict[str, int]()
     places = [(os.path.join(root, folder), folder) for folder in _SKILL_FOLDERS] + [(bundled("skills"), "skills")]

@@ -6,7 +6,7 @@ from ..commands.operation import operation
 from ..commands.reply import LIST_BYTES, Reply
 from ..core.registry import contributions
 from ..core.text import clip
-from ..events import model as history
+from ..events import model as events
 from ..events.stale import freshness
 from ..events.text import hit
 from ..phases import model as phases
@@ -45,8 +45,8 @@ def _sections(project: Project, state: State) -> dict[str, tuple[list[str], int]
         sections[say(HEADINGS[status])] = lines, tasks.count(state, status)
     for section in contributions("handoff_sections", state.has_marks):
         sections |= section(project, state)
-    latest = history.latest_in_force(state, _MOST)[::-1]
-    troubles = [n for n in history.unresolved(state) if n not in latest[:3]]
+    latest = events.latest_in_force(state, _MOST)[::-1]
+    troubles = [n for n in events.unresolved(state) if n not in latest[:3]]
     with freshness(project, state) as fresh:
         for heading, rows in ((say("Latest events"), latest), (say("Failures and warnings that stand"), troubles)):
             rows = [n for n in rows if rows is troubles or n not in troubles]

@@ -54,6 +54,13 @@ _IMPORT = (
 )
 
 
+class Source(Record):
+    """What a source file offers to others, and what it imports. Patterns are enough for a sketch, and quick."""
+
+    symbols: list[str]  # In the order of the file.
+    imported: set[str]  # Each word of its import lines.
+
+
 @operation(
     "map",
     "Sketch the repository within a budget of tokens",
@@ -133,7 +140,7 @@ def _main_files(root: str, paths: list[str], logged: dict[str, int]) -> list[tup
     """Best first: what is logged, imported or started. In a large tree, only each folder's first files are read."""
     seen: Counter[str] = Counter()
     order = {}
-    for path in filter(is_source, paths):
+    for path in filter(_is_source, paths):
         seen[folder := path.rpartition("/")[0]] += 1
         is_aside = path not in logged and bool(re.search(_ASIDE, path))
         order[path] = (is_aside, -logged.get(path, 0), path.count("/") + seen[folder] // 20)
@@ -174,24 +181,19 @@ def _line(path: str, symbols: list[str], more: int) -> str:
     return path + (": " + " ".join(symbols) if symbols else "") + (f" +{more}" if more else "")
 
 
-class Source(Record):
-    symbols: list[str]  # In the order of the file.
-    imported: set[str]  # Each word of its import lines.
-
-
-def extension_of(path: str) -> str:
+def _extension_of(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
 
 
-def is_source(path: str) -> bool:
-    return extension_of(path) in _BY_EXTENSION
+def _is_source(path: str) -> bool:
+    return _extension_of(path) in _BY_EXTENSION
 
 
 def read_source(root: str, path: str) -> Source:
     """Empty for anything but a source file inside the project."""
     full, text = os.path.join(root, path), ""
-    if is_source(path) and os.path.isfile(full) and really_within(root, full):
+    if _is_source(path) and os.path.isfile(full) and really_within(root, full):
         with suppress(OSError), open(full, "rb") as file:
             text = re.sub(_LONG_TEXT, "", file.read(_READ_BYTES).decode("utf-8-sig", "replace"))
-    symbols = re.findall(f"(?m)^{_BY_EXTENSION[extension_of(path)]}", text) if text else []
+    symbols = re.findall(f"(?m)^{_BY_EXTENSION[_extension_of(path)]}", text) if text else []
     return Source(list(dict.fromkeys(symbols)), set(re.findall(r"[\w-]+", " ".join(re.findall(_IMPORT, text)))))

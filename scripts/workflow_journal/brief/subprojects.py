@@ -11,7 +11,7 @@ from ..core.errors import WorkflowError
 from ..core.files import names_in, signature
 from ..core.records import Json
 from ..core.text import Language, Message, clip
-from ..events import model as history
+from ..events import model as events
 from ..phases import model as phases
 from ..store.cache import State
 from ..store.project import Project
@@ -19,16 +19,6 @@ from ..tasks import model as tasks
 from ..workspace.layout import JOURNAL, TEAM_FOLDER
 
 _WATCHED = (JOURNAL, "TASKS.md", "CHECKPOINT.md", "experiments")
-
-
-def subproject_line(part: Json, say: Language) -> str:
-    """Trouble first, because a long line is cut from its end."""
-    blocker = part["blockers"] and say("Blocker") + say(": ") + clip(part["blockers"][0], 100)
-    failures = part["failures"] and f"{part['failures']} FAIL"
-    tasks = say("{count} open tasks", count=part["open_tasks"])
-    latest = part["latest"] and f"{part['name']}#{part['latest']['ref']} {clip(part['latest']['title'], 100)}"
-    phase = say("Phase {number}", number=part["phase"])
-    return f"{part['name']}{say(': ')}" + "; ".join(filter(None, (blocker, failures, phase, tasks, latest)))
 
 
 _SUBPROJECT = Shape(
@@ -50,6 +40,16 @@ _SUBPROJECT = Shape(
 @operation("projects", "Show where each sub-project stands", ALL, answer=bounded({"projects": [_SUBPROJECT]}))
 def projects(project: Project, view: View) -> Reply:
     return listing(view, "projects", rollup(project), lambda part: subproject_line(part, project.say))
+
+
+def subproject_line(part: Json, say: Language) -> str:
+    """Trouble first, because a long line is cut from its end."""
+    blocker = part["blockers"] and say("Blocker") + say(": ") + clip(part["blockers"][0], 100)
+    failures = part["failures"] and f"{part['failures']} FAIL"
+    open_tasks = say("{count} open tasks", count=part["open_tasks"])
+    latest = part["latest"] and f"{part['name']}#{part['latest']['ref']} {clip(part['latest']['title'], 100)}"
+    phase = say("Phase {number}", number=part["phase"])
+    return f"{part['name']}{say(': ')}" + "; ".join(filter(None, (blocker, failures, phase, open_tasks, latest)))
 
 
 def rollup(project: Project) -> list[Json]:
@@ -97,14 +97,14 @@ def rollup_table(project: Project) -> list[list[str]]:
 
 
 def _summary(state: State) -> Json:
-    phase, latest = phases.phase(state), [history.event(state, n) for n in history.latest_in_force(state, 1)]
+    phase, latest = phases.phase(state), [events.event(state, n) for n in events.latest_in_force(state, 1)]
     return {
         "phase": phase.number,
         "phase_name": phase.name,
         "events": state.last_number("events"),
         "open_tasks": state.open_task_count(),
         "blockers": phases.texts(state, "blocker", 3) + [str(one.blocked) for one in tasks.blocked(state, 3)],
-        "failures": history.failure_count(state),
+        "failures": events.failure_count(state),
         "latest": next(
             ({key: getattr(event, key) for key in ("ref", "title", "verdict", "slides")} for event in latest), None
         ),

@@ -68,10 +68,8 @@ def tokens(context: Context, threshold: int | None) -> Reply:
         costs = start_up_costs(checkout.workspace.root, checkout.workspace)
         limit = threshold or checkout.settings.value("token_threshold")
     except BadInput as error:  # The oldest layouts are no workspace, but their cost is still worth knowing.
-        costs, limit = (
-            start_up_costs(os.path.abspath(context.folder or "."), None),
-            threshold or DEFAULTS["token_threshold"],
-        )
+        costs = start_up_costs(os.path.abspath(context.folder or "."), None)
+        limit = threshold or DEFAULTS["token_threshold"]
         if error.code != "no-workspace" or not costs:
             raise
     tell, total = context.tell, sum(cost.tokens for cost in costs)
@@ -93,11 +91,7 @@ def start_up_costs(root: str, workspace: Workspace | None) -> list[Cost]:
         remedies |= {os.path.join(folder, name): remedy for name, remedy in (_STATE if is_ours else old).items()}
     distinct = {os.path.realpath(path): path for path in reversed(remedies) if os.path.isfile(path)}
     costs = [
-        Cost(
-            relative(path, root),
-            _estimate(read_bytes(path).replace(b"\0", b"")),
-            remedies[path],
-        )
+        Cost(relative(path, root), _estimate(read_bytes(path).replace(b"\0", b"")), remedies[path])
         for path in distinct.values()
     ]
     return sorted(costs, key=lambda cost: (-cost.tokens, cost.file))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..core.records import Json
-from ..events import model as history
+from ..events import model as events
 from ..journal import kinds
 from ..store.cache import State
 from ..store.project import Project
@@ -13,7 +13,7 @@ from ..tasks.model import suggestion
 from ..workspace.settings import TIERS, Settings
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The brief loads this module, and writes nothing.
     from ..store.transaction import Transaction
 
 
@@ -26,7 +26,7 @@ _PACKAGING = (
 
 
 def record_models(tx: Transaction, in_use: str | None, next_model: str | None) -> None:
-    if in_use is not None and in_use != (history.model_in_use(tx.state) or ""):
+    if in_use is not None and in_use != (events.model_in_use(tx.state) or ""):
         tx.mark(kinds.MODEL_USED, in_use)
     pin = "" if next_model == "auto" else next_model
     if pin is not None and pin != tx.state.fact(kinds.MODEL_PINNED):
@@ -61,7 +61,7 @@ def tier_of(settings: Settings, model: str | None) -> str | None:
 
 def compare(project: Project, state: State, model: str | None) -> Json:
     """`model` is the one at work, if known. Otherwise the last one recorded stands in."""
-    model = model or history.model_in_use(state)
+    model = model or events.model_in_use(state)
     wanted = suggestion(project.settings, state)
     report: Json = {"drift": False, "direction": None, "model": model, "suggested": None, "task": None, "judged": False}
     if not wanted:
@@ -70,26 +70,21 @@ def compare(project: Project, state: State, model: str | None) -> Json:
     name, wanted_name = normalise(model), normalise(wanted.model)
     if not name or not wanted_name:
         return report
-    tier, wanted_tier = (
-        tier_of(project.settings, model),
-        wanted.tier or tier_of(project.settings, wanted.model),
-    )
+    tier = tier_of(project.settings, model)
+    wanted_tier = wanted.tier or tier_of(project.settings, wanted.model)
     # A model that no tier lists cannot be judged against a tier, only against a pin.
     report["judged"] = bool(tier or not wanted.tier)
     if (tier in (None, wanted.tier)) if wanted.tier else is_same(name, wanted_name):
         return report
     gap = TIERS.index(tier) - TIERS.index(wanted_tier) if tier and wanted_tier else 0
-    return report | {
-        "drift": True,
-        "direction": "weaker" if gap > 0 else "dearer" if gap < 0 else "different",
-    }
+    return report | {"drift": True, "direction": "weaker" if gap > 0 else "dearer" if gap < 0 else "different"}
 
 
 def describe(project: Project, report: Json) -> str:
     say = project.say
     phrases = {
-        "weaker": say("{model} is weaker than the work needs: {suggested}"),
-        "dearer": say("{model} is dearer than the work needs: {suggested}"),
-        "different": say("{model} is not the model that was pinned: {suggested}"),
+        "weaker": say("{model} is weaker than the work needs: {suggested}", **report),
+        "dearer": say("{model} is dearer than the work needs: {suggested}", **report),
+        "different": say("{model} is not the model that was pinned: {suggested}", **report),
     }
-    return phrases[report["direction"]].format(**report) + (f" ({report['task']})" if report["task"] else "")
+    return phrases[report["direction"]] + (f" ({report['task']})" if report["task"] else "")

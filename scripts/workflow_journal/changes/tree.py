@@ -12,7 +12,7 @@ from ..workspace.ignore import is_temporary, rules_outside_git
 from ..workspace.paths import version_of
 from ..workspace.snapshot import Snapshot
 
-Status = Callable[[], bytes | None]
+Status = Callable[[], bytes | None]  # Waits for a `git status` that was started earlier.
 MAX_FILES = 300_000
 _COMMITS_FOLLOWED, _PATHS_FOLLOWED = 100, 5000
 
@@ -95,9 +95,8 @@ def follow_head(project: Project, repository: Repository, snapshot: Snapshot, he
         return False
     root = project.workspace.root
     for old, new in _local_commits(reflog, snapshot) if size else ():
-        fields = os.fsdecode(git(root, "diff-tree", "-r", "-z", "--no-renames", "--relative", old, new) or b"").split(
-            "\0"
-        )
+        diff = git(root, "diff-tree", "-r", "-z", "--no-renames", "--relative", old, new)
+        fields = os.fsdecode(diff or b"").split("\0")
         for change, path in zip(fields[::2], fields[1::2], strict=False):
             before, after = (blob if blob.strip("0") else "" for blob in change.split()[2:4])
             earlier = snapshot.committed.get(path)

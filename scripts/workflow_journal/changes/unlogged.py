@@ -7,7 +7,7 @@ import os
 from ..core.errors import WorkflowError, missing_library
 from ..core.records import Record
 from ..core.text import Message
-from ..events import model as history
+from ..events import model as events
 from ..store.cache import State
 from ..store.project import Project
 from ..workspace.ignore import ignored_among, is_temporary
@@ -50,7 +50,7 @@ def unlogged_changes(
         known, now = snapshot.files.get(path), version(os.path.join(root, path))
         if known and known[0] == now:
             continue
-        accounted = [content for content in (known and known[1], history.logged_content(state, path)) if content]
+        accounted = [content for content in (known and known[1], events.logged_content(state, path)) if content]
         if accounted:
             found = file_state(root, path)
             if any(snapshot.is_same(path, found, content) for content in accounted):

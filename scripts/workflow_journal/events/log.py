@@ -37,8 +37,7 @@ from ..store.project import Project
 from ..store.transaction import Transaction, write
 from ..tasks import model as tasks
 from ..workspace.paths import ABSENT, FileState, file_state, folder_states, named_files, note_files, stored_path, within
-from . import model as history
-from .model import EVENT_SHAPE
+from .model import EVENT_SHAPE, find, row_of, with_id
 
 _OWN_OPTIONS: dict[str, Json] = {
     "task": {"metavar": "REF"},
@@ -54,7 +53,7 @@ def _option_for(field: Field) -> Option:
     return MODEL if field.name == MODEL.name else option(field.name, field.meaning, **_OWN_OPTIONS.get(field.name, {}))
 
 
-def _objects(value: object) -> list[object]:
+def _read_mappings(value: object) -> list[object]:
     given = list(map(entries, value)) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else None
     if given is None or None in given:
         raise ValueError(Message("it must be a list of events, each a mapping"))
@@ -78,7 +77,7 @@ _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
     option("run", "run this declared command, and take the verdict from it", metavar="NAME"),
     option("inputs", "with --run: an input for it", PAIRS, flags=["--input"]),
     option("from_file", "one JSON event a line; - is stdin", flags=["--from"], metavar="FILE"),
-    option("events", "many at once, all saved or none", Kind(_objects, {"type": "array"}), flags=[]),
+    option("events", "many at once, all saved or none", Kind(_read_mappings, {"type": "array"}), flags=[]),
     answer=Shape(
         {"event?": EVENT_SHAPE, "events?": [EVENT_SHAPE], "receipt?": Shape(None, "receipt")},
         description="`events` with --from. --run adds `receipt`.",
@@ -106,9 +105,9 @@ def log(
         return Reply({"event": event}, say("Logged {event}", event=event.line()))
     if run or any(fields.values()) or (from_file and events):
         raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
-    from .batch_file import read_batch
+    from .event_file import read_events
 
-    requests, places = read_batch(from_file) if from_file else (events or (), ())
+    requests, places = read_events(from_file) if from_file else (events or (), ())
     logged = log_events(project, requests, model, places)
     span = f" (#{logged[0].ref}–#{logged[-1].ref})" if logged else ""
     return Reply({"events": logged}, say("Logged {count} events", count=len(logged)) + span)
@@ -139,13 +138,13 @@ def _log_run(project: Project, fields: Json, model: str | None, name: str, input
 )
 def retract(project: Project, ref: str, reason: str) -> Reply:
     def decide(tx: Transaction) -> str:
-        event = history.event(tx.state, history.event_row(tx.state, ref))
+        event = find(tx.state, ref)
         if not event.retracted:
             tx.mark(kinds.EVENT_RETRACTED, reason or event.title, event.ref, links=_answering(tx, event))
         return event.id
 
     id = write(project, decide)
-    event = project.read(lambda state: history.with_id(state, id))
+    event = project.read(lambda state: with_id(state, id))
     return Reply({"event": event, "events": [event]}, project.say("Retracted {event}", event=event.line()))
 
 
@@ -179,7 +178,7 @@ def _save(
         return ids
 
     ids = write(project, decide)
-    return project.read(lambda state: [history.with_id(state, id) for id in ids], edits=False)
+    return project.read(lambda state: [with_id(state, id) for id in ids], edits=False)
 
 
 def _read_request(request: Mapping[str, object]) -> Json:
@@ -202,6 +201,8 @@ def _read_request(request: Mapping[str, object]) -> Json:
 
 
 class _Logger:
+    """Turns the requests of one transaction into events, and remembers the files that they list."""
+
     def __init__(self, tx: Transaction, model: str | None) -> None:
         self._tx, self._model = tx, model
         self._root = tx.project.workspace.root
@@ -254,7 +255,7 @@ class _Logger:
             task = tasks.find(state, fields["task"])
             links["task"], fields["task"] = task.id, task.ref
         if ref := read_ref(fields.get("supersedes", "")):
-            old = None if ref in self._ids else history.event(state, history.event_row(state, ref))
+            old = None if ref in self._ids else find(state, ref)
             fields["supersedes"] = old.ref if old else ref
             links |= _answering(self._tx, old) if old else {"answers": self._ids[ref]}
 
@@ -270,7 +271,7 @@ class _Logger:
 
 
 def _answering(tx: Transaction, event: Event) -> Json:
-    is_typed = tx.state.entry(history.row_of(tx.state, event.id)).origin == "typed"
+    is_typed = tx.state.entry(row_of(tx.state, event.id)).origin == "typed"
     return {"answers": event.id, **({"wording": wording_of(event.title)} if is_typed else {})}
 
 

@@ -13,12 +13,13 @@ from ..core.registry import contributions
 from ..journal.entry import read_ref
 from ..journal.event import Event
 from ..journal.spelling import read_tags, read_time, read_verdict
+from ..store import search
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
 from ..tasks.model import TASK, task_summary
 from ..workspace.paths import stored_path
-from . import model as history
+from . import model as events
 from .model import EVENT_SHAPE
 from .stale import freshness
 from .text import headline, hit, in_full
@@ -45,7 +46,7 @@ _EVENT_LIST = Shape(bounded({"events": [EVENT_SHAPE]}), "event_list")
     answer=_EVENT_LIST,
     example="--tag aws --since 2027-01-01",
 )
-def events(
+def list_events(
     project: Project,
     view: View,
     tag: list[str],
@@ -56,14 +57,14 @@ def events(
 ) -> Reply:
     wanted, start = read_verdict(verdict)[0] if verdict else None, read_time(since) if since else None
     if verdict and not wanted:
-        raise BadInput("bad-value", "`{verdict}` is no verdict", "use PASS, WARN or FAIL", verdict=verdict)
+        raise BadInput("bad-value", "`{given}` is no verdict", "use PASS, WARN or FAIL", given=verdict)
     if since and not start:
-        raise BadInput("bad-value", "`{since}` is not clearly a date", "write it as 2027-01-02", since=since)
+        raise BadInput("bad-value", "`{given}` is not clearly a date", "write it as 2027-01-02", given=since)
 
     def query(state: State) -> Reply:
-        files = history.files_called(state, stored_path(project.workspace.root, file)) if file else None
+        files = events.files_called(state, stored_path(project.workspace.root, file)) if file else None
         tags = read_tags(",".join(tag))
-        rows = history.matching(state, tags=tags, files=files, phase=phase, verdict=wanted, since=start)
+        rows = events.matching(state, tags=tags, files=files, phase=phase, verdict=wanted, since=start)
         with freshness(project, state) as fresh:
             return lazy_listing(view, "events", rows, fresh.event, partial(headline, say=project.say), keep_last=True)
 
@@ -82,8 +83,8 @@ def why(project: Project, view: View, file: str) -> Reply:
     path = stored_path(project.workspace.root, file)
 
     def query(holder: Project, name: str, state: State) -> Reply:
-        files = history.files_called(state, path.removeprefix(f"{name}/"))
-        return _hits(holder, state, view, history.matching(state, files=files)[::-1], name)
+        files = events.files_called(state, path.removeprefix(f"{name}/"))
+        return _hits(holder, state, view, events.matching(state, files=files)[::-1], name)
 
     if name := project.subproject_holding(path):
         with project.subproject(name) as nearest:
@@ -100,20 +101,17 @@ def why(project: Project, view: View, file: str) -> Reply:
     answer=Shape(_EVENT_LIST, more={"notes": [{"kind": str, "ref": str, "text": str}]}),
     example="blocked download",
 )
-def search(project: Project, view: View, words: str) -> Reply:
+def search_journal(project: Project, view: View, words: str) -> Reply:
     """Events best first, from sub-projects too, and apart from them the few tasks and notes that match best."""
-    from ..store.search import notes as best_notes
-    from ..store.search import search as ranked
 
     def query(state: State) -> Reply:
-        event_rows, mark_rows = ranked(state, words)
-        notes = best_notes(state, mark_rows, _NOTE_HITS)
+        event_rows, mark_rows = search.search(state, words)
+        notes = search.notes(state, mark_rows, _NOTE_HITS)
         room = view._replace(reserved=len(to_json(notes).encode()))
-        hits = (
-            _family_hits(project, state, room, words)
-            if project.subprojects
-            else _hits(project, state, room, event_rows)
-        )
+        if project.subprojects:
+            hits = _hits_with_subprojects(project, state, room, words)
+        else:
+            hits = _hits(project, state, room, event_rows)
         lines = [f"{note['ref'] or project.say(note['kind'])}: {note['text']}" for note in notes]
         return Reply(
             {**hits.data, "notes": notes},
@@ -147,8 +145,8 @@ def show(project: Project, ref: str) -> Reply:
             task = tasks.find(state, ref)
             return Reply({"task": task}, task_summary(task, project.say))
         with freshness(project, state) as fresh:
-            event = fresh.event(history.event_row(state, ref))
-        reason = history.retraction_reason(state, event) if event.retracted else ""
+            event = fresh.event(events.event_row(state, ref))
+        reason = events.retraction_reason(state, event) if event.retracted else ""
         reply = Reply({"event": event}, in_full(event, project.say, reason))
         if event.receipt:
             run = _show_named(project, state, event.receipt)
@@ -169,9 +167,8 @@ def _hits(project: Project, state: State, view: View, rows: list[int], name: str
         return lazy_listing(view, "events", rows, lambda n: _from(name, fresh.event(n)), partial(hit, say=project.say))
 
 
-def _family_hits(project: Project, state: State, view: View, words: str) -> Reply:
+def _hits_with_subprojects(project: Project, state: State, view: View, words: str) -> Reply:
     """Scores from different journals do not compare, so each one's best comes before any one's second."""
-    from ..store.search import exactly, loosely
 
     def look(name: str, query: Callable[[Project, State], T]) -> T:
         if not name:
@@ -192,7 +189,8 @@ def _family_hits(project: Project, state: State, view: View, words: str) -> Repl
             (rank, name, n) for name, rows in found.items() for rank, (n, is_event) in enumerate(rows) if is_event
         )
 
-    return lazy_listing(view, "events", ranked(exactly) or ranked(loosely), load, partial(hit, say=project.say))
+    rows = ranked(search.exactly) or ranked(search.loosely)
+    return lazy_listing(view, "events", rows, load, partial(hit, say=project.say))
 
 
 def _from(name: str, event: Event) -> Event:

@@ -20,6 +20,10 @@ EVENT_SHAPE = Shape(
 )
 
 
+def find(state: State, ref: str) -> Event:
+    return event(state, event_row(state, ref))
+
+
 def event_row(state: State, ref: str) -> int:
     number, _, suffix = read_ref(ref).partition("-")
     wanted = int(number) if number.isdecimal() and len(number) < 10 else -1

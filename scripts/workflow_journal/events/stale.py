@@ -12,7 +12,7 @@ from ..store.cache import State
 from ..store.project import Project
 from ..workspace.paths import ABSENT, SAMPLED, FileState, file_state, version
 from ..workspace.snapshot import Snapshot
-from . import model as history
+from . import model as events
 
 RECENT_FILES = 200  # The brief looks at this many, and at whichever have unlogged changes.
 _REMEMBERED = 1000
@@ -38,19 +38,19 @@ class Freshness:
 
     def event(self, n: int) -> Event:
         """With what has become of its files."""
-        event = history.event(self._state, n)
+        event = events.event(self._state, n)
         if not event.artifacts:
             return event
         logged = self._state.entry(n).links.get("files", {})
         stale = [path for path in event.artifacts if self.differs(path, logged.get(path))]
-        unlogged = [path for path in stale if self.differs(path, history.logged_content(self._state, path))]
+        unlogged = [path for path in stale if self.differs(path, events.logged_content(self._state, path))]
         sampled = tuple(path for path, content in logged.items() if content.startswith(SAMPLED))
         return event._replace(stale=stale, unlogged=unlogged, sampled=sampled)
 
     def results(self, also: Iterable[str] = ()) -> dict[str, list[str]]:
         """For each event that is the latest word on a file that has changed since: those files. Newest first."""
         stale: dict[str, list[str]] = {}
-        for path, content, ref in history.latest_results(self._state, RECENT_FILES, also):
+        for path, content, ref in events.latest_results(self._state, RECENT_FILES, also):
             if self.differs(path, content):
                 stale.setdefault(ref, []).append(path)
         return stale

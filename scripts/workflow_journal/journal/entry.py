@@ -11,6 +11,7 @@ from ..core.errors import BadInput
 from ..core.records import Json, Record
 
 REDACTED = "[REDACTED]"
+# The links that hold our own ids and digests, and no text of a user's.
 _OWN_LINKS = (
     "task",
     "item",
@@ -32,6 +33,20 @@ HEADER_OPENING = "<!-- workflow-journal "
 _CHUNK = 1 << 14
 
 
+class Entry(Record):
+    id: str
+    kind: str
+    number: int  # Of the event, or of what a mark names. 0 if it names nothing.
+    counter: int  # One more than the highest that its writer saw. A typed entry shares the one above.
+    time: str | None
+    phase: int
+    author: str | None
+    fields: Json  # What a reader sees: an event's fields, or a mark's `ref` and `text`.
+    links: Json  # What only the comment holds: ids, fingerprints and the like.
+    key: str = ""  # Entries fold in the order of their keys, in every clone.
+    origin: str = "written"  # Or "edited" or "redacted" since we wrote it, or "typed" by hand.
+
+
 def suffixed(number: int | str, id: str) -> str:
     """The reference of an entry whose number two branches both gave out."""
     return f"{number}-{id[:4]}"
@@ -46,20 +61,6 @@ def read_ref(text: str) -> str:
 def sort_key(counter: int, time: str, id: str) -> str:
     """The counter comes first, so that no clock can put an effect before its cause."""
     return f"{counter:010d}{int(datetime.fromisoformat(time).timestamp()):011d}{id}"
-
-
-class Entry(Record):
-    id: str
-    kind: str
-    number: int  # Of the event, or of what a mark names. 0 if it names nothing.
-    counter: int  # One more than the highest that its writer saw. A typed entry shares the one above.
-    time: str | None
-    phase: int
-    author: str | None
-    fields: Json  # What a reader sees: an event's fields, or a mark's `ref` and `text`.
-    links: Json  # What only the comment holds: ids, fingerprints and the like.
-    key: str = ""  # Entries fold in the order of their keys, in every clone.
-    origin: str = "written"  # Or "edited" or "redacted" since we wrote it, or "typed" by hand.
 
 
 def with_text(links: Json, change: Callable[[str], str]) -> Json:
@@ -89,6 +90,8 @@ def _as_id(ten_bytes: bytes) -> str:
 
 
 class Header(Record):
+    """The comment that makes a JOURNAL.md ours, and holds what is fixed when a workspace is created."""
+
     project: str
     lang: str = "en"
     layout: str = "isolated"
@@ -114,19 +117,19 @@ def read_header(path: str) -> Header | None:
         raise BadInput(
             "bad-header",
             "{path}: the `{opening}` line is damaged",
-            "restore it from git, or make it read: {value}",
+            "restore it from git, or make it read: {example}",
             path=path,
             opening=HEADER_OPENING.strip(),
-            value=Header("NAME").line().strip(),
+            example=Header("NAME").line().strip(),
         ) from None
     if version > FORMAT:
         raise BadInput(
             "newer-format",
-            "{path} has format {version}; we read {format}",
+            "{path} has format {version}; we read {ours}",
             "upgrade workflow",
             path=path,
             version=version,
-            format=FORMAT,
+            ours=FORMAT,
         )
     return header
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..core.text import spellings
-from . import entry as header
-from . import markup as stamp
+from .entry import HEADER_OPENING
+from .markup import STAMP_OPENING
 from .spelling import narrowed
 
 # Stands in for the first character of an append until all of it is on disk.
@@ -90,11 +90,11 @@ def _role(text: str) -> str:
             return "heading"
         return "section" if bare.lstrip("#")[:1] == " " else "text"
     if first == "<" and bare.startswith("<!--"):
-        if bare.startswith(stamp.STAMP_OPENING):
+        if bare.startswith(STAMP_OPENING):
             return "stamp"
-        return "header" if bare.startswith(header.HEADER_OPENING) else "hidden"
+        return "header" if bare.startswith(HEADER_OPENING) else "hidden"
     if first in "-*" and bare[1:3] == " [":
-        return "written-mark" if bare.endswith("-->") and stamp.STAMP_OPENING in bare else "mark"
+        return "written-mark" if bare.endswith("-->") and STAMP_OPENING in bare else "mark"
     if first in "-*_" and len(bare) > 2 and not bare.strip(first + " "):
         return "rule"
     if first == UNFINISHED or bare.startswith("\0\0\0"):  # A power cut can leave zeros where an append was going.

@@ -21,6 +21,7 @@ STAMP_OPENING = "<!-- wf "
 
 
 def escape(text: str, also: str = "") -> str:
+    """Markdown viewers show the escapes as the original."""
     if not text.isprintable() or "<!--" in text or "&#" in text:
         text = re.sub(_UNSAFE, lambda match: f"&#{ord(match[0])};", text)
     for character in also:
@@ -43,6 +44,8 @@ def shown(text: str) -> str:
 
 
 class Stamp(Record):
+    """The comment that ends each entry that we write."""
+
     id: str
     counter: int
     time: str
@@ -107,21 +110,6 @@ def write_entry(entry: Entry, say: Language) -> str:
     return f"{visible} {write_stamp(entry, visible)}\n"
 
 
-def spacing(before: str, after: str) -> str:
-    """What goes between two pieces of a journal: a blank line, unless both are marks of one list."""
-    if not before or before.endswith("\n\n"):
-        return ""
-    last_line = before[before.rfind("\n", 0, -1) + 1 :]
-    same_list = after.startswith("- [") and last_line.endswith(" -->\n")
-    if same_list and not last_line.startswith("<!--"):
-        return ""
-    return "\n" if before.endswith("\n") else "\n\n"
-
-
-def join(pieces: list[str]) -> str:
-    return "".join(spacing(before, after) + after for before, after in zip(["", *pieces], pieces, strict=False))
-
-
 def _event(entry: Entry, say: Language) -> str:
     title = escape(entry.fields["title"], also="\n")
     lines = [f"### [{minute(entry.time)}] {say('Event')} #{entry.number} — {title}", ""]
@@ -158,3 +146,18 @@ def _mark(entry: Entry, say: Language) -> str:
         head += " (" + escape(detail.replace("：", ":"), also=":\n") + ")"
     text = escape(entry.fields.get("text", ""), also="\n")
     return f"- [{minute(entry.time)}] {head}{say(': ') if text else ''}{text}"
+
+
+def spacing(before: str, after: str) -> str:
+    """What goes between two pieces of a journal: a blank line, unless both are marks of one list."""
+    if not before or before.endswith("\n\n"):
+        return ""
+    last_line = before[before.rfind("\n", 0, -1) + 1 :]
+    same_list = after.startswith("- [") and last_line.endswith(" -->\n")
+    if same_list and not last_line.startswith("<!--"):
+        return ""
+    return "\n" if before.endswith("\n") else "\n\n"
+
+
+def join(pieces: list[str]) -> str:
+    return "".join(spacing(before, after) + after for before, after in zip(["", *pieces], pieces, strict=False))

@@ -32,7 +32,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
     position = {piece.identity: index for index, piece in enumerate(mine)}
     gone_from_mine = {piece.identity for piece in known if piece.content not in in_mine}
 
-    # Their news goes where they put it: before the next piece that we share, or else at the end.
+    # A piece that only they have keeps its place: before the next piece that both sides share, or else at the end.
     inserted: dict[int, list[_Piece]] = {}
     before = len(mine)
     for piece in reversed(other):

@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ..core.records import Json, Record
-from . import markup as stamps
 from .entry import Entry, derived_id, read_ref
 from .event import PROSE_FIELDS
 from .kinds import EVENT, UNKNOWN_MARK
 from .lines import Line, classify, read_heading
-from .markup import FIELD_INDENT, ITEM_INDENT, Stamp, unescape
+from .markup import FIELD_INDENT, ITEM_INDENT, STAMP_OPENING, Stamp, digest, read_stamp, unescape
 from .spelling import field_names, mark_kinds, narrowed, plain, read_tags, read_time, read_verdict
 
 _MARK = r"\s*[-*] \[([^\]]{0,30}\d:\d[^\]]{0,10})\] *([^:(]{1,60})(?:[:(]|$)"
@@ -26,7 +25,7 @@ ANCHOR = "<!-- typed in phase {} -->"
 _STAMP_REACH = 8
 _KIND_OF_ROLE = {"blank": "gap", "rule": "gap", "cut": "cut", "conflict": "conflict", "header": "header"}
 
-# `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
+# A field's label: `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
 _LABEL = r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:]{1,40})(\*\*|__)? ?:(?(4)|(?(2)\2?))[ \t]*"
 _BULLET = r" {0,3}(?:[-*+•]|\d{1,2}[.)])[ \t]+"
 
@@ -77,7 +76,7 @@ class Parser:
                     yield from self._unstamped(sections.pop(0))
             sections[-1].append(line)
             if role in ("stamp", "written-mark"):
-                yield from self._finish(sections, stamps.read_stamp(line[1].strip()))
+                yield from self._finish(sections, read_stamp(line[1].strip()))
                 sections = [[]]
         yield from self._finish(sections, None)
 
@@ -98,7 +97,7 @@ class Parser:
         yield from self._loose(lines[end:], after_event=bool(end))
 
     def _loose(self, lines: list[Line], after_event: bool) -> Iterator[Block]:
-        """What stands between events: marks, and paragraphs that are no entry."""
+        """What lies between events: marks, and paragraphs that are no entry."""
         for kind, group in groupby(lines, _loose_kind):
             if kind == "entry":
                 yield from map(self._mark, group)
@@ -126,14 +125,14 @@ class Parser:
 
     def _mark(self, line: Line) -> Block:
         visible, comment = _split_mark(line)
-        stamp, mark = stamps.read_stamp(comment), _read_mark(visible) or _unknown_mark(line)
+        stamp, mark = read_stamp(comment), _read_mark(visible) or _unknown_mark(line)
         assert mark
         kind, number, time, fields = mark
         stamp = stamp if stamp and stamp.number == number else None
         return self._block("entry", [line], self._entry(kind, number, time, fields, stamp, visible))
 
     def _entry(self, kind: str, number: int, when: str, fields: Json, stamp: Stamp | None, text: str) -> Entry:
-        as_written = stamp is not None and stamp.digest == stamps.digest(text)
+        as_written = stamp is not None and stamp.digest == digest(text)
         time = None if as_written else read_time(when.strip())
         if when.strip() and not time and not as_written:
             self.flaws.append(Flaw(self._line, "unreadable-time", when))
@@ -157,7 +156,7 @@ class Parser:
     def _inspect_prose(self, lines: list[Line], after_event: bool) -> None:
         self._flag_open_fences(lines)
         for number, (role, text, _) in enumerate(lines, self._line):
-            if role == "written-mark" or (role == "stamp" and not (after_event and stamps.read_stamp(text))):
+            if role == "written-mark" or (role == "stamp" and not (after_event and read_stamp(text))):
                 self.flaws.append(Flaw(number, "unreadable-entry", text))
             elif role == "text" and (after_event or self._key) and _opens_a_field(text):
                 self.flaws.append(Flaw(number, "stray-field", text))
@@ -207,7 +206,7 @@ def _loose_kind(line: Line) -> str:
 
 def _split_mark(line: Line) -> tuple[str, str]:
     role, text, _ = line
-    start = text.rindex(stamps.STAMP_OPENING) if role == "written-mark" else len(text)
+    start = text.rindex(STAMP_OPENING) if role == "written-mark" else len(text)
     return text[:start], text[start:]
 
 
@@ -228,11 +227,24 @@ def _read_mark(visible: str) -> tuple[str, int, str, Json] | None:
 def _unknown_mark(line: Line) -> tuple[str, int, str, Json] | None:
     """Its digest shows that some version wrote it so. A known mark whose head was garbled is still damage."""
     visible, comment = _split_mark(line)
-    stamp = stamps.read_stamp(comment)
-    if not stamp or stamp.digest not in (stamps.digest(visible), "redacted"):
+    stamp = read_stamp(comment)
+    if not stamp or stamp.digest not in (digest(visible), "redacted"):
         return None
     time, _, text = visible.strip()[3:].partition("]")
     return UNKNOWN_MARK, stamp.number, time, {"ref": "", "text": unescape(text.strip())}
+
+
+def read_fields(lines: list[tuple[str, bool]]) -> Json:
+    """`lines` pairs each line with whether it is quoted in a fence. What no label claims is the `body`."""
+    fields: Json = {}
+    for name, value in _group(lines).items():
+        if name == "slides":
+            fields[name] = _items(value)
+        elif name in PROSE_FIELDS or name == "body":
+            fields[name] = unescape("\n".join(line.removeprefix(FIELD_INDENT) for line in value).strip())
+        else:
+            fields.update(_short_field(name, value))
+    return {name: value for name, value in fields.items() if value}
 
 
 class _Label(Record):
@@ -255,19 +267,6 @@ def _read_label(line: str) -> _Label | None:
 def _opens_a_field(line: str) -> bool:
     label = _read_label(line)
     return bool(label and label.field and label.is_bold and not label.is_bullet)
-
-
-def read_fields(lines: list[tuple[str, bool]]) -> Json:
-    """`lines` pairs each line with whether it is quoted in a fence. What no label claims is the `body`."""
-    fields: Json = {}
-    for name, value in _group(lines).items():
-        if name == "slides":
-            fields[name] = _items(value)
-        elif name in PROSE_FIELDS or name == "body":
-            fields[name] = unescape("\n".join(line.removeprefix(FIELD_INDENT) for line in value).strip())
-        else:
-            fields.update(_short_field(name, value))
-    return {name: value for name, value in fields.items() if value}
 
 
 def _group(lines: list[tuple[str, bool]]) -> dict[str, list[str]]:

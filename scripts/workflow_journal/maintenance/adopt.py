@@ -20,8 +20,8 @@ from ..store import marks
 from ..store.cache import State
 from ..store.project import Project
 from ..store.transaction import MAX_TITLE, Transaction, write
-from ..tasks import model as queries
-from ..tasks import rules as tasks
+from ..tasks import model as tasks
+from ..tasks import rules
 from ..workspace.ignore import ignored_among
 from ..workspace.layout import JOURNAL, PROJECTION_NAMES
 from ..workspace.paths import fingerprint, named_files, really_within, stored_path
@@ -58,7 +58,7 @@ class Adoption:
         self._named = {stored_path(root, name) for name in named_files(root, only)}
         if missing := [name for name in self._named if not os.path.isfile(os.path.join(root, name))]:
             raise BadInput(
-                "no-file", "there is no {missing} to adopt", "run `workflow init --adopt --dry-run`", missing=missing[0]
+                "no-file", "there is no {file} to adopt", "run `workflow init --adopt --dry-run`", file=missing[0]
             )
         for name in self._named - {proposal.source for proposal in self._proposals}:
             project.notify(Message("{name} is adopted already, or is not named like notes or a to-do list", name=name))
@@ -89,13 +89,12 @@ class Adoption:
         return self._project.context.ask(f"{self._describe(proposal)}? [y/N]") in ("y", "yes", "是", "好")
 
     def _describe(self, proposal: Proposal) -> str:
-        say = self._say
-        actions = {
-            "archive": say("copy {file} into the searchable archive"),
-            "tasks": say("turn {file} into tasks"),
-            "marker": say("put `{marker}` at the top of {file}"),
-        }
-        text = actions[proposal.action].format(file=proposal.source, marker=MARKER)
+        say, file = self._say, proposal.source
+        text = {
+            "archive": say("copy {file} into the searchable archive", file=file),
+            "tasks": say("turn {file} into tasks", file=file),
+            "marker": say("put `{marker}` at the top of {file}", marker=MARKER, file=file),
+        }[proposal.action]
         return f"{text} ({say('private: git ignores it')})" if proposal.private else text
 
 
@@ -174,14 +173,14 @@ def _tasks(tx: Transaction, text: str) -> str:
     for title, status in read_todos(text):
         repeats[title] += 1
         id = derived_id("adopted", title, repeats[title])
-        if not queries.exists(tx.state, id):
+        if not tasks.exists(tx.state, id):
             tx.next_id = id
-            tasks.add(tx, title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…")
+            rules.add(tx, title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1] + "…")
             added += 1
         taken_before = tx.state.counter_of(derived_id(id, status)) is not None
-        if status and not taken_before and queries.task(tx.state, id).status == "todo":
+        if status and not taken_before and tasks.task(tx.state, id).status == "todo":
             tx.next_id = derived_id(id, status)
-            tasks.set_status(tx, id, status)
+            rules.set_status(tx, id, status)
             tx.next_id = None
     return tx.project.say("{count} tasks", count=added)
 
@@ -189,7 +188,12 @@ def _tasks(tx: Transaction, text: str) -> str:
 def _add_marker(path: str) -> None:
     """In front of the file's own bytes, in their encoding and line ends."""
     content = read_bytes(path)
-    marks = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
-    bom = next(bom for bom in marks if content.startswith(bom))
+    encodings = {
+        codecs.BOM_UTF8: "utf-8",
+        codecs.BOM_UTF16_LE: "utf-16-le",
+        codecs.BOM_UTF16_BE: "utf-16-be",
+        b"": "utf-8",
+    }
+    bom = next(bom for bom in encodings if content.startswith(bom))
     line_end = "\r\n" if b"\r" in content else "\n"
-    replace(path, bom + (MARKER + line_end * 2).encode(marks[bom]) + content[len(bom) :])
+    replace(path, bom + (MARKER + line_end * 2).encode(encodings[bom]) + content[len(bom) :])

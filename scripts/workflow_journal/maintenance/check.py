@@ -47,7 +47,7 @@ def check(project: Project, view: View, fix: bool, restore: bool, forget: bool) 
     if restore:
         project.notify(Message("Restored {count} entries.", count=_restore(project)))
     if forget:
-        project.read(lambda state: None)
+        project.read(lambda state: None)  # Catching up finds what has vanished since the last command.
         forget_vanished(project)
     done = [] if forget else list(project.context.notices)
     found = _find_problems(project) + [one for find in contributions("problems") for one in find(project)]
@@ -135,21 +135,13 @@ def _remove_leftovers(project: Project) -> None:
 
 def _secrets(project: Project, state: State) -> Iterator[Problem]:
     """Masking cannot reach what a person types into the journal."""
-    if project.settings.value("mask_secrets"):
-        for source, line, text in problems.typed_text(state):
-            masked, kinds = mask(text)
-            if kinds:
-                line += next(
-                    n for n, (a, b) in enumerate(zip(text.split("\n"), masked.split("\n"), strict=False)) if a != b
-                )
-                next_step = 'revoke it, and run `workflow redact "THE SECRET"`'
-                yield Problem(
-                    "secret",
-                    project.workspace.shown(source),
-                    line,
-                    Message("this holds {kinds}", kinds=Message(kinds[0])),
-                    next_step,
-                )
+    for source, start, text in problems.typed_text(state) if project.settings.value("mask_secrets") else ():
+        masked, kinds = mask(text)
+        if kinds:
+            pairs = zip(text.split("\n"), masked.split("\n"), strict=False)
+            line = next(number for number, (typed, safe) in enumerate(pairs, start) if typed != safe)
+            cause, file = Message("this holds {kind}", kind=Message(kinds[0])), project.workspace.shown(source)
+            yield Problem("secret", file, line, cause, 'revoke it, and run `workflow redact "THE SECRET"`')
 
 
 def _projections(project: Project, state: State) -> Iterator[Problem]:

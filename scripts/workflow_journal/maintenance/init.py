@@ -18,7 +18,7 @@ from ..journal import kinds
 from ..journal.entry import Header
 from ..store.project import Project
 from ..store.transaction import Transaction, write
-from ..tasks import rules as tasks
+from ..tasks import rules
 from ..workspace.git import git
 from ..workspace.git_setup import attributes, ignored
 from ..workspace.layout import JOURNAL, PROJECTION_NAMES, SUFFIX, TEAM_FOLDER, Workspace, workspace_of
@@ -69,11 +69,11 @@ def init(
     dry_run: bool,
     **layouts: bool,
 ) -> Reply:
+    if (yes or only) and not adopt:
+        raise BadInput("usage", "--yes and --only go with --adopt", "run `workflow init --help`")
     layout = next((name for name, is_chosen in layouts.items() if is_chosen), None)
     plan = plan_workspace(os.path.join(context.folder or "", path), type, lang, layout, team)
     with Project(plan.workspace, context) as project:
-        if (yes or only) and not adopt:
-            raise BadInput("usage", "--yes and --only go with --adopt", "run `workflow init --help`")
         adoption = Adoption(project, only, yes, dry_run) if adopt else None
         if not dry_run:
             create(plan, project)
@@ -106,9 +106,9 @@ def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | 
     if taken := [name for name in map(workspace.path, names) if os.path.lexists(name)]:
         raise BadInput(
             "name-taken",
-            "{taken} exists and is not ours",
+            "{path} exists and is not ours",
             "rename it, or use --isolated" if layout in ("flat", "partial") else "rename it",
-            taken=taken[0],
+            path=taken[0],
         )
     names += [f"{TEAM_FOLDER}/README.txt"] if team and not workspace.is_team else []
     blocks = _git_blocks(workspace, team) if names else {}
@@ -141,7 +141,7 @@ def _begin(tx: Transaction) -> None:
         starter = project_type(tx.project.workspace.header.type, tx.project.say)
         tx.mark(kinds.PHASE_OPENED, starter.phases[0], str(tx.phase))
         for title in starter.tasks:
-            tasks.add(tx, title)
+            rules.add(tx, title)
 
 
 def _new_workspace(root: str, type: str, lang: str, layout: str) -> Workspace:
@@ -164,5 +164,5 @@ def _language(asked: str | None) -> str:
     if code := nearest_code(asked) if asked else users_code():
         return code
     raise BadInput(
-        "bad-value", "there is no language `{asked}`", "use one of: {names}", asked=asked, names=", ".join(codes())
+        "bad-value", "there is no language `{code}`", "use one of: {names}", code=asked, names=", ".join(codes())
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..commands.operation import operation
 from ..commands.reply import Reply
-from ..events import model as history
+from ..events import model as events
 from ..store.project import Project
 from ..store.transaction import write
 
@@ -13,7 +13,7 @@ from ..store.transaction import write
 def rebuild(project: Project) -> Reply:
     forget_cache(project)
     write(project, lambda tx: None)
-    count = project.read(history.count)
+    count = project.read(events.count)
     return Reply({"events": count}, project.say("Rebuilt from {count} events.", count=count))
 
 

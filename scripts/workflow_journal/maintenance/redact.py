@@ -10,15 +10,14 @@ from collections.abc import Iterator
 from ..commands.operation import operation
 from ..commands.options import argument
 from ..commands.reply import Reply
+from ..core.encoding import decode
 from ..core.errors import BadInput
 from ..core.files import keep_copy, read_bytes, replace, slug
 from ..core.records import Json
-from ..events import model as history
+from ..events import model as events
 from ..events.model import EVENT_SHAPE
 from ..journal import append, kinds
-from ..journal import entry as header
-from ..journal.entry import REDACTED, Entry, with_text
-from ..journal.kinds import EVENT
+from ..journal.entry import HEADER_OPENING, REDACTED, Entry, with_text
 from ..journal.parser import Block, parse
 from ..store.project import Project
 from ..store.repair import around_stamp, restamped
@@ -56,31 +55,31 @@ def _redact_everywhere(project: Project, text: str) -> Json:
     """Returns the events changed, the files changed, and the built files that may still hold the text."""
     pattern = _pattern(text)
     changed: set[str] = set()
-    ids: dict[str, Entry] = {}
+    entries: dict[str, Entry] = {}  # Those that held the text, by id.
 
     def decide(tx: Transaction) -> None:
         if tx.entries:  # Hand edits that came in after the write below. They would miss the redaction.
             raise BadInput("busy", "a projection was edited just now", "run `workflow redact` again")
         names = tx.state.journal_files()
-        redacted = {name: new for name in names if (new := _redacted_journal(project, name, pattern))}
-        for name, (new_text, entries) in redacted.items():
-            ids.update({entry.id: entry for entry in entries})
+        journals = {name: new for name in names if (new := _redacted_journal(project, name, pattern))}
+        for name, (new_text, holders) in journals.items():
+            entries.update({entry.id: entry for entry in holders})
             tx.rewrites[name] = new_text
             changed.add(project.workspace.shown(name))
-        if redacted:
-            refs = [f"#{entry.number}" for entry in ids.values() if entry.kind == EVENT]
-            tx.mark(kinds.TEXT_REDACTED, ", ".join(refs[:50]), links={"entries": list(ids)})
+        if journals:
+            refs = [f"#{entry.number}" for entry in entries.values() if entry.kind == kinds.EVENT]
+            tx.mark(kinds.TEXT_REDACTED, ", ".join(refs[:50]), links={"entries": list(entries)})
 
     write(project, lambda tx: None)
     write(project, decide)
-    changed.update(list(_rename_archives(project, text)))
+    changed.update(_rename_archives(project, text))
     # SQLite and its search index keep deleted text in free pages, so only a new cache is clean.
     forget_cache(project)
     other_files, built = _files_we_wrote(project)
     changed.update(project.workspace.shown(path) for path in other_files if _redact_file(path, pattern))
-    rows = [id for id, entry in ids.items() if entry.kind == EVENT]
-    events = project.read(lambda state: [history.with_id(state, id) for id in rows])
-    return {"events": events, "files": sorted(changed), "rebuild": list(map(project.workspace.shown, built))}
+    event_ids = [id for id, entry in entries.items() if entry.kind == kinds.EVENT]
+    redacted = project.read(lambda state: [events.with_id(state, id) for id in event_ids])
+    return {"events": redacted, "files": sorted(changed), "rebuild": list(map(project.workspace.shown, built))}
 
 
 def _rename_archives(project: Project, text: str) -> Iterator[str]:
@@ -135,14 +134,14 @@ def _shape(blocks: list[Block]) -> list[object]:
 
 
 def _redacted_block(block: Block, pattern: re.Pattern[str]) -> str:
-    if block.text.lstrip("\ufeff").startswith(header.HEADER_OPENING):
+    if block.text.lstrip("\ufeff").startswith(HEADER_OPENING):
         return block.text
-    visible, read, rest = around_stamp(block.text)
+    visible, stamp, rest = around_stamp(block.text)
     redacted = pattern.sub(REDACTED, visible)
-    if not read:
+    if not stamp:
         return redacted
-    links = with_text(read.links, lambda text: pattern.sub(REDACTED, text))
-    return block.text if (redacted, links) == (visible, read.links) else redacted + restamped(read, links) + rest
+    links = with_text(stamp.links, lambda text: pattern.sub(REDACTED, text))
+    return block.text if (redacted, links) == (visible, stamp.links) else redacted + restamped(stamp, links) + rest
 
 
 def _files_we_wrote(project: Project) -> tuple[list[str], list[str]]:
@@ -155,8 +154,6 @@ def _files_we_wrote(project: Project) -> tuple[list[str], list[str]]:
 
 
 def _redact_file(path: str, pattern: re.Pattern[str]) -> bool:
-    from ..core.encoding import decode
-
     try:
         text = decode(read_bytes(path), path)
     except (BadInput, ImportError):

@@ -8,7 +8,7 @@ from ..core.records import Json
 from ..core.text import Message, clip
 from ..journal.kinds import MARKS
 from ..store.project import Project
-from ..store.transaction import Transaction
+from ..store.transaction import Transaction, phrase_for
 from . import model as phases
 from .model import Item
 
@@ -17,7 +17,7 @@ ITEM_LIST = Shape(bounded({"items": [ITEM]}), "item_list")
 
 
 def put(tx: Transaction, kind: str, text: str) -> None:
-    text = tx.admit(Message("the {field}", field=Message(kind)), text)
+    text = tx.admit(phrase_for(kind), text)
     if not text:
         cause = Message("the {kind} is empty", kind=Message(kind))
         raise BadInput("empty-text", cause, 'try `workflow {kind} "TEXT"`', kind=kind)

@@ -50,11 +50,12 @@ def _take_file(tx: Transaction, file: EditedFile) -> None:
     text = decode_text(file.content, file.name)
     if not text.strip() or is_untouched(text):
         return
-    from .edits import EditReader
+    from .edits import EditReader  # Loaded late: most files only look edited, because git checked them out.
 
     checksums = read_checksums(text)
     is_foreign = checksums is None
     if checksums is None:
+        # A file that we did not write is compared with the one that we would write now.
         ours = read_checksums(render(file.name, tx.state, Page(tx.project, tx.state)).decode())
         assert ours
         checksums = ours._replace(counters=[0])

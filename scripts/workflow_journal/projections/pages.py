@@ -14,7 +14,7 @@ from ..core.files import keep_copy, replace, signature
 from ..core.masking import mask
 from ..core.records import Json, Record
 from ..core.text import Language, Message, minute
-from ..events import model as history
+from ..events import model as events
 from ..journal.markup import shown
 from ..phases import model as phases
 from ..store.cache import Rendered, State
@@ -47,7 +47,7 @@ class Page:
     """What the projections of one moment share, each part worked out once."""
 
     def __init__(self, project: Project, state: State) -> None:
-        self.project, self.say, self.phase = project.workspace.header.project, project.say, phases.phase(state)
+        self.project_name, self.say, self.phase = project.workspace.header.project, project.say, phases.phase(state)
         self._settings, self._state = project.settings, state
 
     @cached_property
@@ -63,6 +63,49 @@ class Page:
         return _phases(self._state, self.say)
 
 
+def refresh(project: Project, state: State, taken_in: list[EditedFile]) -> None:
+    """Replace the projections that a write has changed. `taken_in` are those whose hand edits it has recorded."""
+    rendered, edited, page = state.rendered(), {file.name: file for file in taken_in}, Page(project, state)
+    basis = f"{project.workspace.header} {page.phase}"
+    for name in PROJECTION_NAMES:
+        path, seen, last = project.workspace.path(name), edited.get(name), rendered.get(name, Rendered())
+        now = signature(path)
+        if os.path.islink(path):  # Someone else's repository must not make us overwrite a file outside it.
+            os.remove(path)
+            now = ""
+        elif now and now != (seen or last).signature:
+            continue  # Someone saved it during this write. The next one takes their edit in.
+        is_intact = bool(now) and now == last.signature
+        if name == "TASKS.md" and is_intact and basis == last.basis:
+            continue  # It shows no event, and no mark has been folded since.
+        content = render(name, state, page)
+        crc = crc32(content)
+        is_as_wanted = seen.content.replace(b"\r\n", b"\n") == content if seen else is_intact and crc == last.crc
+        try:
+            if seen and (seen.unreadable or _is_foreign(seen.content)):
+                _keep_original(project, seen)
+            if not is_as_wanted:
+                replace(path, content, durable=False)
+        except OSError as error:
+            project.notify(Message("saved, but {name} has to wait for the next write: {error}", name=name, error=error))
+            continue
+        state.note_rendered(name, Rendered(signature(path), crc, basis))
+
+
+def _is_foreign(content: bytes) -> bool:
+    return bool(content.strip()) and not read_checksums(content.replace(b"\0", b"").decode(errors="replace"))
+
+
+def _keep_original(project: Project, projection: EditedFile) -> None:
+    content = projection.content
+    if project.settings.value("mask_secrets"):
+        content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+    copy = keep_copy(project.workspace.path(f"experiments/originals/{projection.name}"), content)
+    project.notify(
+        Message("kept the earlier {name} as {copy}", name=projection.name, copy=project.workspace.shown(copy))
+    )
+
+
 def render(name: str, state: State, page: Page) -> bytes:
     return with_checksums("\n".join(PROJECTIONS[name](state, page)) + "\n", int(state.fact("marks") or 0))
 
@@ -74,7 +117,7 @@ def checkpoint_header(state: State, page: Page) -> Json:
         "current_phase": phase.number,
         "current_phase_name": phase.name,
         "last_event": state.last_number("events"),
-        "model_in_use": history.model_in_use(state),
+        "model_in_use": events.model_in_use(state),
         "next_model_suggested": page.suggested_model,
         "blockers": phases.texts(state, "blocker", ITEMS),
     }
@@ -151,7 +194,7 @@ PROJECTIONS: dict[str, Callable[[State, Page], list[str]]] = {
 
 
 def _title(name: str, page: Page) -> str:
-    return f"# {name} — {shown(page.project)}"
+    return f"# {name} — {shown(page.project_name)}"
 
 
 def _section(heading: str, lines: list[str]) -> list[str]:
@@ -180,8 +223,8 @@ def _items(state: State, say: Language, kind: str, box: str = "") -> list[str]:
 
 
 def _latest_events(state: State, say: Language) -> list[str]:
-    events = [history.event(state, n) for n in reversed(history.latest_in_force(state, 3))]
-    lines = (" — ".join(filter(None, (event.line(), minute(event.time)))) for event in events)
+    latest = [events.event(state, n) for n in reversed(events.latest_in_force(state, 3))]
+    lines = (" — ".join(filter(None, (event.line(), minute(event.time)))) for event in latest)
     return _section(say("Latest events"), _bullets(lines))
 
 
@@ -196,65 +239,21 @@ def _phases(state: State, say: Language) -> list[str]:
 
 
 def _topics(state: State, say: Language, kind: str, line: str, command: str) -> list[str]:
-    lines, more = history.topic_lines(state, kind, line, TOPICS)
+    lines, more = events.topic_lines(state, kind, line, TOPICS)
     return [lines, *(_more(say, more, command) if more else [])] if lines else []
 
 
 def _yaml(value: object) -> str:
     """JSON is YAML, once the characters that YAML forbids or folds are escaped."""
     text = json.dumps(value, ensure_ascii=False).replace("<!--", "\\u003c!--")
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
-    )
-
-
-def refresh(project: Project, state: State, absorbed: list[EditedFile]) -> None:
-    """Replace those that a write has changed."""
-    rendered, edited, shared = state.rendered(), {file.name: file for file in absorbed}, Page(project, state)
-    basis = f"{project.workspace.header} {shared.phase}"
-    for name in PROJECTION_NAMES:
-        path, seen, last = project.workspace.path(name), edited.get(name), rendered.get(name, Rendered())
-        now = signature(path)
-        if os.path.islink(path):  # Someone else's repository must not make us overwrite a file outside it.
-            os.remove(path)
-            now = ""
-        elif now and now != (seen or last).signature:
-            continue  # Someone saved it during this write. The next one takes their edit in.
-        is_intact = now and now == last.signature
-        if name == "TASKS.md" and is_intact and basis == last.basis:
-            continue  # It shows no event, and no mark has been folded since.
-        content = render(name, state, shared)
-        try:
-            if seen and (seen.unreadable or _is_foreign(seen.content)):
-                _keep_original(project, seen)
-            is_as_wanted = (
-                seen.content.replace(b"\r\n", b"\n") == content if seen else is_intact and crc32(content) == last.crc
-            )
-            if not is_as_wanted:
-                replace(path, content, durable=False)
-        except OSError as error:
-            project.notify(Message("saved, but {name} has to wait for the next write: {error}", name=name, error=error))
-            continue
-        state.note_rendered(name, Rendered(signature(path), crc32(content), basis))
-
-
-def _is_foreign(content: bytes) -> bool:
-    return bool(content.strip()) and not read_checksums(content.replace(b"\0", b"").decode(errors="replace"))
-
-
-def _keep_original(project: Project, projection: EditedFile) -> None:
-    content = projection.content
-    if project.settings.value("mask_secrets"):
-        content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
-    copy = keep_copy(project.workspace.path(f"experiments/originals/{projection.name}"), content)
-    project.notify(
-        project.say("kept the earlier {name} as {copy}", name=projection.name, copy=project.workspace.shown(copy))
-    )
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
 
 
 class Checksums(Record):
+    """A projection ends with a digest of each line as rendered, so that it can tell its own hand edits."""
+
     digests: frozenset[bytes]
     counters: list[int]  # Of the last mark folded in, for each rendering that the file holds.
 
@@ -262,12 +261,6 @@ class Checksums(Record):
         line = line.strip()
         line = "-" + line[1:] if line.startswith(("* ", "+ ")) else line  # Formatters change bullets.
         return crc32(line.encode()).to_bytes(_DIGEST_BYTES) in self.digests
-
-
-def is_untouched(text: str) -> bool:
-    body, _, checksums = text.rpartition(f"\n{CHECKSUMS_OPENING}")
-    counter = checksums.partition(" ")[0]
-    return counter.isdecimal() and len(counter) < 12 and with_checksums(body, int(counter)) == text.encode()
 
 
 def with_checksums(text: str, counter: int) -> bytes:
@@ -288,3 +281,9 @@ def read_checksums(text: str) -> Checksums | None:
                 digests.update(packed[at : at + _DIGEST_BYTES] for at in range(0, len(packed), _DIGEST_BYTES))
                 counters.append(int(counter))
     return Checksums(frozenset(digests), counters) if counters else None
+
+
+def is_untouched(text: str) -> bool:
+    body, _, checksums = text.rpartition(f"\n{CHECKSUMS_OPENING}")
+    counter = checksums.partition(" ")[0]
+    return counter.isdecimal() and len(counter) < 12 and with_checksums(body, int(counter)) == text.encode()

@@ -11,8 +11,7 @@ from ..core.text import spellings
 from ..journal.lines import classify
 from ..journal.markup import unescape
 from ..journal.spelling import plain
-from . import pages as checksums
-from .pages import HEADINGS
+from .pages import CHECKSUMS_OPENING, HEADINGS, read_checksums
 
 _HEADER_KEY = r"(?i)\s*(updated|current_phase(?:_name)?|last_event|model_in_use|next_model_suggested|blockers)\s*[:：]"
 
@@ -32,6 +31,11 @@ class Section(Record):
     quoted: bool = False  # A fenced block, in which nothing is a list.
 
 
+class ListLine(Record):
+    text: str
+    status: str | None  # None without a checkbox.
+
+
 def sections(text: str) -> Iterator[Section]:
     """Front matter runs from any `---` to the next heading, because a merge puts the other side's at the end."""
     section, in_front = Section("", "", []), False
@@ -48,9 +52,9 @@ def sections(text: str) -> Iterator[Section]:
             section = Section("", key[1].lower(), [line], in_header=True)
         elif role in ("section", "heading"):
             section, in_front = Section(bare, topic_of(bare), []), False
-        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(checksums.CHECKSUMS_OPENING):
-            in_front = bare == "---" or (in_front and not bare.startswith(checksums.CHECKSUMS_OPENING))
-            ends = section.in_header or bare.startswith(checksums.CHECKSUMS_OPENING)
+        elif role == "conflict" or bare in ("=======", "---") or bare.startswith(CHECKSUMS_OPENING):
+            in_front = bare == "---" or (in_front and not bare.startswith(CHECKSUMS_OPENING))
+            ends = section.in_header or bare.startswith(CHECKSUMS_OPENING)
             section = Section("", "", []) if ends else section._replace(lines=[])
         elif bare and section.in_header and line[0] not in " \t-]":
             section = Section("", "", [line])
@@ -83,33 +87,6 @@ def header_values(section: Section) -> list[str]:
         except (yaml.YAMLError, RecursionError) as error:
             raise ValueError(error) from None
     return [str(one).strip() for one in (parsed if isinstance(parsed, list) else [parsed]) if one]
-
-
-def merge_projections(base: str, ours: str, theirs: str) -> str | None:
-    """Our file, followed by their hand edits. The next write takes those in and renders it anew."""
-    if not checksums.read_checksums(ours):
-        if not checksums.read_checksums(theirs):
-            return None
-        ours, theirs = theirs, ours
-    their_sums, shared = checksums.read_checksums(theirs), {line.strip() for line in (base + "\n" + ours).split("\n")}
-
-    def is_edit(line: str) -> bool:
-        return line.strip() not in shared and not (their_sums and their_sums.covers(line))
-
-    excerpt: list[str] = []
-    for section in sections(theirs):
-        edits = list(filter(is_edit, section.lines))
-        if edits or (section.heading and is_edit(section.heading)):
-            whole = section.in_header or section.quoted or section.topic == "goal"
-            excerpt += ["", "---", section.heading, *(section.lines if whole else edits)]
-    if excerpt:
-        excerpt += [line for line in theirs.split("\n") if line.startswith(checksums.CHECKSUMS_OPENING)]
-    return ours + "".join(line + "\n" for line in excerpt)
-
-
-class ListLine(Record):
-    text: str
-    status: str | None  # None without a checkbox.
 
 
 def read_list_line(line: str) -> ListLine | None:
@@ -163,3 +140,25 @@ def _is_title(lines: list[tuple[str, str]], index: int) -> bool:
         return False
     filled = [bool(line.strip("=- \t")) for _, line in lines[index + 1 : index + 4]]
     return filled == [False, True, True]
+
+
+def merge_projections(base: str, ours: str, theirs: str) -> str | None:
+    """Our file, followed by their hand edits. The next write takes those in and renders it anew."""
+    if not read_checksums(ours):
+        if not read_checksums(theirs):
+            return None
+        ours, theirs = theirs, ours
+    their_sums, shared = read_checksums(theirs), {line.strip() for line in (base + "\n" + ours).split("\n")}
+
+    def is_edit(line: str) -> bool:
+        return line.strip() not in shared and not (their_sums and their_sums.covers(line))
+
+    excerpt: list[str] = []
+    for section in sections(theirs):
+        edits = list(filter(is_edit, section.lines))
+        if edits or (section.heading and is_edit(section.heading)):
+            whole = section.in_header or section.quoted or section.topic == "goal"
+            excerpt += ["", "---", section.heading, *(section.lines if whole else edits)]
+    if excerpt:
+        excerpt += [line for line in theirs.split("\n") if line.startswith(CHECKSUMS_OPENING)]
+    return ours + "".join(line + "\n" for line in excerpt)

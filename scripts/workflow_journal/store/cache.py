@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 
+# Everything in them follows from the journal files, apart from what `rendered` and `local` note of this checkout.
 TABLES = """
 -- What has been read.
 CREATE TABLE sources (name TEXT PRIMARY KEY, signature, phase, settled, crc, place, damaged) WITHOUT ROWID;
@@ -96,16 +97,33 @@ _WAIT_SECONDS = 120  # Another command may be rebuilding it.
 _PRAGMAS = "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000; PRAGMA secure_delete=ON"
 
 
-def unknown_task(link: str) -> tuple[str, str]:
-    return f"{link.rpartition('|')[0]}/…", "todo"
-
-
 class Rendered(Record):
     """A projection as we last left it."""
 
     signature: str = ""
     crc: int = 0
     basis: str | None = None  # What it rests on beside the entries. Folding a mark clears this.
+
+
+class Appended(Record):
+    """Our own append, which spares hashing the file to learn that the rest is unchanged."""
+
+    name: str
+    before: str
+    after: str
+
+
+class Vanished(Record):
+    """An entry that is in no file any more, and where it last was."""
+
+    source: str
+    text: str
+    entry: Entry
+
+
+def unknown_task(link: str) -> tuple[str, str]:
+    """The reference and status of another workspace's task, for whoever does not look there."""
+    return f"{link.rpartition('|')[0]}/…", "todo"
 
 
 class State(sqlite3.Connection):
@@ -197,6 +215,11 @@ def load_entry(stored: str) -> Entry:
     return Entry(*json.loads(stored))
 
 
+def is_current(state: State, sources: list[Source]) -> bool:
+    known = dict(state.rows("SELECT name, signature FROM sources"))
+    return known == {source.name: signature(source.path) for source in sources}
+
+
 class Cache:
     def __init__(self, folder: str | None) -> None:
         """With no folder, the state lives in memory."""
@@ -262,22 +285,3 @@ def _create(state: State) -> None:
             state.execute(f"PRAGMA user_version = {VERSION}")
         elif version != VERSION:
             raise sqlite3.DatabaseError("the cache is of another version")
-
-
-class Appended(Record):
-    """Our own append, which spares hashing the file to learn that the rest is unchanged."""
-
-    name: str
-    before: str
-    after: str
-
-
-def is_current(state: State, sources: list[Source]) -> bool:
-    known = dict(state.rows("SELECT name, signature FROM sources"))
-    return known == {source.name: signature(source.path) for source in sources}
-
-
-class Vanished(Record):
-    source: str
-    text: str
-    entry: Entry

@@ -22,6 +22,20 @@ from .cache import Appended, State, Vanished, load_entry
 from .index import EventIndex
 
 
+class NotUtf8(WorkflowError):
+    def __init__(self, source: Source, line: int) -> None:
+        self.source, self.line = source, line
+        super().__init__(
+            "encoding",
+            Message(
+                "{path}:{line}: this was saved in another encoding than UTF-8, so nothing was read or saved",
+                path=source.path,
+                line=line,
+            ),
+            "run `workflow check --fix` to convert it",
+        )
+
+
 class _Read(Record):
     signature: str = ""
     phase: int = 0
@@ -151,22 +165,11 @@ def _strict(source: Source, blocks: Iterator[Block]) -> Iterator[Block]:
         yield block
 
 
-class NotUtf8(WorkflowError):
-    def __init__(self, source: Source, line: int) -> None:
-        self.source, self.line = source, line
-        super().__init__(
-            "encoding",
-            Message(
-                "{path}:{line}: this was saved in another encoding than UTF-8, so nothing was read or saved",
-                path=source.path,
-                line=line,
-            ),
-            "run `workflow check --fix` to convert it",
-        )
-
-
 class Copies:
-    """One catch-up: `doubt` what will be read again, `see` what is there now, then `settle`."""
+    """Merges, cherry-picks and phase closes leave copies of an entry. Exactly one of them counts.
+
+    This serves one catch-up: `doubt` what will be read again, `see` what is there now, then `settle`.
+    """
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -257,7 +260,8 @@ class Copies:
         self._state.do(
             "UPDATE copies SET (source, line, text, gone) = (SELECT source, line, text, 0 FROM copies WHERE n = ?)"
             " WHERE n = ?",
-            *(to, n),
+            to,
+            n,
         )
         self._state.do("DELETE FROM copies WHERE n = ?", to)
 

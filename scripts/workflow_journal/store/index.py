@@ -10,7 +10,6 @@ from itertools import groupby
 from ..journal import kinds
 from ..journal.entry import Entry, suffixed
 from ..journal.event import PROSE_FIELDS
-from ..journal.kinds import EVENT
 from ..journal.markup import shown
 from .cache import State
 
@@ -33,11 +32,11 @@ class EventIndex:
 
     def add(self, n: int, entry: Entry) -> None:
         state, fields = self._state, entry.fields
-        state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *searchable(entry))
+        state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *_searchable(entry))
         if target := _answered(entry):
             state.do("INSERT INTO answers VALUES (?, ?, ?)", n, target, entry.links.get("wording"))
             self._numbers.add(self._number_of(target))
-        if entry.kind != EVENT:
+        if entry.kind != kinds.EVENT:
             return
         if state.value(
             "SELECT 1 FROM events WHERE number = ?1 UNION ALL SELECT 1 FROM answers WHERE target IN (?2, ?3, ?4)",
@@ -59,7 +58,7 @@ class EventIndex:
         state = self._state
         state.do(
             "INSERT INTO words (words, rowid, title, topics, rest) VALUES ('delete', ?, ?, ?, ?)",
-            *(n, *searchable(entry)),
+            *(n, *_searchable(entry)),
         )
         if target := _answered(entry):
             state.do("DELETE FROM answers WHERE n = ?", n)
@@ -142,10 +141,10 @@ def _topics(entry: Entry) -> set[tuple[str, str]]:
     return tags | task | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}
 
 
-def searchable(entry: Entry) -> tuple[str, str, str]:
+def _searchable(entry: Entry) -> tuple[str, str, str]:
     # Other marks only repeat the words of what they change.
-    is_news = "." not in entry.kind or entry.kind.endswith((".set", ".added", ".edited"))
-    fields = entry.fields if is_news else {}
+    has_own_words = "." not in entry.kind or entry.kind.endswith((".set", ".added", ".edited"))
+    fields = entry.fields if has_own_words else {}
     rest = [fields[name] for name in (*PROSE_FIELDS, "verdict_note", "body", "text") if name in fields]
     topics = [*fields.get("tags", ()), *fields.get("artifacts", ())]
     title, rest_text = fields.get("title", ""), "\n".join([*rest, *fields.get("slides", ())])
@@ -153,7 +152,10 @@ def searchable(entry: Entry) -> tuple[str, str, str]:
 
 
 def with_bigrams(text: str) -> str:
-    """Each character of an unspaced run starts one token, so a prefix query finds a single one too."""
+    """Text as FTS5 should index it, since its tokenizers take a whole Chinese sentence for one word.
+
+    Each character of an unspaced run starts one token, so a prefix query finds a single one too.
+    """
     if text.isascii():
         return text
     from unicodedata import normalize

@@ -24,6 +24,19 @@ STATUS_AFTER: dict[str, str] = {
 }
 
 
+def is_mark(entry: Entry) -> bool:
+    return entry.kind not in (kinds.EVENT, kinds.LEGACY)
+
+
+def is_evidence(mark: Entry) -> bool:
+    """Only as we wrote it. What a typed or edited mark says is just a claim."""
+    return "about" in mark.links and mark.origin in ("written", "redacted")
+
+
+def receipt_ref(id: str) -> str:
+    return f"R{id[:6]}"
+
+
 def about(state: State, family: str, subject: str, limit: int = -1) -> list[Entry]:
     """Newest first. The family is what comes before the dot in a mark's kind."""
     rows = state.column(
@@ -37,13 +50,16 @@ def of_family(state: State, family: str) -> list[Entry]:
     return list(map(load_entry, state.column(f"SELECT entry {_WRITTEN} GROUP BY id ORDER BY subjects.key", family)))
 
 
+def of_kind(state: State, kind: MarkKind) -> list[Entry]:
+    """Also those that name no subject."""
+    return list(map(load_entry, state.column("SELECT entry FROM copies WHERE live AND kind = ?", kind)))
+
+
 def with_id(state: State, family: str, start: str) -> list[Entry]:
     """Those whose id starts so. It takes six characters to mean one."""
-    rows = (
-        state.column("SELECT entry FROM copies WHERE id BETWEEN ?1 AND ?1 || '~' AND live", start)
-        if len(start) > 5
-        else []
-    )
+    if len(start) < 6:
+        return []
+    rows = state.column("SELECT entry FROM copies WHERE id BETWEEN ?1 AND ?1 || '~' AND live", start)
     return [mark for mark in map(load_entry, rows) if mark.kind.startswith(f"{family}.") and is_evidence(mark)]
 
 
@@ -53,24 +69,6 @@ def subjects(state: State, family: str) -> list[str]:
     while subject := state.value(following, family, found[-1]):
         found.append(subject)
     return found[1:]
-
-
-def is_evidence(mark: Entry) -> bool:
-    """Only as we wrote it. What a typed or edited mark says is just a claim."""
-    return "about" in mark.links and mark.origin in ("written", "redacted")
-
-
-def receipt_ref(id: str) -> str:
-    return f"R{id[:6]}"
-
-
-def of_kind(state: State, kind: MarkKind) -> list[Entry]:
-    """Also those that name no subject."""
-    return list(map(load_entry, state.column("SELECT entry FROM copies WHERE live AND kind = ?", kind)))
-
-
-def is_mark(entry: Entry) -> bool:
-    return entry.kind not in (kinds.EVENT, kinds.LEGACY)
 
 
 def folded_up_to(state: State) -> str:
@@ -94,8 +92,8 @@ def step(state: State, mark: Entry) -> None:
     if apply := _STEPS.get(family):
         apply(state, mark)
     if is_evidence(mark):
-        about = mark.links["about"]
-        for subject in about if isinstance(about, list) else [about]:
+        named = mark.links["about"]
+        for subject in named if isinstance(named, list) else [named]:
             state.do("REPLACE INTO subjects VALUES (?, ?, ?, ?)", family, subject, mark.key, mark.id)
     if wording := _redacted_original(state, mark):
         state.do("INSERT INTO mark_problems VALUES (?, 'missed-redaction', ?)", mark.id, wording)

@@ -6,7 +6,10 @@ from collections.abc import Callable, Collection, Iterator
 
 from ..core.errors import Problem
 from ..core.text import Message, clip
+from ..journal.kinds import EVENT
+from ..journal.lines import UNFINISHED
 from ..workspace.checkout import Checkout
+from ..workspace.layout import JOURNAL
 from .cache import State
 from .vanished import still_vanished
 
@@ -62,8 +65,6 @@ def flaws_in_text(checkout: Checkout, state: State, besides: Collection[object] 
 
 
 def damaged_files(checkout: Checkout, state: State) -> Iterator[Problem]:
-    from ..journal.lines import UNFINISHED
-
     for source, rule in state.rows("SELECT name, damaged FROM sources WHERE damaged NOTNULL"):
         text = "\n" + checkout.workspace.text_of(source)
         start = text.find("\n" + ("<<<<<<< " if rule == "conflict" else UNFINISHED))
@@ -73,10 +74,10 @@ def damaged_files(checkout: Checkout, state: State) -> Iterator[Problem]:
 def vanished_entries(checkout: Checkout, state: State) -> Iterator[Problem]:
     entries = [block.entry for block in still_vanished(checkout, state) if block.entry]
     if entries:
-        names = [f"#{entry.number}" if entry.kind == "event" else entry.kind for entry in entries]
+        names = [f"#{entry.number}" if entry.kind == EVENT else entry.kind for entry in entries]
         yield Problem(
             "vanished",
-            checkout.workspace.shown("JOURNAL.md"),
+            checkout.workspace.shown(JOURNAL),
             1,
             Message(
                 "entries that were in the journal are gone ({count}): {names}",
@@ -120,6 +121,11 @@ def repeated_numbers(checkout: Checkout, state: State) -> Iterator[Problem]:
             yield problem_at(checkout, "repeated-number", source, line, str(number))
 
 
+def typed_text(state: State) -> Iterator[tuple[str, int, str]]:
+    """The file, line and text of each entry that a person typed or changed."""
+    return state.execute("SELECT source, line, text FROM copies WHERE json_extract(entry, '$[#-1]') != 'written'")
+
+
 CHECKS: list[Callable[[Checkout, State], Iterator[Problem]]] = [
     damaged_files,
     vanished_entries,
@@ -128,8 +134,3 @@ CHECKS: list[Callable[[Checkout, State], Iterator[Problem]]] = [
     differing_copies,
     repeated_numbers,
 ]
-
-
-def typed_text(state: State) -> Iterator[tuple[str, int, str]]:
-    """The file, line and text of each entry that a person typed or changed."""
-    return state.execute("SELECT source, line, text FROM copies WHERE json_extract(entry, '$[#-1]') != 'written'")

@@ -50,6 +50,7 @@ class Project(Checkout):
         self.cache.close()
 
     def keep_cache(self) -> None:
+        """From here on the cache is on disk, even in a workspace that reading alone leaves no trace in."""
         if not self.cache_folder:
             self.close()
             self.cache_folder = self.workspace.path(CACHE)
@@ -87,11 +88,8 @@ class Project(Checkout):
         rendered, edited = state.rendered(), []
         for name in PROJECTION_NAMES:
             path = self.workspace.path(name)
-            if (
-                (now := signature(path))
-                and now != rendered.get(name, Rendered()).signature
-                and not os.path.islink(path)
-            ):
+            now, last = signature(path), rendered.get(name, Rendered())
+            if now and now != last.signature and not os.path.islink(path):
                 content = read_bytes(path)  # A power cut can leave it all zeros, which is nobody's edit.
                 edited.append(EditedFile(name, now, content if content.strip(b"\0") else b"", []))
         return edited

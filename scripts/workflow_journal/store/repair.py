@@ -10,11 +10,10 @@ from difflib import SequenceMatcher
 from ..core.files import keep_copy, read_bytes, replace, signature, slug
 from ..core.records import Json
 from ..core.text import Message
-from ..journal import markup as stamp
 from ..journal.append import Overtaken
 from ..journal.entry import REDACTED
 from ..journal.lines import UNFINISHED
-from ..journal.markup import escape, join
+from ..journal.markup import STAMP_OPENING, Stamp, escape, format_stamp, join, read_stamp
 from ..journal.merge import merge, see_through_conflicts
 from ..journal.parser import Block, parse
 from ..workspace.layout import CACHE, JOURNAL
@@ -26,6 +25,7 @@ _CLOSES = "FROM copies WHERE kind = 'phase.closed' AND source"
 
 
 def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
+    """What every write mends before it appends, after the `rewrites` that it asked for itself."""
     for name, text in rewrites.items():
         rewrite(project, state, name, text)
     for name in state.column("SELECT name FROM sources WHERE damaged NOTNULL"):
@@ -96,16 +96,16 @@ def _without_archived(state: State, name: str, text: str) -> str:
     return "".join(kept)
 
 
-def around_stamp(text: str) -> tuple[str, stamp.Stamp | None, str]:
+def around_stamp(text: str) -> tuple[str, Stamp | None, str]:
     """What comes before the stamp, the stamp, and the line end after it."""
-    start = text.rfind(stamp.STAMP_OPENING)
-    read = stamp.read_stamp(text[start:]) if start >= 0 else None
-    return (text[:start], read, text[len(text.rstrip()) :]) if read else (text, None, "")
+    start = text.rfind(STAMP_OPENING)
+    stamp = read_stamp(text[start:]) if start >= 0 else None
+    return (text[:start], stamp, text[len(text.rstrip()) :]) if stamp else (text, None, "")
 
 
-def restamped(read: stamp.Stamp, links: Json) -> str:
+def restamped(stamp: Stamp, links: Json) -> str:
     """The digest goes too: a short secret could be guessed from it."""
-    return stamp.format_stamp(read._replace(digest="redacted", links=links))
+    return format_stamp(stamp._replace(digest="redacted", links=links))
 
 
 def scrub_copies(project: Project, state: State, ids: list[str]) -> None:
@@ -130,13 +130,11 @@ def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> N
     def scrubbed(block: Block) -> str:
         if not block.entry or block.entry.id not in wordings:
             return block.text
-        visible, read, rest = around_stamp(block.text)
+        visible, stamp, rest = around_stamp(block.text)
+        if not stamp:
+            return block.text
         head = visible.rpartition(escape(block.entry.fields["text"], also="\n"))[0]
-        return (
-            head + escape(wordings[block.entry.id], also="\n") + " " + restamped(read, read.links) + rest
-            if read
-            else block.text
-        )
+        return head + escape(wordings[block.entry.id], also="\n") + " " + restamped(stamp, stamp.links) + rest
 
     for source in {source for id in wordings for source in state.column("SELECT source FROM copies WHERE id = ?", id)}:
         rewrite(project, state, source, "".join(map(scrubbed, parse(project.workspace.text_of(source)))))
@@ -145,19 +143,18 @@ def scrub_repeats(project: Project, state: State, wordings: dict[str, str]) -> N
 def _with_redactions(text: str, of: str) -> str:
     if REDACTED not in of:
         return text
-    (visible, read, rest), (other, other_read, _) = around_stamp(text), around_stamp(of)
+    (visible, stamp, rest), (other, other_stamp, _) = around_stamp(text), around_stamp(of)
     mine, theirs = (re.findall(rf"{re.escape(REDACTED)}|\w+|\s+|.", side) for side in (visible, other))
     pieces: list[str] = []
     for _, start, end, other_start, other_end in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
         own, others = mine[start:end], theirs[other_start:other_end]
         both = REDACTED in own and REDACTED in others and own != others
         pieces += [REDACTED] if both else others if REDACTED in others else own
-    if not read or not other_read:
-        return "".join(pieces) + text[len(visible) :]
-    links = max(read.links, other_read.links, key=lambda links: json.dumps(links).count(REDACTED))
-    return (
-        text if ("".join(pieces), links) == (visible, read.links) else "".join(pieces) + restamped(read, links) + rest
-    )
+    redacted = "".join(pieces)
+    if not stamp or not other_stamp:
+        return redacted + text[len(visible) :]
+    links = max(stamp.links, other_stamp.links, key=lambda links: json.dumps(links).count(REDACTED))
+    return text if (redacted, links) == (visible, stamp.links) else redacted + restamped(stamp, links) + rest
 
 
 def archive_closed_phases(project: Project, state: State) -> None:

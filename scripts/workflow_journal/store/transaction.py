@@ -48,7 +48,7 @@ class Transaction:
         self.entries: list[Entry] = []
         state.unsaved = self.entries
         self.notices: set[str] = set()  # Told only once it is saved.
-        self.after_saving: list[Callable[[], object]] = []
+        self.after_saving: list[Callable[[], object]] = []  # Run once, when the lock is free again.
         self.rewrites: dict[str, str] = {}  # Journal file -> its new text. Only a redaction has any.
         self.restored = ""  # Entries that vanished, to be appended as they were.
         self.edited_file = ""  # The projection whose hand edits are being taken in.
@@ -61,6 +61,7 @@ class Transaction:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        """Meanwhile the project's reads and writes join this transaction."""
         self.project.transaction = self
         try:
             yield
@@ -101,11 +102,11 @@ class Transaction:
 
     def _admit_field(self, name: str, value: str | list[str]) -> str | list[str]:
         if isinstance(value, str):
-            return self.admit(_field_name(name), value, MAX_TITLE if name == "title" else MAX_FIELD)
+            return self.admit(phrase_for(name), value, MAX_TITLE if name == "title" else MAX_FIELD)
         if len(value) > MAX_LIST:
             cause = Message("{count:,} {name} are more than {limit:,}", count=len(value), name=name, limit=MAX_LIST)
             raise BadInput("too-long", cause, "name fewer, or a folder")
-        return [text for item in value if (text := self.admit(_field_name(name, is_list=True), item))]
+        return [text for item in value if (text := self.admit(_phrase_for_item(name), item))]
 
     def _add(self, kind: str, number: int, fields: Json, links: Json, time: str, author: str | None) -> Entry:
         self._counter += 1
@@ -115,18 +116,21 @@ class Transaction:
         return self.entries[-1]
 
 
+@cache
+def phrase_for(field: str) -> Message:
+    return Message("the {field}", field=Message(field))
+
+
+@cache
+def _phrase_for_item(field: str) -> Message:
+    return Message("one of the {field}", field=Message(field))
+
+
 def _too_long(name: str, size: int, limit: int) -> BadInput:
     cause = Message(
         "{name} has {size:,} characters, and the limit is {limit:,}", name=as_message(name), size=size, limit=limit
     )
     return BadInput("too-long", cause, "put the bulk in a file, and list that with --artifacts")
-
-
-@cache
-def _field_name(name: str, is_list: bool = False) -> Message:
-    return (
-        Message("one of the {field}", field=Message(name)) if is_list else Message("the {field}", field=Message(name))
-    )
 
 
 def write(project: Project, decide: Callable[[Transaction], T]) -> T:
@@ -144,27 +148,13 @@ class _Write:
         self._edited: list[EditedFile] = []
         self._saved: Transaction | None = None
 
-    def _transaction(self, state: State, lock: int) -> None:
-        """The whole write path. It starts again from the top if the cache or a file changes under it."""
-        state.begin_writing()
-        if not is_current(state, self._project.workspace.sources()):
-            self._project.catch_up(state)
-        if not self._saved:  # Once the append is whole the entries exist, whatever happens next.
-            tx = self._decided(state)
-            append.confirm_lock(self._project.workspace.path(LOCK), lock)
-            self._repair(state, tx)
-            self._append(state, tx)
-        self._archive(state)
-        for after_write in contributions("after_write"):
-            after_write(self._project, state, self._edited)
-
     def run(self) -> None:
         project = self._project
         project.keep_cache()
         try:
             for _ in range(_ATTEMPTS):
                 with suppress(append.Overtaken), append.locked(project.workspace.path(LOCK)) as lock:
-                    project.cache.run(lambda state: self._transaction(state, lock))
+                    project.cache.run(lambda state: self._attempt(state, lock))
                     _register_once(project)
                     break
             else:
@@ -181,6 +171,20 @@ class _Write:
             project.notify(Message("saved, but the rest has to wait for the next write: {error}", error=error))
         for follow_up in self._saved.after_saving if self._saved else ():
             follow_up()
+
+    def _attempt(self, state: State, lock: int) -> None:
+        """The whole write path. It starts again from the top if the cache or a file changes under it."""
+        state.begin_writing()
+        if not is_current(state, self._project.workspace.sources()):
+            self._project.catch_up(state)
+        if not self._saved:  # Once the append is whole the entries exist, whatever happens next.
+            tx = self._decided(state)
+            append.confirm_lock(self._project.workspace.path(LOCK), lock)
+            self._repair(state, tx)
+            self._append(state, tx)
+        self._archive(state)
+        for after_write in contributions("after_write"):
+            after_write(self._project, state, self._edited)
 
     def _decided(self, state: State) -> Transaction:
         """Hand edits first, then the caller's entries. The state forgets both until they are in the journal."""
@@ -246,10 +250,12 @@ def _own_file(project: Project) -> str:
 
 def _register_once(project: Project) -> None:
     """A clone does not bring git's config along, so each one registers the merge driver at its first write."""
-    own = [signature(project.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
-    rest = f"{own} {project.workspace.is_team} {sys.executable} {__file__}"
-    if project.repository and not project.memo.kept("registered", f"{project.git_config_version} {rest}"):
+    if not project.repository:
+        return
+    git_files = [signature(project.workspace.path(name)) for name in (".gitattributes", ".gitignore")]
+    setup = f"{git_files} {project.workspace.is_team} {sys.executable} {__file__}"
+    if not project.memo.kept("registered", f"{project.git_config_version} {setup}"):
         from ..workspace.git_setup import register_with_git
 
         register_with_git(project, project.repository)
-        project.memo.put("registered", f"{config_version(project.repository)} {rest}", True)
+        project.memo.put("registered", f"{config_version(project.repository)} {setup}", True)

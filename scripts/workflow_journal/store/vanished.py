@@ -12,6 +12,7 @@ from ..journal.merge import merge, see_through_conflicts
 from ..journal.parser import Block, parse
 from ..workspace.checkout import Checkout
 from ..workspace.git import git
+from ..workspace.layout import JOURNAL
 from .cache import State, Vanished
 
 
@@ -54,7 +55,7 @@ def _not_left_behind(checkout: Checkout, vanished: list[Vanished], branch: str) 
     folder = checkout.workspace.folder
     if not git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", branch):
         return []
-    sources = {lost.source for lost in vanished} | {"JOURNAL.md"}
+    sources = {lost.source for lost in vanished} | {JOURNAL}
     texts = (
         (git(folder, "cat-file", "blob", f"{branch}:./{name}") or b"").decode(errors="replace") for name in sources
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from ..commands.reply import CLIPPED, Shape
 from ..core.errors import BadInput
@@ -36,44 +36,6 @@ _WAITS = (
 )
 
 
-TASK_REF = Shape(str, pattern="^T[0-9]")
-
-
-class Suggestion(Record):
-    model: str
-    tier: str | None = None  # Any model of this tier will do. None where one model is pinned.
-    task: str | None = None
-
-
-def suggestion(settings: Settings, state: State) -> Suggestion | None:
-    if pinned := state.fact(kinds.MODEL_PINNED):
-        return Suggestion(pinned)
-    task = in_hand(state)
-    if not task or not task.criticality:
-        return None
-    tier = tier_for(settings, state, task.criticality)
-    models = settings.value("models", tier)
-    return Suggestion(models[0], tier, task.ref) if models else None
-
-
-def tier_for(settings: Settings, state: State, criticality: str) -> str:
-    """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
-    phase = phases.phase(state)
-    rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
-    names = (phase.name.casefold(), str(phase.number), "default")
-    chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
-    tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
-    if tier not in TIERS:
-        raise BadInput(
-            "bad-settings",
-            "workflow.toml: [policy] names no tier `{tier}`",
-            "use {tiers}",
-            tier=tier,
-            tiers=", ".join(TIERS),
-        )
-    return tier
-
-
 class Task(Record):
     ref: str
     title: str
@@ -101,6 +63,7 @@ class Task(Record):
         return bool(self.covers or self.paths or self.checks)
 
 
+TASK_REF = Shape(str, pattern="^T[0-9]")
 TASK = Shape(Task, "task", {"ref": TASK_REF, **CLIPPED})
 
 
@@ -159,8 +122,8 @@ def in_hand(state: State) -> Task | None:
 
 def open_ids(state: State, ready_only: bool = False, among: Container[str] | None = None) -> list[str]:
     """Oldest first. A claim can lapse, so one in progress may be ready too."""
-    ready = f"AND blocked ISNULL AND NOT EXISTS ({_WAITS})" if ready_only else ""
-    ids = state.column(f"SELECT id FROM tasks WHERE status IN ('todo', 'doing') {ready} ORDER BY key")
+    is_ready = f"AND blocked ISNULL AND NOT EXISTS ({_WAITS})" if ready_only else ""
+    ids = state.column(f"SELECT id FROM tasks WHERE status IN ('todo', 'doing') {is_ready} ORDER BY key")
     return ids if among is None else [id for id in ids if id in among]
 
 
@@ -195,23 +158,6 @@ def is_unchanged_since(state: State, id: str, counter: int) -> bool:
     return bool(state.value("SELECT changed < ? FROM tasks WHERE id = ?", f"{counter + 1:010d}", id))
 
 
-def _tasks(state: State, condition: str, *parameters: object) -> list[Task]:
-    columns = "ref, title, status, criticality, owner, phase, id, blocked, terms"
-    return [_loaded(state, row) for row in state.rows(f"SELECT {columns} FROM tasks WHERE {condition}", *parameters)]
-
-
-def _loaded(state: State, row: list[Any]) -> Task:
-    id, blocked, terms = row[6], row[7], json.loads(row[8])
-    blocked = blocked and recognised(blocked, (OUTCOME_UNKNOWN, OUT_OF_ATTEMPTS))
-    needs = state.rows("SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", id)
-    needs += map(state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", id))
-    lists = [terms.get(name, []) for name in ("covers", "paths", "checks")]
-    lists += [ref for ref, _ in needs], [ref for ref, status in needs if status in OPEN]
-    others = {name: terms[name] for name in ("role", "tier", "minutes", "side_effects") if name in terms}
-    others["skills"] = tuple(terms.get("skills", ()))
-    return Task(*row[:7], blocked, *lists, **others)
-
-
 def in_cycles(state: State) -> list[str]:
     """One open task of each cycle."""
     from graphlib import CycleError, TopologicalSorter
@@ -231,6 +177,29 @@ def in_cycles(state: State) -> list[str]:
             return found
 
 
+def _tasks(state: State, condition: str, *parameters: object) -> list[Task]:
+    columns = "ref, title, status, criticality, owner, phase, id, blocked, terms"
+    return [_loaded(state, row) for row in state.rows(f"SELECT {columns} FROM tasks WHERE {condition}", *parameters)]
+
+
+def _loaded(state: State, row: Sequence[Any]) -> Task:
+    ref, title, status, criticality, owner, phase, id, blocked, stored_terms = row
+    terms = json.loads(stored_terms)
+    needs = state.rows("SELECT ref, status FROM needs JOIN tasks ON id = needed WHERE task = ? ORDER BY key", id)
+    needs += map(state.outside, state.column("SELECT needed FROM needs WHERE task = ? AND instr(needed, '|')", id))
+    return Task(
+        *(ref, title, status, criticality, owner, phase, id),
+        blocked=blocked and recognised(blocked, (OUTCOME_UNKNOWN, OUT_OF_ATTEMPTS)),
+        covers=terms.get("covers", []),
+        paths=terms.get("paths", []),
+        checks=terms.get("checks", []),
+        after=[other for other, _ in needs],
+        waiting_for=[other for other, its_status in needs if its_status in OPEN],
+        skills=tuple(terms.get("skills", ())),
+        **{name: terms[name] for name in ("role", "tier", "minutes", "side_effects") if name in terms},
+    )
+
+
 def task_line(task: Task, length: int = LINE_LENGTH) -> str:
     parts = (task.ref, CRITICALITY_SIGNS.get(task.criticality or ""), clip(task.title, length))
     return " ".join(filter(None, parts))
@@ -248,3 +217,38 @@ def task_summary(task: Task, say: Language) -> str:
     statuses = {"todo": say("todo"), "doing": say("doing"), "done": say("done"), "dropped": say("dropped")}
     detail = task_detail(task, say)
     return f"[{statuses[task.status]}] {task_line(task)}" + (f" ({detail})" if detail else "")
+
+
+class Suggestion(Record):
+    model: str
+    tier: str | None = None  # Any model of this tier will do. None where one model is pinned.
+    task: str | None = None
+
+
+def suggestion(settings: Settings, state: State) -> Suggestion | None:
+    if pinned := state.fact(kinds.MODEL_PINNED):
+        return Suggestion(pinned)
+    task = in_hand(state)
+    if not task or not task.criticality:
+        return None
+    tier = tier_for(settings, state, task.criticality)
+    models = settings.value("models", tier)
+    return Suggestion(models[0], tier, task.ref) if models else None
+
+
+def tier_for(settings: Settings, state: State, criticality: str) -> str:
+    """From the row of `[policy]` that names the open phase, by name or number, or else from `default`."""
+    phase = phases.phase(state)
+    rows = {name.casefold(): row for name, row in settings.given.get("policy", {}).items()}
+    names = (phase.name.casefold(), str(phase.number), "default")
+    chosen = [rows[name][criticality] for name in names if criticality in rows.get(name, ())]
+    tier = str(chosen[0] if chosen else settings.value("policy", "default", criticality))
+    if tier not in TIERS:
+        raise BadInput(
+            "bad-settings",
+            "workflow.toml: [policy] names no tier `{tier}`",
+            "use {tiers}",
+            tier=tier,
+            tiers=", ".join(TIERS),
+        )
+    return tier

@@ -59,9 +59,8 @@ def move(
 ) -> None:
     """Whoever asks, and through whatever. A claim on the task may refuse the move, or record it in its own way."""
     if not any(rule(tx, task, status, agent, lease_id, tokens) for rule in contributions("before_task_move")):
-        set_status(
-            tx, task.id, status, agent, {"spent": {"tokens": tokens}} if tokens and task.status != status else None
-        )
+        links = {"spent": {"tokens": tokens}} if tokens and task.status != status else None
+        set_status(tx, task.id, status, agent, links)
 
 
 def set_status(tx: Transaction, id: str, status: str, owner: str | None = None, links: Json | None = None) -> None:
@@ -76,7 +75,7 @@ def set_status(tx: Transaction, id: str, status: str, owner: str | None = None, 
         return
     if task.waiting_for and status in ("doing", "done"):
         waits = ", ".join(task.waiting_for)
-        tx.notices.add(tx.project.say("{ref} was waiting for {others}", ref=task.ref, others=waits))
+        tx.notices.add(Message("{ref} was waiting for {others}", ref=task.ref, others=waits))
     links = {"task": id, **({"as": owner} if owner else {}), **(links or {})}
     tx.mark(_MARK_FOR[status], task.title, task.ref, owner or "", links)
 
@@ -116,10 +115,7 @@ def _particulars(
     if criticality:
         if criticality.lower() not in _CRITICALITIES:
             raise BadInput(
-                "bad-value",
-                "`{criticality}` is no criticality",
-                "use high, medium, low or none",
-                criticality=criticality,
+                "bad-value", "`{given}` is no criticality", "use high, medium, low or none", given=criticality
             )
         links["criticality"] = _CRITICALITIES[criticality.lower()]
         details.append(CRITICALITY_SIGNS.get(links["criticality"], ""))

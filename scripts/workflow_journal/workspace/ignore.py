@@ -55,12 +55,11 @@ def ignored_among(checkout: Checkout, paths: list[str]) -> set[str]:
 
 def rules_outside_git(root: str) -> Callable[[str], bool]:
     """The usual build folders, and the root's .gitignore. A folder's path ends with a slash."""
+    from ..core.managed_block import without_block
 
     def is_built(path: str) -> bool:
         at_top = path.startswith(("build/", "dist/", "target/"))
         return at_top or is_tool_cache(path) or not _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1])
-
-    from ..core.managed_block import without_block
 
     rules = os.path.join(root, ".gitignore")
     if not without_block(read_bytes(rules), "#").strip():

@@ -11,18 +11,22 @@ from ..journal.entry import Header, read_header
 
 SUFFIX = "_workflow"
 JOURNAL, TEAM_FOLDER = "JOURNAL.md", "JOURNAL.d"
-LOCK, CACHE, SNAPSHOT, SETTINGS = (
-    ".workflow_lock",
-    ".workflow_cache",
-    ".workflow_snapshot.json",
-    "workflow.toml",
-)
+LOCK, CACHE, SNAPSHOT, SETTINGS = (".workflow_lock", ".workflow_cache", ".workflow_snapshot.json", "workflow.toml")
 FRAGMENTS = "commands.d"
 _OWN_NAMES = {FRAGMENTS, JOURNAL, TEAM_FOLDER, LOCK, CACHE, SNAPSHOT, SETTINGS, "_ppt_workspace"}
 _OWN_NAMES |= {".workflow_setup.json", "CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md"}
 _ISOLATED_WHEN_PARTIAL = ("experiments", "_ppt_workspace")
 
 PROJECTION_NAMES = ("CHECKPOINT.md", "TASKS.md", "PROJECT_STATE.md", "INDEX.md")
+
+
+class Source(Record):
+    """A file that the state is read from."""
+
+    name: str  # Relative to the workspace.
+    path: str
+    phase: int = 0  # Of an archive. Other files start in the phase after the last archive.
+    legacy: bool = False  # Adopted notes, which hold no entries.
 
 
 class Workspace(Record):
@@ -93,7 +97,7 @@ def find_workspace(folder: str | None = None) -> Workspace:
     """Look in `folder` or the working one, then upward. Only a folder named outright may hold any JOURNAL.md."""
     start = os.path.abspath(folder or ".")
     if not os.path.isdir(start):
-        raise BadInput("no-workspace", "there is no folder {start}", "check the path", start=start)
+        raise BadInput("no-workspace", "there is no folder {folder}", "check the path", folder=start)
     for ancestor in ancestors(start):
         if workspace := workspace_of(ancestor):
             return workspace
@@ -101,9 +105,9 @@ def find_workspace(folder: str | None = None) -> Workspace:
             return _headerless(start)
     raise BadInput(
         "no-workspace",
-        "there is no workspace in {start} or above it",
+        "there is no workspace in {folder} or above it",
         "run `workflow init` in the project's folder, or name that folder with -C",
-        start=start,
+        folder=start,
     )
 
 
@@ -145,10 +149,3 @@ def _headerless(folder: str) -> Workspace:
         folder=os.path.basename(partial[0]) if layout == "partial" else "",
     )
     return Workspace(folder, header, has_header=False)
-
-
-class Source(Record):
-    name: str  # Relative to the workspace.
-    path: str
-    phase: int = 0  # Of an archive. Other files start in the phase after the last archive.
-    legacy: bool = False

@@ -120,6 +120,7 @@ def folder_states(root: str, folder: str) -> dict[str, FileState]:
 
 
 def note_files(workspace: Workspace, states: dict[str, FileState]) -> None:
+    """These files are accounted for as they are now. A note is cheaper than rewriting the snapshot."""
     with suppress(OSError), open(_notes_path(workspace), "ab") as file:
         file.write(json.dumps(states, ensure_ascii=False).encode(errors="replace") + b"\n")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from ..core.errors import BadInput, Problem, at, did_you_mean
@@ -30,6 +31,7 @@ DEFAULTS: Json = {
     "models": {"strong": ["opus", "fable"], "standard": ["sonnet"], "light": ["haiku"]},
     "policy": {ANY: {"high": "strong", "medium": "standard", "low": "light"}},
 }
+TIERS = tuple(DEFAULTS["models"])  # Strongest first.
 _DECLARATIONS = ("commands", "intents", "defaults", "resources", "include")  # The checks read these.
 _WRONG_TYPE = {
     str: "`{key}` must be text in quotes",
@@ -38,8 +40,6 @@ _WRONG_TYPE = {
     list: '`{key}` must be a list such as ["a", "b"]',
     dict: "`{key}` must be a table",
 }
-
-TIERS = tuple(DEFAULTS["models"])  # Strongest first.
 
 
 class Settings(Record):
@@ -102,8 +102,6 @@ def validate(given: Json, known: Json, file: str, text: str, prefix: str = "") -
 
 def line_of(text: str, dotted_key: str) -> int:
     """tomllib keeps no positions, so find each part of the key in turn."""
-    import re
-
     position = 0
     for part in dotted_key.split("."):
         found = re.compile(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(part)})(?=[\"']?\s*[=.\]])").search(text, position)

@@ -31,6 +31,7 @@ def sub_workspaces(checkout: Checkout) -> dict[str, str]:
 
 
 def tell_ancestors(workspace: Workspace) -> None:
+    """Make the projects above a new workspace look for their sub-projects again."""
     for parent in _parents(workspace):
         with suppress(OSError):
             os.remove(parent.path(f"{CACHE}/family.json"))
@@ -45,7 +46,7 @@ def workspace_named(checkout: Checkout, name: str) -> Workspace:
         if len(found) > 1:
             both = " and ".join(found)
             raise BadInput(
-                "ambiguous-ref", "{found} are both called {name}", "give the whole path", found=both, name=name
+                "ambiguous-ref", "{paths} are both called {name}", "give the whole path", paths=both, name=name
             )
         if found:
             return workspace_from(holder.workspace, found[0])
@@ -66,7 +67,7 @@ def workspace_from(start: Workspace, path: str) -> Workspace:
 
 
 def likely_workspaces(checkout: Checkout, path: str) -> Iterator[Workspace]:
-    """The one at `path`, then every other of the family, in case its folder was renamed."""
+    """The one at `path`, then every other below the topmost project, in case its folder was renamed."""
     with suppress(WorkflowError):
         yield workspace_from(checkout.workspace, path)
     top = _with_parents(checkout)[-1]

@@ -11,7 +11,7 @@ from ...core.encoding import read_any_text
 from ...core.errors import BadInput, WorkflowError
 from ...core.records import Record
 from ...core.text import Message, bare_reason
-from ...events import model as history
+from ...events import model as events
 from ...journal import append
 from ...journal.event import Event
 from ...store.project import Project
@@ -93,7 +93,7 @@ def _cut_short(talk: Talk, most: int) -> Message:
 
 
 def _latest_phase(project: Project) -> int:
-    return project.read(lambda state: history.latest_phase_with_events(state) or state.current_phase())
+    return project.read(lambda state: events.latest_phase_with_events(state) or state.current_phase())
 
 
 def _checked(length: int) -> int:

@@ -11,7 +11,7 @@ from ...core.files import slug
 from ...core.masking import mask
 from ...core.records import Json, Record
 from ...core.text import Language
-from ...events import model as history
+from ...events.model import matching
 from ...events.stale import freshness
 from ...journal.event import PROSE_FIELDS, Event
 from ...journal.spelling import read_tags
@@ -85,7 +85,7 @@ class Source(Record):
 def read_source(project: Project, selection: Selection) -> Source:
     def gather(state: State) -> Source:
         phase = selection.phase or state.current_phase()
-        rows = history.matching(state, phase=selection.phase or None, tags=list(selection.tags))
+        rows = matching(state, phase=selection.phase or None, tags=list(selection.tags))
         with freshness(project, state) as fresh:
             events = [event for event in map(fresh.event, rows) if not (event.retracted or event.superseded_by)]
         if not events:

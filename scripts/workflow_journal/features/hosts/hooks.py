@@ -17,7 +17,7 @@ from ...core.errors import WorkflowError
 from ...core.files import ancestors, make_local_folder, names_in, read_bytes, replace
 from ...core.records import Json
 from ...core.text import Message, clip
-from ...events import model as history
+from ...events import model as events
 from ...journal.event import Event
 from ...store.cache import State
 from ...store.project import Project
@@ -149,9 +149,9 @@ class _Hook:
 
 
 def _known_about(state: State, paths: list[str]) -> list[tuple[str, Event]]:
-    logged = ((path, name) for path in paths for name in history.files_called(state, path))
+    logged = ((path, name) for path in paths for name in events.files_called(state, path))
     names = [name for path, name in logged if os.path.normcase(name) == os.path.normcase(path)]
-    return history.most_telling(state, names, _RECALLED)
+    return events.most_telling(state, names, _RECALLED)
 
 
 class Payload:

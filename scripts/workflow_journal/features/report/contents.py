@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from ...core.masking import mask
 from ...core.records import Json
 from ...core.text import Message
-from ...events import model as history
+from ...events.model import matching, retraction_reason
 from ...events.stale import freshness
 from ...journal.event import FIELD_LABELS, PROSE_FIELDS, Event
 from ...phases import model as phases
@@ -31,8 +31,8 @@ _UNSHOWN = ("id", "number")
 def contents(project: Project) -> Json:
     def gather(state: State) -> tuple[list[Event], list[str], Json]:
         with freshness(project, state) as fresh:
-            events = [fresh.event(row) for row in history.matching(state)]
-        retractions = [history.retraction_reason(state, event) if event.retracted else "" for event in events]
+            events = [fresh.event(row) for row in matching(state)]
+        retractions = [retraction_reason(state, event) if event.retracted else "" for event in events]
         return events, retractions, _overview(project, state, events)
 
     events, retractions, overview = _without_secrets(project.read(gather))

@@ -11,7 +11,7 @@ from ...commands.reply import LIST_BYTES, Reply, Shape, View, bounded, lazy_list
 from ...core.errors import at
 from ...core.records import Json, plain
 from ...core.text import Message
-from ...events import model as history
+from ...events import model as events
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
@@ -119,11 +119,11 @@ def _with_what_it_affects(work: Work, change: Change) -> ShownChange:
     checks = dict.fromkeys(check for task in covering if task.status != "todo" for check in task.checks)
     runs = [run for check in checks for run in marks.about(state, "run", check, limit=1)]
     topics = [*(("task", task.id) for task in covering), ("tag", requirement.id), ("tag", requirement.id.lower())]
-    rows = sorted({n for topic in topics for n in history.mentioning(state, *topic, _EVENTS)})
+    rows = sorted({n for topic in topics for n in events.mentioning(state, *topic, _EVENTS)})
     return shown_change(change)._replace(
         tasks=[task.ref for task in covering],
         receipts=[marks.receipt_ref(run.id) for run in runs],
-        events=[history.event(state, n).ref for n in rows],
+        events=[events.event(state, n).ref for n in rows],
     )
 
 

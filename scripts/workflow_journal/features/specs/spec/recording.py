@@ -9,7 +9,7 @@ from ....core.errors import BadInput, WorkflowError
 from ....store.cache import State
 from ....store.project import Project
 from ....store.transaction import Transaction
-from ....tasks import rules as tasks
+from ....tasks import rules
 from ....tasks.model import every_task
 from ....workspace.paths import stored_path, within
 from ...checks.permissions import approver
@@ -76,4 +76,4 @@ def _follow_renames(tx: Transaction, renamed: dict[str, str]) -> None:
     for task in every_task(tx.state) if renamed else ():
         covers = [renamed.get(id.upper(), id) for id in task.covers]
         if covers != task.covers:
-            tasks.edit(tx, task.id, terms={"covers": covers})
+            rules.edit(tx, task.id, terms={"covers": covers})

@@ -9,7 +9,7 @@ from typing import Literal
 from ....core.errors import BadInput, did_you_mean
 from ....core.records import Record
 from ....core.text import Message
-from ....events import model as history
+from ....events import model as events
 from ....journal import kinds
 from ....journal.entry import Entry
 from ....journal.event import Event
@@ -65,7 +65,7 @@ class Tracer:
     def __init__(self, work: Work) -> None:
         self._work, self._say, self._doubts = work, work.project.say, Doubts(work)
         self._tags = defaultdict(list)
-        for tag in history.tags(work.state):
+        for tag in events.tags(work.state):
             self._tags[tag.casefold()].append(tag)
 
     def everything(self) -> list[Chain]:
@@ -146,10 +146,10 @@ class Tracer:
         """Those in force that name one of its tasks, or have its id as a tag. By key, newest first."""
         state = self._work.state
         topics = [("task", task.id) for task in tasks] + [("tag", t) for t in self._tags[requirement.id.casefold()]]
-        rows = {n for topic in topics for n in history.mentioning(state, *topic, 4 * _EVENTS)}
-        events = {state.entry(n).key: history.event(state, n) for n in rows}
-        in_force = [key for key, event in events.items() if not (event.retracted or event.superseded_by)]
-        return {key: events[key] for key in sorted(in_force, reverse=True)[:_EVENTS]}
+        rows = {n for topic in topics for n in events.mentioning(state, *topic, 4 * _EVENTS)}
+        by_key = {state.entry(n).key: events.event(state, n) for n in rows}
+        in_force = [key for key, event in by_key.items() if not (event.retracted or event.superseded_by)]
+        return {key: by_key[key] for key in sorted(in_force, reverse=True)[:_EVENTS]}
 
     def _assumption(self, requirement: Requirement) -> Entry | None:
         last = marks.about(self._work.state, "assumption", requirement.id, limit=1)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ....core.errors import Problem
 from ....core.masking import mask
 from ....core.text import Message, as_message, clip, joined
-from ....events import model as history
+from ....events import model as events
 from ....journal import kinds
 from ....store import marks
 from ....workspace.globs import matches
@@ -171,8 +171,8 @@ def leaked_secret(change: Change) -> Iterator[Problem]:
 
 def standing_failure(change: Change) -> Iterator[Problem]:
     """A task whose latest logged verdict is FAIL, so that the journal would tell another story than the gate."""
-    events = (history.event(change.state, n) for n in history.mentioning(change.state, "task", change.subject, 50))
-    last = next((one for one in events if one.verdict and not (one.retracted or one.superseded_by)), None)
+    logged = (events.event(change.state, n) for n in events.mentioning(change.state, "task", change.subject, 50))
+    last = next((one for one in logged if one.verdict and not (one.retracted or one.superseded_by)), None)
     if last and last.verdict == "FAIL":
         message = Message(
             "the last word on {ref} is a failure: #{event} {title}",

@@ -8,30 +8,26 @@ import sys
 from ..core.encoding import decode_text
 from ..core.errors import BadInput, at
 from ..core.records import Json
-from ..core.text import Message, as_message
+from ..core.text import Message, bare_reason
 
-MAX_BATCH_BYTES, MAX_BATCH_EVENTS = 100 << 20, 100_000
+MAX_BYTES, MAX_EVENTS = 100 << 20, 100_000
 
 
-def read_batch(path: str) -> tuple[list[Json], list[str]]:
+def read_events(path: str) -> tuple[list[Json], list[str]]:
     """The events, and the `file:line` of each. `-` is standard input."""
     name = "stdin" if path == "-" else path
     try:
         with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
-            content = file.read(MAX_BATCH_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise BadInput(
-            "no-file",
-            "cannot read {name}: {strerror}",
-            "check the path",
-            name=name,
-            strerror=Message(error.strerror or ""),
+            "no-file", "cannot read {path}: {why}", "check the path", path=name, why=bare_reason(error)
         ) from None
-    lines = [] if len(content) > MAX_BATCH_BYTES else decode_text(content, name).split("\n")
+    lines = [] if len(content) > MAX_BYTES else decode_text(content, name).split("\n")
     numbered = [(f"{name}:{number}", line) for number, line in enumerate(lines, 1) if line.strip()]
-    if len(content) > MAX_BATCH_BYTES or len(numbered) > MAX_BATCH_EVENTS:
+    if len(content) > MAX_BYTES or len(numbered) > MAX_EVENTS:
         cause = "{name} is over the limit of {events:,} events or {size} MB"
-        limits = {"events": MAX_BATCH_EVENTS, "size": MAX_BATCH_BYTES >> 20}
+        limits = {"events": MAX_EVENTS, "size": MAX_BYTES >> 20}
         raise BadInput("too-long", cause, "split it into several files", name=name, **limits)
     return [_event(place, line) for place, line in numbered], [place for place, _ in numbered]
 
@@ -39,14 +35,13 @@ def read_batch(path: str) -> tuple[list[Json], list[str]]:
 def _event(place: str, line: str) -> Json:
     try:
         event = json.loads(line)
+    except json.JSONDecodeError as error:
+        cause = Message("this is not JSON ({why}, column {column})", why=error.msg, column=error.colno)
+    except (ValueError, RecursionError):
+        cause = Message("this is too large or too deeply nested")
+    else:
         if isinstance(event, dict):
             return event
-        cause = "this is not a JSON object"
-    except (ValueError, RecursionError) as error:
-        cause = (
-            Message("this is not JSON ({msg}, column {colno})", msg=error.msg, colno=error.colno)
-            if isinstance(error, json.JSONDecodeError)
-            else "this is too large or too deeply nested"
-        )
+        cause = Message("this is not a JSON object")
     advice = Message("write one object a line, such as {example}", example='{"title": "What happened"}')
-    raise BadInput("bad-json", at(place, as_message(cause)), advice)
+    raise BadInput("bad-json", at(place, cause), advice)

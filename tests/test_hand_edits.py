@@ -23,6 +23,17 @@ def test_a_typed_event_counts_keeps_its_id_when_corrected_and_is_left_alone(wf):
     assert wf("check") == "No problems.\n"
 
 
+@pytest.mark.parametrize("garbled", ["Task T 1 added", "Task T1 adedd"])
+def test_a_garbled_mark_is_reported_and_not_taken_for_one_of_a_later_version(wf, garbled):
+    wf.edit("JOURNAL.md", "Task T1 added", garbled)
+    assert "unreadable-entry" in [problem["rule"] for problem in wf.json("check", exits=1)["problems"]]
+
+
+def test_an_id_may_hold_an_underscore(wf):
+    wf.edit("JOURNAL.md", wf.json("log", "Written")["event"]["id"], "my_own_id")
+    assert wf.events()[0]["id"] == "my_own_id"
+
+
 def test_a_copy_under_a_new_number_is_a_new_event(wf):
     before = wf.read("JOURNAL.md")
     wf("log", "Run A")

@@ -88,11 +88,15 @@ def read_stamp(text: str) -> Stamp | None:
         id, counter, time, phase, number, written, *rest = text[len(STAMP_OPENING) : -len(" -->")].split(" ", 6)
         counts = _count(counter, "", 10), _count(phase, "p", 5), _count(number, "n", 9)
         links = json.loads(rest[0]) if rest else {}
-        if id.isalnum() and written.isalnum() and isinstance(links, dict):
+        if _is_word(id) and _is_word(written) and isinstance(links, dict):
             return Stamp(id, counts[0], time, counts[1], counts[2], written, links, sort_key(counts[0], time, id))
     except (ValueError, OverflowError, OSError, RecursionError):
         pass
     return None
+
+
+def _is_word(text: str) -> bool:
+    return text.replace("_", "0").isalnum()
 
 
 def _count(word: str, prefix: str, most_digits: int) -> int:

@@ -230,6 +230,8 @@ def _unknown_mark(line: Line) -> tuple[str, int, str, Json] | None:
     stamp = read_stamp(comment)
     if not stamp or stamp.digest not in (digest(visible), "redacted"):
         return None
+    if _read_mark("- " + "".join(visible.split())[1:]):  # Garbled by white space, which the digest is blind to.
+        return None
     time, _, text = visible.strip()[3:].partition("]")
     return UNKNOWN_MARK, stamp.number, time, {"ref": "", "text": unescape(text.strip())}
 

@@ -88,7 +88,7 @@ CREATE TABLE mark_problems (id, rule, found);
 
 # Caches of another version are rebuilt. Tables, fields and kinds count by themselves.
 # Raise the number with any change to the parser or the fold.
-VERSION = crc32(repr((8, TABLES, FIELD_LABELS, list(MARKS))).encode()) >> 1
+VERSION = crc32(repr((9, TABLES, FIELD_LABELS, list(MARKS))).encode()) >> 1
 FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "mark_problems")
 
 _WAIT_SECONDS = 120  # Another command may be rebuilding it.

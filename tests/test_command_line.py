@@ -173,6 +173,9 @@ def test_no_option_of_any_command_forgets_its_first_value(name):
         (["log", "A", "B"], "unrecognized arguments: B"),
         (["log", "A", "--title", "B"], "neither a folder nor the title"),
         (["brief", "--json=no"], "--json"),
+        (["brief", "-C"], "-C: expected one argument"),
+        (["log", "A", "--cause", "-h"], "--cause=-h"),
+        (["init", "--lang", "fr"], "there is no language `fr`"),
     ],
 )
 def test_what_would_be_dropped_is_refused(wf, call, cause):
@@ -200,6 +203,8 @@ def test_after_two_dashes_no_word_is_an_option(wf):
         (["Title", "--artifacts", "**/b.png"], ["figs/b.png"]),
         (["Title", "--artifacts", "a,b.csv", "[id].ts"], ["a,b.csv", "[id].ts"]),
         (["Title", "--artifacts", "*.gif"], ["*.gif"]),
+        (["Title", "--artifacts", "[ix].ts"], ["[ix].ts"]),
+        (["Title", "--artifacts", "[id].*"], ["[id].ts"]),
     ],
 )
 def test_artifacts_are_taken_as_a_shell_or_a_person_gives_them(wf, words, files):
@@ -240,3 +245,14 @@ def test_no_escape_reaches_a_terminal_through_a_warning_an_error_or_json(wf, cal
     screen = os.read(reader, 1 << 16).decode()
     assert "TITLE" in screen
     assert not re.search("\x1b]|[\x07\x9b]", screen)
+
+
+def test_a_key_that_a_batch_repeats_is_refused(wf):
+    assert "stdin:1: `cause` is given twice" in wf.refuses(
+        "log", "--from", "-", stdin='{"title": "A", "cause": "a", "cause": "b"}'
+    )
+
+
+def test_init_names_what_an_existing_workspace_does_not_take(wf):
+    told = wf.run("init", "--flat", "--lang", "zh_TW", "--type", "data_analysis").stderr
+    assert re.findall(r"`(\S+)` was not applied", told) == ["data_analysis", "zh-TW"]

@@ -200,18 +200,18 @@ CASES = [
         gives={"tags": ["a", "b"], "slides": ["One", "Two"], "metrics": "recall 0.8; size 31 MB", "supersedes": "2"},
     ),
     logs(
-        "lists and objects as JSON text",
-        "--tags a,b --metrics 'recall 0.8'",
-        {"tags": '["a", "b"]', "metrics": '{"recall": 0.8}'},
-        {"tags": ["a", "b"], "metrics": {"recall": 0.8}},
-        gives={"tags": ["a", "b"], "metrics": "recall 0.8"},
+        "a list as JSON text",
+        "--tags a,b",
+        {"tags": '["a", "b"]'},
+        {"tags": ["a", "b"]},
+        gives={"tags": ["a", "b"]},
     ),
     logs(
         "text that only looks like JSON",
-        """--metrics '[0.8, 0.9]' --cause '["a"]'""",
-        {"metrics": "[0.8, 0.9]", "cause": '["a"]'},
-        {"metrics": "[0.8, 0.9]", "cause": '["a"]'},
-        gives={"metrics": "[0.8, 0.9]", "cause": '["a"]'},
+        """--metrics '{"loss": 0.10}' --cause '["a"]'""",
+        {"metrics": '{"loss": 0.10}', "cause": '["a"]'},
+        {"metrics": '{"loss": 0.10}', "cause": '["a"]'},
+        gives={"metrics": '{"loss": 0.10}', "cause": '["a"]'},
     ),
     logs(
         "nulls and empty values",
@@ -463,6 +463,7 @@ def steady(value):
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     for pattern, name in _VARYING.items():
         text = re.sub(pattern, name, text)
+    text = re.sub(r"-C \S*/etl ", "-C etl ", text)  # The server and the API are not started inside the project.
     return text.rstrip("\n")
 
 

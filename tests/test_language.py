@@ -110,3 +110,8 @@ def test_another_language_takes_only_data(folder, tmp_path):
 @pytest.mark.parametrize("words", ["try again later", "the title is empty", "{ref}", "`workflow check`"])
 def test_a_users_own_words_stay_as_they_are(zh, words):
     assert f"找不到任務 {words}\n" in zh.run("task", "done", words, exits=2).stderr
+
+
+def test_a_mistake_in_the_call_itself_is_told_in_the_nearest_workspaces_language(zh):
+    assert "找不到資料夾" in zh.run("-C", "nope", "brief", exits=2).stderr
+    assert "沒有 `lgo` 這個指令" in zh.run("-C", zh.root, "lgo", cwd="..", exits=2).stderr

@@ -1,3 +1,5 @@
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -69,3 +71,14 @@ def test_a_dependency_survives_renaming_its_sub_project(family):
     web.root.rename(top.root / "site")
     task = top.json("show", "T3")["task"]
     assert (task["after"], task["waiting_for"]) == (["site/T1"], [])
+
+
+def test_the_commands_printed_for_a_sub_projects_task_lead_to_that_task(wf):
+    (wf.root / "my etl").mkdir()
+    wf("init", "my etl")
+    renew = re.search(r"`.*workflow\.py\S* (.*)`", wf("task", "next", "--claim", "--task", "my etl/T1", "--as", "Kai"))[
+        1
+    ]
+    wf(*shlex.split(renew))
+    wf(*wf.json("task", "renew", "my etl/T1", "--as", "Kai")["claim"]["done"])
+    assert [wf.json("show", ref)["task"]["status"] for ref in ("T1", "my etl/T1")] == ["todo", "done"]

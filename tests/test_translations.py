@@ -3,7 +3,7 @@
 import ast
 import json
 import os
-from errno import EACCES, ENOENT, ENOSPC
+from errno import EACCES, EISDIR, ENOENT, ENOSPC
 from functools import cache
 from string import Formatter
 
@@ -83,7 +83,7 @@ def test_every_phrase_is_translated(folder):
 @each_language
 def test_every_translation_is_still_needed(folder):
     constants = {node.value for _, node in nodes() if isinstance(node, ast.Constant)}
-    constants |= set(map(os.strerror, (EACCES, ENOENT, ENOSPC)))
+    constants |= set(map(os.strerror, (EACCES, EISDIR, ENOENT, ENOSPC)))
     data = [path for name in ("report", "projects") for path in (REPOSITORY / "templates" / name).iterdir()]
     in_data = "".join(path.read_text(encoding="utf-8") for path in data)
     unknown = [text for text in table(folder, "phrases") if text not in constants]

@@ -143,7 +143,9 @@ def _run(op: Operation, context: Context, given: Mapping[str, object], project: 
     try:
         for option in op.options:
             if option.kind is REF and arguments[option.name]:
-                owner, arguments[option.name] = owner.route(arguments[option.name])
+                holder, arguments[option.name] = owner.route(arguments[option.name])
+                if holder is not owner:  # Its answer says `T3`, which here would be another task.
+                    (owner := holder).lead_hints_here()
         return op.function(owner, **_with_view(op, context, arguments))
     finally:
         if owner is not project:
@@ -172,8 +174,8 @@ def explained(error: Exception, context: Context) -> WorkflowError:
 
 def callers_language(context: Context) -> str:
     """The workspace's, or where there is none, the user's."""
-    if not context.language:
+    for folder in (context.folder, None):  # The folder that was named may be the very mistake.
         with suppress(WorkflowError, OSError):
-            context.language = language(find_workspace(context.folder).header.lang).code
+            context.language = context.language or language(find_workspace(folder).header.lang).code
     context.language = context.language or users_code()
     return context.language

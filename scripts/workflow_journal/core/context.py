@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from .text import Language
+from .text import Language, command_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,19 @@ class Context:
     ) -> None:
         self.folder = folder  # Where to look for the workspace from.
         self.agent, self.model = agent or os.environ.get("WORKFLOW_AGENT") or None, model
-        self.program = program  # How the caller ran us, for the commands that we print to repeat.
+        self._program = program
+        self.folder_words: list[str] = []  # `-C DIR`, once printed commands must lead to another workspace.
         self.as_json = as_json  # Whether the caller reads an answer's data, or its text.
         self.is_command_line = is_command_line
         self.ask = ask  # Gives None where there is nobody to ask.
         self.language = ""  # Its code, once that is known.
         self.notices: list[str] = []
         self.is_cancelled = False  # Another thread sets this to stop long work.
+
+    @property
+    def program(self) -> str:
+        """How a command that we print starts: as the caller ran us."""
+        return f"{self._program} {command_line(self.folder_words)}".rstrip()
 
     @property
     def tell(self) -> Language:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections import Counter
 
 from ..core.encoding import decode_text
 from ..core.errors import BadInput, at
@@ -34,14 +35,25 @@ def read_events(path: str) -> tuple[list[Json], list[str]]:
 
 def _event(place: str, line: str) -> Json:
     try:
-        event = json.loads(line)
+        event = json.loads(line, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         cause = Message("this is not JSON ({why}, column {column})", why=error.msg, column=error.colno)
+    except KeyError as error:
+        raise BadInput(
+            "bad-value", at(place, Message("`{name}` is given twice", name=error.args[0])), "leave one out"
+        ) from None
     except (ValueError, RecursionError):
         cause = Message("this is too large or too deeply nested")
     else:
         if isinstance(event, dict):
             return event
         cause = Message("this is not a JSON object")
-    advice = Message("write one object a line, such as {example}", example='{"title": "What happened"}')
+    advice = Message('write one object a line, such as {{"title": "{title}"}}', title=Message("What happened"))
     raise BadInput("bad-json", at(place, cause), advice)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> Json:
+    """Left to itself, `json` keeps the last value of a repeated key."""
+    if len(fields := dict(pairs)) < len(pairs):
+        raise KeyError(Counter(name for name, _ in pairs).most_common(1)[0][0])
+    return fields

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from itertools import pairwise
 
 from ..commands.operation import explained, find_operation, invoke
 from ..commands.reply import Reply, to_json
@@ -34,9 +35,10 @@ _COLOURS = {
 def main(words: list[str], program: str = "workflow") -> int:
     use_utf8()
     context = Context(program=program, as_json="--json" in words, is_command_line=True, ask=ask)
+    context.folder = dict(pairwise(words)).get("-C")  # Until the words are read, for the language of a refusal.
     try:
         name, rest = split_command(words)
-        if name == "hook" and "--help" not in rest:
+        if name == "hook" and not {"-h", "--help"} & set(rest):
             from .hook import answer_host
 
             return answer_host(rest, program)

@@ -135,8 +135,8 @@ def _refuse_others(name: str, given: Json, known: Collection[str]) -> None:
 def _decoded(value: object, option: Option) -> object:
     """Some clients send every list, object and boolean as JSON inside a string."""
     types = _types(option)
-    # Where text is the usual form, `[0.81, 0.93]` is meant as it is written.
-    if isinstance(value, str) and (types[0] != "string" or '"' in value):
+    # Where text is the usual form, as for metrics, it is meant as it is written.
+    if isinstance(value, str) and types[0] != "string":
         with suppress(ValueError, RecursionError):
             decoded = json.loads(value)
             if {list: "array", dict: "object", bool: "boolean"}.get(type(decoded)) in types:

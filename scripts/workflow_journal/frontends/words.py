@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from ..commands.operation import Operation, unknown_command
 from ..commands.options import FILES, FLAG, Option, Repeated, given_twice, option
@@ -29,7 +30,7 @@ def split_command(words: list[str]) -> tuple[str, list[str]]:
     for word in pending:
         longer = f"{name} {word}".strip()
         if word.startswith(("-C", "--json")):
-            rest += [word, next(pending, "")] if word == "-C" else [word]
+            rest += [word, *islice(pending, word == "-C")]
         elif word and (longer in COMMANDS or longer in GROUPS):
             name = longer
         elif name in COMMANDS and (word.startswith("-") or name not in GROUPS):
@@ -47,14 +48,14 @@ def read_words(op: Operation, words: list[str], context: Context) -> Json | None
     `argparse` cannot take a value that starts with a dash, and importing it costs a tenth of a daily command.
     """
     line = _Line(op, words)
-    folders = line.given.pop("folder", [None])
+    folders = [folder for folder in line.given.pop("folder", ()) if folder] or [None]
     context.folder, context.as_json = folders[0], bool(line.given.pop("json", False))
-    if line.given.pop("help", False):
-        return None
     if len(folders) > 1:
         line.errors.append(op.usage_error("argument {name}: {why}", name="-C", why=given_twice(len(folders))))
     if line.errors:
         raise line.errors[0]
+    if line.given.pop("help", False):
+        return None
     if line.unknown:
         op.parse(line.given, context)  # What is missing is told first, since it may be what was misspelt.
         raise op.usage_error("unrecognized arguments: {words}", words=" ".join(line.unknown))

@@ -13,7 +13,7 @@ from ..core.errors import BadInput, did_you_mean
 from ..core.files import read_bytes, replace
 from ..core.managed_block import has_block, put_block, with_block
 from ..core.records import Record
-from ..core.text import codes, nearest_code, users_code
+from ..core.text import Message, codes, nearest_code, users_code
 from ..journal import kinds
 from ..journal.entry import Header
 from ..store.project import Project
@@ -74,6 +74,12 @@ def init(
     layout = next((name for name, is_chosen in layouts.items() if is_chosen), None)
     plan = plan_workspace(os.path.join(context.folder or "", path), type, lang, layout, team)
     with Project(plan.workspace, context) as project:
+        asked = {"type": type, "lang": lang and _language(lang), "layout": layout}
+        for name, value in asked.items():
+            if value and value != (kept := getattr(plan.workspace.header, name)):
+                project.notify(
+                    Message("`{value}` was not applied: this workspace stays `{kept}`", value=value, kept=kept)
+                )
         adoption = Adoption(project, only, yes, dry_run) if adopt else None
         if not dry_run:
             create(plan, project)
@@ -99,8 +105,8 @@ def plan_workspace(path: str, type: str | None, lang: str | None, layout: str | 
         raise BadInput("not-a-folder", "{root} is a file", "name the project's folder", root=root)
     if type and type not in type_names():
         raise BadInput("bad-value", "there is no project type `{type}`", did_you_mean(type, type_names()), type=type)
-    existing = workspace_of(root)
-    workspace = existing or _new_workspace(root, type or "generic", _language(lang), layout or "isolated")
+    existing, code = workspace_of(root), _language(lang)
+    workspace = existing or _new_workspace(root, type or "generic", code, layout or "isolated")
     team = team or workspace.is_team
     names = [] if existing else [JOURNAL, *PROJECTION_NAMES]
     if taken := [name for name in map(workspace.path, names) if os.path.lexists(name)]:

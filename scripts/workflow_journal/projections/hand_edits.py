@@ -31,10 +31,11 @@ def preview_edits(project: Project, state: State, edited: list[EditedFile]) -> N
 
 
 def take_edits(tx: Transaction, edited: list[EditedFile]) -> None:
+    taken: set[str] = set()  # Two files can hold the same edit.
     for file in edited:
         tx.edited_file = file.name
         try:
-            _take_file(tx, file)
+            _take_file(tx, file, taken)
         except WorkflowError as error:
             file.unreadable.append((1, error.cause))
         except ImportError:
@@ -44,7 +45,7 @@ def take_edits(tx: Transaction, edited: list[EditedFile]) -> None:
     tx.edited_file = ""
 
 
-def _take_file(tx: Transaction, file: EditedFile) -> None:
+def _take_file(tx: Transaction, file: EditedFile, taken: set[str]) -> None:
     if len(file.content) > MAX_PROJECTION_BYTES:
         raise BadInput("too-long", "it is over {size} MB", "", size=MAX_PROJECTION_BYTES >> 20)
     text = decode_text(file.content, file.name)
@@ -61,7 +62,8 @@ def _take_file(tx: Transaction, file: EditedFile) -> None:
         checksums = ours._replace(counters=[0])
     reader = EditReader(tx.state, file.name, checksums, is_foreign)
     for edit in list(dict.fromkeys(reader.edits(text))):
-        if id := _unused_id(tx, edit, min(checksums.counters)):
+        if (id := _unused_id(tx, edit, min(checksums.counters))) and id not in taken:
+            taken.add(id)
             tx.next_id = id
             try:
                 _apply(tx, edit, id)
@@ -80,7 +82,7 @@ def _unused_id(tx: Transaction, edit: Edit, rendered_at: int) -> str | None:
         id = derived_id(*edit, tx.phase if edit.kind.startswith("criterion") else 0, repeat)
         recorded_at = tx.state.counter_of(id)
         if recorded_at is None:
-            return None if any(entry.id == id for entry in tx.entries) else id
+            return id
         if recorded_at > rendered_at:
             break
     return None

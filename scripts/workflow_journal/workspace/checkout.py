@@ -12,10 +12,11 @@ from functools import cached_property
 
 from ..core import __version__
 from ..core.context import Context
+from ..core.errors import WorkflowError
 from ..core.files import make_local_folder, names_in, read_bytes, replace, signature
 from ..core.text import Language, language
 from .git import Repository, config_version, find_repository, git_text
-from .layout import CACHE, JOURNAL, Workspace
+from .layout import CACHE, JOURNAL, Workspace, find_workspace
 from .paths import within
 from .settings import Settings, read_settings, settings_path
 
@@ -54,6 +55,14 @@ class Checkout:
 
     def notify(self, notice: str) -> None:
         self.context.notify(notice)
+
+    def lead_hints_here(self) -> None:
+        """Give printed commands `-C`, unless the working folder leads to this workspace."""
+        root = self.workspace.root
+        self.context.folder_words = ["-C", within(os.curdir, root) or root.replace(os.sep, "/")]
+        with suppress(WorkflowError):
+            if find_workspace().folder == self.workspace.folder:
+                self.context.folder_words = []
 
     def wrote(self, path: str) -> str:
         return self.say("Wrote {path}", path=within(self.workspace.root, path) or path)

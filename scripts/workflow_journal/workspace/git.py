@@ -34,12 +34,12 @@ def git_text(folder: str, *arguments: str) -> str:
 
 def git_in_background(folder: str, *arguments: str) -> Callable[[], bytes | None]:
     """Start git, and return what waits for its answer. That must be called, and gives the same each time."""
-    if sys.platform == "win32":
-        return cache(lambda: git(folder, *arguments))
-    try:
-        return _Process(_command(folder, arguments)).answer
-    except OSError:
-        return lambda: None
+    if sys.platform != "win32":
+        try:
+            return _Process(_command(folder, arguments)).answer
+        except OSError:
+            return lambda: None
+    return cache(lambda: git(folder, *arguments))
 
 
 def _command(folder: str, arguments: Sequence[str]) -> list[str]:

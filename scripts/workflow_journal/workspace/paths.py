@@ -30,7 +30,7 @@ def named_files(root: str, given: Iterable[str]) -> Iterator[str]:
     for text in filter(str.strip, given):
         is_whole = isinstance(text, WholeName) or ("," not in text and "，" not in text) or _is_there(root, text)
         for name in [text] if is_whole else filter(str.strip, text.replace("，", ",").split(",")):
-            is_pattern = any(sign in name for sign in "*?[") and not _is_there(root, name)
+            is_pattern = ("*" in name or "?" in name) and not _is_there(root, name)
             yield from (is_pattern and _matches(root, name.strip())) or [name]
 
 
@@ -42,6 +42,7 @@ def _matches(root: str, pattern: str) -> list[str]:
     """No shell has expanded it on Windows, nor for MCP or Python."""
     from glob import glob
 
+    pattern = pattern.replace("[", "[[]")  # Brackets are common in names, as in `app/[id]/page.tsx`.
     here = [os.getcwd()] if within(root, os.path.join(os.getcwd(), "_")) else []
     found = (
         glob(pattern.replace("\\", "/").replace("\0", ""), root_dir=base, recursive=True) for base in (*here, root)

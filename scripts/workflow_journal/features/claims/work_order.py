@@ -23,7 +23,7 @@ def lease_reply(project: Project, task: Task, lease: Lease) -> Reply:
     expires = datetime.fromtimestamp(lease.until).astimezone().isoformat(timespec="seconds")
     mine = [task.ref, "--as", lease.holder, "--lease-id", lease.token]
     claim = {"holder": lease.holder, "lease_id": lease.token, "expires": expires, "attempt": lease.attempt}
-    claim |= {verb: ["task", verb, *mine] for verb in ("renew", "done", "cancel")}
+    claim |= {verb: [*project.context.folder_words, "task", verb, *mine] for verb in ("renew", "done", "cancel")}
     advice = project.tell(
         "Yours until {time}. Keep it with `workflow task renew {ref} --as {holder}`.",
         time=expires[11:19],

@@ -85,10 +85,11 @@ def labels_section(project: Project, state: State) -> dict[str, tuple[list[str],
 
 def ticket_extracts(project: Project, state: State, task: Task) -> list[tuple[str, str, str]]:
     """For a context: each piece of the prompt, whole and cut short."""
-    from .text import program_for, ticket_prompt
+    from .text import ticket_prompt
     from .work import Work
 
-    say, program = project.say, program_for(project)
+    project.lead_hints_here()
+    say, program = project.say, project.context.program
     last = say("When it is built") + say(": ") + f"{program} verify; {program} gate impl --task {task.ref}"
     pieces = [*ticket_prompt(Work(project, state), task), last]
     return [(task.ref, piece, clip(piece.partition("\n")[0], 120)) for piece in pieces]

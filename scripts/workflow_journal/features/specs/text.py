@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
-
-from ...core.errors import WorkflowError
-from ...core.text import Language, Message, clip, command_line
-from ...store.project import Project
+from ...core.text import Language, Message, clip
 from ...tasks.model import Task
-from ...workspace.layout import find_workspace
-from ...workspace.paths import within
 from .findings import Finding, Review, SkippedReview, open_findings
 from .model import Requirement
 from .work import Work
@@ -59,12 +52,3 @@ def ticket_prompt(work: Work, task: Task) -> list[str]:
 
 def finding_line(finding: Finding) -> str:
     return f"{finding.ref} {finding.severity} {finding.file}:{finding.line} {clip(finding.message, 300)}"
-
-
-def program_for(project: Project) -> str:
-    """How a printed command starts: with `-C`, unless the working folder leads to this project."""
-    with suppress(WorkflowError):
-        if find_workspace().folder == project.workspace.folder:
-            return project.context.program
-    root = project.workspace.root
-    return f"{project.context.program} {command_line(['-C', within(os.curdir, root) or root.replace(os.sep, '/')])}"

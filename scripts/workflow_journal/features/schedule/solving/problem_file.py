@@ -59,7 +59,7 @@ def read_puzzle(path: str) -> Puzzle:
         lines = [at(path, mistake) for mistake in reader.mistakes[:_MISTAKES_SHOWN]]
         if more := len(reader.mistakes) - len(lines):
             lines.append(Message("… and {more:,} more", more=more))
-        raise BadInput("bad-problem", joined("\n", lines), "mend the file; references/scheduling.md shows the format")
+        raise BadInput("bad-problem", joined("\n", lines), "mend the file; `workflow help scheduling` shows the format")
     return puzzle
 
 
@@ -209,7 +209,7 @@ def read_document(path: str) -> Json:
         cause = at(path, Message("this is nested too deeply"))
     except ValueError as error:
         cause = at(path, reason(error))
-    raise BadInput("bad-file", cause, "mend that; references/scheduling.md shows the format")
+    raise BadInput("bad-file", cause, "mend that; `workflow help scheduling` shows the format")
 
 
 def _unique(pairs: list[tuple[str, object]]) -> Json:

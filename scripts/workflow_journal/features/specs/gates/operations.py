@@ -10,7 +10,6 @@ from ....core.text import Language
 from ....store.project import Project
 from ..findings import REVIEW, Judgement
 from ..regime import AMBIGUOUS, DETECT, RESEARCH, TOOLING, regime, set_regime
-from ..text import program_for
 from ..validators.stages import VALIDATORS
 from ..work import TASK_OPTION, TASK_STAGES, work_at
 from .runs import StageStats, Stats, gate_stats, run_gate
@@ -34,7 +33,7 @@ _STATS = Shape(Stats, more={"gates": [Shape(StageStats, more={"stage": {*VALIDAT
 
 
 def gate(project: Project, stage: str, view: View, regime: str | None, task: str | None = None) -> Reply:
-    project.context.program = program_for(project)  # Hints must lead to the project that `--task` is in.
+    project.lead_hints_here()
     project.read(lambda state: work_at(project, state, stage, task))  # A bad call sets no regime.
     if chosen := regime or _asked_regime(project):
         set_regime(project, chosen)

@@ -17,7 +17,7 @@ from ....store.project import Project
 from ....store.transaction import write
 from ....tasks import model as tasks
 from ..findings import DIMENSIONS, FINDING, REVIEW, Finding, Review, finding_called, open_findings
-from ..text import finding_line, program_for, review_line
+from ..text import finding_line, review_line
 from ..work import TASK_OPTION, Work, check_task_fits, work_at
 from .recording import close_finding, cross_review, record_review
 from .request import request, schema
@@ -72,7 +72,7 @@ def review(
     reviewer: str,
     reason: str,
 ) -> Reply:
-    project.context.program = program_for(project)
+    project.lead_hints_here()
     say, reviewed = project.say, stage or "impl"
 
     def work(state: State) -> Work:

@@ -32,6 +32,7 @@ def main() -> None:
         scratch = Path(name)
         programs = clean_install(scratch / "venv")
         jobs = {"python": Job([programs / "python", "-c", "pass"], scratch)}
+        jobs["libraries"] = Job([programs / "python", "-c", "import json, os, re, sqlite3; os._exit(0)"], scratch)
         for size in options.sizes:
             root = scratch / f"p{size}"
             subprocess.run(["git", "init", "-q", root], check=True)
@@ -39,7 +40,8 @@ def main() -> None:
             jobs |= {f"{name} {size}": Job([programs / "workflow", *words], root) for name, words in COMMANDS.items()}
             jobs[f"hook {size}"] = hook_job(programs / "workflow", root, "session-start")
         seconds = medians(jobs, options.rounds)
-        print(f"`python -c pass` takes {seconds['python'] * 1000:.1f} ms.\n")
+        print(f"`python -c pass` takes {seconds['python'] * 1000:.1f} ms.")
+        print(f"Only importing json, re and sqlite3 takes {seconds['libraries'] / seconds['python']:.2f} times that.\n")
         print_table(
             ["Command", *(f"{size:,} events" for size in options.sizes)],
             [

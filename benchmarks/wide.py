@@ -1,4 +1,4 @@
-"""Commands through every door, and on journals of unusual shapes, as multiples of `python -c pass`."""
+"""Commands through every interface, and on journals of unusual shapes, as multiples of `python -c pass`."""
 
 from __future__ import annotations
 
@@ -85,10 +85,10 @@ def by_door(programs: Path, root: Path) -> None:
                 seconds[f"MCP {work}"] = statistics.median(b - a for a, b in itertools.pairwise(times))
 
     asyncio.run(over_mcp())
-    doors = ("command", "script", "MCP", "API")
+    interfaces = ("command", "script", "MCP", "API")
     print_table(
-        ["10,000 events", *doors],
-        [[work, *(seconds[f"{door} {work}"] / seconds["python"] for door in doors)] for work in works],
+        ["10,000 events", *interfaces],
+        [[work, *(seconds[f"{interface} {work}"] / seconds["python"] for interface in interfaces)] for work in works],
     )
 
 

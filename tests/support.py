@@ -121,10 +121,10 @@ def validator(entry):
 
 
 def command_of(args, script="workflow.py"):
-    """A door stands for the command's first words, and the tests give it `.` as the project's path."""
+    """A script stands for the command's first words, and the tests give it `.` as the project's path."""
     words = list(map(str, args))
-    if door := re.search(r'(?m)^run\("(.+)"\)$', (SCRIPTS / script).read_text(encoding="utf-8")):
-        words = door[1].split() + words[words[:1] == ["."] :]
+    if fixed := re.search(r'(?m)^run\("(.+)"\)$', (SCRIPTS / script).read_text(encoding="utf-8")):
+        words = fixed[1].split() + words[words[:1] == ["."] :]
     return split_command(words)[0]
 
 

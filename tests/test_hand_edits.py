@@ -92,9 +92,9 @@ def test_edits_to_tasks_flow_back_and_reading_changes_no_file(wf):
     wf.edit("TASKS.md", "T4 Reword me", "T4 🔴 Reworded")
     wf.edit("TASKS.md", "- [ ] T5 Delete me _(after T1)_\n", "* [ ] 新任務\n- [X] Did it already\nA stray thought\n")
     wf.edit("TASKS.md", "[ ] T6", "[-] T6")
-    wf.append("TASKS.md", "- [ ] After the seal\n")
+    wf.append("TASKS.md", "- [ ] After the checksums\n")
     expected = {"Tick me": "done", "Reworded": "todo", "Delete me": "todo", "Drop me": "dropped"}
-    expected |= {"新任務": "todo", "Did it already": "done", "After the seal": "todo"}
+    expected |= {"新任務": "todo", "Did it already": "done", "After the checksums": "todo"}
     before = wf.files()
     assert statuses(wf) == expected
     assert wf.files() == before

@@ -166,8 +166,8 @@ def test_any_test_that_asks_for_json_has_it_validated(folder, monkeypatch):
         folder.json(".", script="snapshot_state.py")
 
 
-def test_the_manual_names_the_command_behind_every_door():
+def test_the_manual_names_the_command_behind_every_script():
     page = (REPOSITORY / "references" / "commands.md").read_text(encoding="utf-8")
-    doors = [path.name for path in SCRIPTS.glob("*.py") if command_of([], path.name)]
-    assert doors
-    assert [door for door in doors if f"| `{door}` | `{command_of([], door)}" not in page] == []
+    scripts = [path.name for path in SCRIPTS.glob("*.py") if command_of([], path.name)]
+    assert scripts
+    assert [script for script in scripts if f"| `{script}` | `{command_of([], script)}" not in page] == []

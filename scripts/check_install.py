@@ -20,6 +20,8 @@ CALLS = (
     "deck",
     "report",
     "check",
+    "help hosts",
+    "help quickstart",
 )
 MADE = (
     "*/_ppt_workspace/*.pptx",

@@ -95,10 +95,8 @@ def lazy_listing(
     room = LIST_BYTES - _FRAME_BYTES - view.reserved
     for row in reversed(rows) if keep_last else rows:
         loaded = load(row)
-        item, line = (
-            loaded if items or not view.as_json or view.everything else clipped(loaded, room - 2),
-            describe(loaded),
-        )
+        must_fit = view.as_json and not view.everything and not items  # Or a huge first item would empty the list.
+        item, line = clipped(loaded, room - 2) if must_fit else loaded, describe(loaded)
         if not view.everything and (room := room - _size(to_json(item) if view.as_json else line) - 2) < 0:
             break
         items.append(item)

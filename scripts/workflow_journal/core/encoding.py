@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import suppress
 
 from .errors import BadInput
 from .files import read_bytes
+from .text import bare_reason
 
 # What our users' editors save, each with a handicap: a short note reads about as well in several of them.
 _LEGACY = {"utf_32": 0, "utf_16": 0, "cp950": 0, "gb18030": 0.03, "cp1252": 0.2, "utf_16_le": 0.3, "utf_16_be": 0.3}
@@ -15,6 +17,19 @@ def read_any_text(path: str) -> str:
     """A file that a person saved, in whichever encoding, with LF line ends."""
 
     return decode_text(read_bytes(path), path)
+
+
+def read_input(path: str, limit: int, *, takes_stdin: bool = True) -> tuple[bytes, str]:
+    """The content, with one byte over `limit` if there is more, and a name for it. `-` is standard input."""
+    is_stdin = takes_stdin and path == "-"
+    name = "stdin" if is_stdin else path
+    try:
+        with sys.stdin.buffer if is_stdin else open(path, "rb") as file:
+            return file.read(limit + 1), name
+    except OSError as error:
+        raise BadInput(
+            "no-file", "cannot read {path}: {why}", "check the path", path=name, why=bare_reason(error)
+        ) from None
 
 
 def decode_text(content: bytes, name: str) -> str:

@@ -3,27 +3,19 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections import Counter
 
-from ..core.encoding import decode_text
+from ..core.encoding import decode_text, read_input
 from ..core.errors import BadInput, at
 from ..core.records import Json
-from ..core.text import Message, bare_reason
+from ..core.text import Message
 
 MAX_BYTES, MAX_EVENTS = 100 << 20, 100_000
 
 
 def read_events(path: str) -> tuple[list[Json], list[str]]:
     """The events, and the `file:line` of each. `-` is standard input."""
-    name = "stdin" if path == "-" else path
-    try:
-        with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(
-            "no-file", "cannot read {path}: {why}", "check the path", path=name, why=bare_reason(error)
-        ) from None
+    content, name = read_input(path, MAX_BYTES)
     lines = [] if len(content) > MAX_BYTES else decode_text(content, name).split("\n")
     numbered = [(f"{name}:{number}", line) for number, line in enumerate(lines, 1) if line.strip()]
     if len(content) > MAX_BYTES or len(numbered) > MAX_EVENTS:

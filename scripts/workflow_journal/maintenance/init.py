@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..changes.unlogged import take_baseline
-from ..commands.operation import operation
+from ..commands.operation import find_operation, operation
 from ..commands.options import FILES, argument, flag, option
 from ..commands.reply import Reply
 from ..core.context import Context
@@ -70,7 +70,7 @@ def init(
     **layouts: bool,
 ) -> Reply:
     if (yes or only) and not adopt:
-        raise BadInput("usage", "--yes and --only go with --adopt", "run `workflow init --help`")
+        raise find_operation("init").usage_error("--yes and --only go with --adopt")
     layout = next((name for name, is_chosen in layouts.items() if is_chosen), None)
     plan = plan_workspace(os.path.join(context.folder or "", path), type, lang, layout, team)
     with Project(plan.workspace, context) as project:

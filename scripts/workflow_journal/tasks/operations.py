@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
@@ -39,6 +40,17 @@ def task_reply(project: Project, task: Task) -> Reply:
     return Reply({"task": task}, task_summary(task, project.say))
 
 
+def change_task(project: Project, ref: str, change: Callable[[Transaction, Task], object]) -> Reply:
+    """Answers with the task as `change` left it."""
+
+    def decide(tx: Transaction) -> Task:
+        task = tasks.find(tx.state, ref)
+        change(tx, task)
+        return tasks.task(tx.state, task.id)
+
+    return task_reply(project, write(project, decide))
+
+
 @operation(
     "task add",
     "Add a task",
@@ -68,21 +80,13 @@ def add(project: Project, title: str, after: list[str] | None, criticality: str 
 def edit(
     project: Project, ref: str, title: str | None, after: list[str] | None, criticality: str | None, **terms: object
 ) -> Reply:
-    def decide(tx: Transaction) -> Task:
-        id = tasks.task_id(tx.state, ref)
-        rules.edit(tx, id, title, _refs(after), criticality, _terms(terms))
-        return tasks.task(tx.state, id)
-
-    return task_reply(project, write(project, decide))
+    return change_task(
+        project, ref, lambda tx, task: rules.edit(tx, task, title, _refs(after), criticality, _terms(terms))
+    )
 
 
 def move(project: Project, status: str, ref: str, agent: str | None, lease_id: str | None, tokens: int) -> Reply:
-    def decide(tx: Transaction) -> Task:
-        task = tasks.find(tx.state, ref)
-        rules.move(tx, task, status, agent or None, lease_id, tokens)
-        return tasks.task(tx.state, task.id)
-
-    return task_reply(project, write(project, decide))
+    return change_task(project, ref, lambda tx, task: rules.move(tx, task, status, agent or None, lease_id, tokens))
 
 
 COMMAND_FOR_STATUS = {"doing": "task start", "done": "task done", "dropped": "task drop", "todo": "task reopen"}

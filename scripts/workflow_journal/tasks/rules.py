@@ -39,19 +39,18 @@ def add(
 
 def edit(
     tx: Transaction,
-    id: str,
+    task: Task,
     title: str | None = None,
     after: Sequence[str] | None = None,
     criticality: str | None = None,
     terms: Json | None = None,
 ) -> None:
     """`after` replaces what the task waits for, and each of `terms` replaces that term. None removes one."""
-    task = tasks.task(tx.state, id)
     title = task.title if title is None else _title(tx, title)
-    links, detail = _particulars(tx, id, after, criticality, terms)
+    links, detail = _particulars(tx, task.id, after, criticality, terms)
     as_it_is = {"criticality": task.criticality, "after": task.after}
     if title != task.title or any(as_it_is.get(name) != value for name, value in links.items()):
-        tx.mark(kinds.TASK_EDITED, title, task.ref, detail, {"task": id, **links})
+        tx.mark(kinds.TASK_EDITED, title, task.ref, detail, {"task": task.id, **links})
 
 
 def move(

@@ -14,7 +14,7 @@ from ...core.context import Context
 from ...core.errors import BadInput, WorkflowError, at, did_you_mean
 from ...core.masking import MASK
 from ...core.records import Record
-from ...core.text import Message, as_message, command_line
+from ...core.text import Message, bare_reason, command_line
 from ...journal.entry import random_id
 from ...workspace.paths import stored_path, within
 from .declared import Declared, Input
@@ -206,8 +206,7 @@ def execute(command: Declared, call: Invocation, context: Context) -> Ended:
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
-        why = as_message(str(getattr(error, "strerror", error)))
-        return Ended(None, 0.0, "", Message(NOT_STARTED, program=call.argv[0], why=why))
+        return Ended(None, 0.0, "", Message(NOT_STARTED, program=call.argv[0], why=bare_reason(error)))
     assert process.stdout
     output = _Output(process.stdout.fileno(), command.max_output_bytes)
     waiter = threading.Thread(target=process.wait, daemon=True)

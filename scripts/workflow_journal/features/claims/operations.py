@@ -12,10 +12,10 @@ from ...phases import items
 from ...phases.items import ITEM_LIST, item_list
 from ...store.cache import State
 from ...store.project import Project
-from ...store.transaction import Transaction, write
+from ...store.transaction import write
 from ...tasks import model as tasks
-from ...tasks.model import TASK, TASK_REF, Task, task_summary
-from ...tasks.operations import LEASE_ID, ONE_TASK, TASK_ARGUMENT, task_reply
+from ...tasks.model import TASK, TASK_REF, task_summary
+from ...tasks.operations import LEASE_ID, ONE_TASK, TASK_ARGUMENT, change_task, task_reply
 from .contributions import look
 
 _LEASE = option("lease", "how long it holds, such as 10m (default: 30m)", DURATION)
@@ -146,13 +146,7 @@ def cancel(project: Project, ref: str, reason: str, agent: str | None, lease_id:
     from .model import holder_name
 
     name = holder_name(agent) if lease_id else agent
-
-    def decide(tx: Transaction) -> Task:
-        task = tasks.find(tx.state, ref)
-        end_claim(tx, task, FREED, name, lease_id, tokens, reason)
-        return tasks.task(tx.state, task.id)
-
-    return task_reply(project, write(project, decide))
+    return change_task(project, ref, lambda tx, task: end_claim(tx, task, FREED, name, lease_id, tokens, reason))
 
 
 @operation(

@@ -8,7 +8,7 @@ import os
 from ...core.errors import Problem, WorkflowError
 from ...core.files import read_bytes
 from ...core.records import Record
-from ...core.text import Message, clip, joined
+from ...core.text import Message, bare_reason, clip, joined
 from ...events.model import last_time
 from ...store.project import Project
 from .hook_file import Installed, launcher_of, on_path, this_installation
@@ -109,7 +109,7 @@ def _run(command: list[str], root: str) -> str:
     except subprocess.TimeoutExpired:
         return Message("no answer within {seconds} s", seconds=_TIMEOUT_SECONDS)
     except OSError as error:
-        return Message("{program} does not start: {why}", program=command[0], why=Message(error.strerror or ""))
+        return Message("{program} does not start: {why}", program=command[0], why=bare_reason(error))
     if done.returncode == 0 and any(key in done.stdout for key in (b'"additionalContext"', b'"additional_context"')):
         return ""
     last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 from ...core.errors import Problem, WorkflowError
 from ...core.files import ancestors, bundled, make_local_folder, names_in, read_bytes, replace
 from ...core.records import Json, Record
-from ...core.text import Message, reason
+from ...core.text import Message, bare_reason
 from ...journal import append
 from ...store.project import Project
 from ...workspace.git import git
@@ -76,10 +76,7 @@ def set_up(project: Project, host: str, *, remove: bool = False, dry_run: bool =
 
 
 def unreadable(path: str, error: Exception, next_step: str) -> Problem:
-    if isinstance(error, WorkflowError):
-        cause: str = error.cause
-    else:
-        cause = Message(error.strerror) if isinstance(error, OSError) and error.strerror else reason(error)
+    cause = error.cause if isinstance(error, WorkflowError) else bare_reason(error)
     message = Message("this file was left alone: {cause}", cause=cause)
     return Problem("host-file", path, getattr(error, "lineno", 1), message, next_step)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from ....core.encoding import decode_text
+from ....core.encoding import decode_text, read_input
 from ....core.errors import BadInput, at, did_you_mean
 from ....core.records import Json
 from ....core.text import Message, as_message, clip, joined, reason
@@ -186,12 +186,7 @@ class _Reader:
 
 
 def read_document(path: str) -> Json:
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        cause = Message("cannot read {path}: {why}", path=path, why=Message(error.strerror or ""))
-        raise BadInput("no-file", cause, "check the path") from None
+    content, _ = read_input(path, MAX_BYTES, takes_stdin=False)
     if len(content) > MAX_BYTES:
         raise BadInput(
             "too-long", "{path} is over the limit of {limit} MB", "split the problem", path=path, limit=MAX_BYTES >> 20

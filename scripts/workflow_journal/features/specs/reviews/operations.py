@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-import sys
 
 from ....commands.operation import find_operation, operation
 from ....commands.options import ALL, argument, choice, flag, option
 from ....commands.reply import Reply, Shape, View, listing
-from ....core.encoding import decode_text
+from ....core.encoding import decode_text, read_input
 from ....core.errors import BadInput
 from ....core.records import Json
-from ....core.text import Message
 from ....store.cache import State
 from ....store.project import Project
 from ....store.transaction import write
@@ -123,19 +121,14 @@ def _named(state: State, ref: str, stage: str | None, task: str | None) -> Findi
 
 
 def _read_answer(path: str) -> tuple[Json, str]:
-    source = "stdin" if path == "-" else path
+    source = path
     try:
-        with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
-            content = file.read(_MAX_REVIEW_BYTES + 1)
+        content, source = read_input(path, _MAX_REVIEW_BYTES)
         if len(content) > _MAX_REVIEW_BYTES:
             raise BadInput(
                 "too-long", "{source} is over the limit of 1 MB", "keep the findings that matter most", source=source
             )
         return json.loads(decode_text(content, source)), source
-    except OSError as error:
-        raise BadInput(
-            "no-file", "cannot read {source}: {why}", "check the path", source=source, why=Message(error.strerror or "")
-        ) from None
     except (ValueError, RecursionError) as error:
         raise BadInput(
             "bad-json",

@@ -76,4 +76,4 @@ def _follow_renames(tx: Transaction, renamed: dict[str, str]) -> None:
     for task in every_task(tx.state) if renamed else ():
         covers = [renamed.get(id.upper(), id) for id in task.covers]
         if covers != task.covers:
-            rules.edit(tx, task.id, terms={"covers": covers})
+            rules.edit(tx, task, terms={"covers": covers})

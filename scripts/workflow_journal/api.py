@@ -44,6 +44,7 @@ class Fields(TypedDict, total=False):
     cause: str
     action: str
     verify: str
+    params: str | Mapping[str, object]
     metrics: str | Mapping[str, object]
     verdict: Verdict
     slides: str | Sequence[str]
@@ -51,11 +52,20 @@ class Fields(TypedDict, total=False):
     artifacts: Path | Sequence[Path]
     model: str
     task: str
-    supersedes: str | int
+    supersedes: str | int | Sequence[str | int]
 
 
 class NewEvent(Fields, total=False):
     title: Required[str]
+
+
+class Value(TypedDict):
+    value: float
+    unit: str
+    before: NotRequired[float]
+    sd: NotRequired[float]
+    low: NotRequired[float]
+    high: NotRequired[float]
 
 
 class Event(TypedDict):
@@ -83,10 +93,19 @@ class Event(TypedDict):
     superseded_by: str | None
     retracted: bool
     receipt: str | None
+    params: dict[str, Any]
+    values: dict[str, Value]
+    commit: str | None
+    command: list[str] | None
+    inputs: list[str]
+    supersedes_all: list[str]
     stale: list[str]
     unlogged: list[str]
     sampled: NotRequired[list[str]]
     project: NotRequired[str]
+    execution: NotRequired[dict[str, Any]]
+    sweep: NotRequired[str]
+    dead_end: NotRequired[bool]
 
 
 class Task(TypedDict):

@@ -97,7 +97,7 @@ def rollup_table(project: Project) -> list[list[str]]:
 
 
 def _summary(state: State) -> Json:
-    phase, latest = phases.phase(state), [events.event(state, n) for n in events.latest_in_force(state, 1)]
+    phase, latest = phases.phase(state), [events.event(state, n) for n in events.latest_in_force(state, 1)[-1:]]
     return {
         "phase": phase.number,
         "phase_name": phase.name,

@@ -10,9 +10,9 @@ from itertools import pairwise
 from ..core.files import signature
 from ..store.project import Project
 from ..workspace.fingerprints import fingerprint_of
-from ..workspace.git import Repository, ask_git
+from ..workspace.git import Repository, ask_git, blob_contents
 from ..workspace.snapshot import History, Snapshot
-from .tree import blob_contents, prefix_length
+from .tree import prefix_length
 
 UNBORN = "(initial)"  # What `git status` calls HEAD before the first commit.
 _MOVES_READ_FIRST, _MOVES_KEPT = 30, 4

@@ -9,7 +9,7 @@ from contextlib import suppress
 from ..core.errors import WorkflowError
 from ..store.project import Project
 from ..workspace.fingerprints import version_of
-from ..workspace.git import GitFailed, Repository, ask_git, git_in_background, search_git
+from ..workspace.git import GitFailed, Repository, git_in_background, search_git
 from ..workspace.ignore import is_temporary, rules_outside_git
 
 Status = Callable[[], bytes]  # Waits for a `git status` that was started earlier.
@@ -94,13 +94,3 @@ def git_status(project: Project, repository: Repository, started: Status | None)
 def prefix_length(project: Project, repository: Repository) -> int:
     """How much of a path from the repository's top leads to the project."""
     return len(os.path.join(project.workspace.root, "")) - len(os.path.join(repository.top, ""))
-
-
-def blob_contents(root: str, blobs: list[str]) -> Iterator[bytes | None]:
-    """None for one that git does not have."""
-    output = ask_git(root, "cat-file", "--batch=%(objectsize)", stdin="\n".join(blobs).encode())
-    position = 0
-    while (end := output.find(b"\n", position)) > 0:
-        size = output[position:end]
-        position = end + 1 + (int(size) + 1 if size.isdigit() else 0)
-        yield output[end + 1 : position - 1] if size.isdigit() else None

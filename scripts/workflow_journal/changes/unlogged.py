@@ -13,7 +13,7 @@ from ..events.stale import read_thoroughly
 from ..store.cache import State
 from ..store.project import Project
 from ..workspace.fingerprints import ABSENT, SAMPLED, Fingerprints, fingerprint_of, version
-from ..workspace.git import Repository, commit_named
+from ..workspace.git import Repository, blob_contents, commit_named
 from ..workspace.ignore import ignored_among, is_temporary, rules_outside_git
 from ..workspace.paths import among
 from ..workspace.snapshot import Snapshot
@@ -161,7 +161,7 @@ def _renames(project: Project, changes: Changes, earlier: dict[str, str]) -> dic
     """`earlier` has a fingerprint for a deleted file that we knew, and a blob for one that only git did."""
     root, files = project.workspace.root, Fingerprints(project)
     in_git = [path for path in changes.deleted if len(earlier[path]) >= 40]
-    contents = tree.blob_contents(root, [earlier[path] for path in in_git]) if in_git else iter(())
+    contents = blob_contents(root, [earlier[path] for path in in_git]) if in_git else iter(())
     earlier = earlier | dict(zip(in_git, (fingerprint_of(content or b"") for content in contents), strict=False))
     new = {files.state(path)[1]: path for path in changes.added}
     new.pop(fingerprint_of(b""), None)  # All empty files are alike.

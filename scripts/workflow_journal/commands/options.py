@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import reduce
 from operator import add
@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
+_DEEPEST = 20
+
 
 class Repeated(list[object]):
     """The values of an option that was given more than once."""
@@ -26,7 +28,7 @@ class Kind(Record):
     read: Callable[[object], Any]  # Raises ValueError with a message.
     schema: Json  # For MCP. Of several types, the usual one comes first.
     metavar: str = "TEXT"
-    words: Literal["0", "1", "?", "+", "*"] = "1"  # How many it takes on the command line.
+    words: Literal["0", "1", "?", "+", "*", "--"] = "1"  # How many it takes on the command line, or all after `--`.
     add: Callable[[Any, Any], Any] | None = None  # Without this, a second value is refused.
 
 
@@ -107,8 +109,50 @@ def _files(value: object) -> list[str]:
 def _metrics(value: object) -> str:
     if (pairs := entries(value)) is None:
         return "; ".join(_texts(value))
-    # `format` would widen a 32-bit float too, while `str` would put its type around a tensor.
-    return "; ".join(f"{name} {str(one) if hasattr(one, 'as_integer_ratio') else one}" for name, one in pairs)
+    from ..journal.metrics import write_metrics
+
+    return write_metrics((name, str(one := _plain(given)), type(one) in (int, float)) for name, given in _flat(pairs))
+
+
+def _params(value: object) -> Json:
+    from ..journal.params import pairs_in
+
+    if (pairs := entries(value)) is not None:
+        return {name: _setting(one) for name, one in _flat(pairs)}
+    texts = list(filter(str.strip, _texts(value)))
+    if bare := next((text for text in texts if "=" not in text.partition(",")[0] and text[0] != '"'), None):
+        raise ValueError(Message("`{text}` has no value; write NAME=VALUE", text=bare.partition(",")[0]))
+    return reduce(_more_pairs, ({name: one} for text in texts for name, one in pairs_in(text)), {})
+
+
+def _flat(pairs: list[tuple[object, object]], within: str = "") -> Iterator[tuple[str, object]]:
+    """A mapping inside a mapping gives names such as `test.f1`."""
+    if within.count(".") > _DEEPEST:
+        raise ValueError(Message("this is too large or too deeply nested"))
+    for name, value in pairs:
+        inner = entries(value)
+        yield from _flat(inner, f"{within}{name}.") if inner else [(f"{within}{name}", value)]
+
+
+def _plain(value: Any) -> object:
+    """A number of NumPy's, PyTorch's or the standard library's as an `int` or a `float`. Anything else as it is."""
+    if _is_boolean(value):
+        return bool(value)
+    if hasattr(value, "as_integer_ratio") and not hasattr(value, "denominator"):
+        return float(str(value)) if not isinstance(value, float) else float(value)  # A 32-bit 0.9 must not widen.
+    if hasattr(value, "denominator"):
+        return int(value) if value.denominator == 1 else float(value)
+    is_one_number = hasattr(value, "item") and set(getattr(value, "shape", (0,))) <= {1}
+    return value.item() if is_one_number else value
+
+
+def _setting(value: Any, depth: int = 0) -> object:
+    """As JSON can hold it. What it cannot, such as an estimator or NaN, is taken as it prints."""
+    if (isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1) and depth < 2:
+        return [_setting(one, depth + 1) for one in value]
+    value = _plain(value)
+    is_held = value is None or isinstance(value, int) or (isinstance(value, float) and value - value == 0)
+    return value if is_held else getattr(value, "__name__", None) or str(value)
 
 
 def _pairs(value: object) -> dict[str, str]:
@@ -123,10 +167,16 @@ def _pairs(value: object) -> dict[str, str]:
     return pairs
 
 
-def _more_pairs(pairs: dict[str, str], more: dict[str, str]) -> dict[str, str]:
+def _more_pairs(pairs: Json, more: Json) -> Json:
     if twice := pairs.keys() & more.keys():
         raise ValueError(Message("`{name}` is given twice", name=min(twice)))
     return pairs | more
+
+
+def _command(value: object) -> list[str]:
+    if (words := _items(value)) is None:
+        raise ValueError(Message("it must be a list of words"))
+    return words
 
 
 def _flag(value: object) -> bool:
@@ -165,6 +215,15 @@ NAMES = Kind(_names, _STRINGS, "A,B", "1", add)
 FILES = Kind(_files, _STRINGS, "FILE", "+", add)
 METRICS = Kind(_metrics, _FIGURES, "TEXT", "1", lambda *both: "; ".join(filter(None, both)))
 PAIRS = Kind(_pairs, {"type": ["object", "array", "string"], "items": {"type": "string"}}, "K=V", "1", _more_pairs)
+PARAMS = Kind(_params, {"type": ["string", "object", "array"], "items": {"type": "string"}}, "K=V,…", "1", _more_pairs)
+REFS = Kind(
+    lambda value: ", ".join(_texts(value)),
+    {**_STRINGS, "type": ["string", "number", "array"]},
+    "REF",
+    "1",
+    "{}, {}".format,
+)
+COMMAND = Kind(_command, {"type": "array", "items": _STRING}, "COMMAND", "--", add)
 FLAG = Kind(_flag, {"type": ["boolean", "string"]}, "", "0")
 COUNT = Kind(_count, {"type": ["integer", "string"]}, "N")
 DURATION = Kind(_duration, {"type": "string"}, "TIME")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from ..core.errors import Problem
 from ..core.records import Json, Record, plain
@@ -137,4 +138,10 @@ def _shorter(item: Json, length: int) -> Json:
             return [shorten(one) for one in value[: max(3, length // 20)]]
         return _shorter(value, length) if isinstance(value, dict) else value
 
-    return {name: shorten(value) for name, value in item.items()}
+    # The keys of these two are the user's, and may be many.
+    named = {
+        key: dict(islice(item[key].items(), max(3, length // 20)))
+        for key in ("params", "values")
+        if isinstance(item.get(key), dict)
+    }
+    return {name: shorten(value) for name, value in (item | named).items()}

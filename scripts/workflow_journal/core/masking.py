@@ -71,3 +71,12 @@ def _has_label(lower: str) -> bool:
     rests = (rest for label in _LABELS if label in lower for rest in lower.split(label)[1:])
     has_flags = "--" in lower
     return any(rest.lstrip(" \t").startswith(_AFTER_LABEL) or (has_flags and rest[:1] == " ") for rest in rests)
+
+
+def is_secret(name: str, value: object) -> bool:
+    """Whether an option's or a parameter's name says that its value is a secret."""
+    if not name.lower().endswith(_LABELS):
+        return False
+    from .secret_labels import is_secret_setting
+
+    return is_secret_setting(name, value)

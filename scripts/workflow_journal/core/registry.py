@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 # A page of the manual -> its commands -> the module that defines their operations.
 TOPICS: dict[str, dict[tuple[str, ...], str]] = {
-    "logging": {("log", "retract"): "events.log", ("search", "events", "show", "why"): "events.lookup"},
+    "logging": {
+        ("log",): "events.log",
+        ("retract", "dead-end"): "events.corrections",
+        ("search", "events", "show", "why"): "events.lookup",
+    },
     "tasks": {
         ("task add", "task start", "task done", "task list"): "tasks.operations",
         ("task edit", "task drop", "task reopen"): "tasks.operations",

@@ -105,6 +105,16 @@ _PLACES = (
 )
 
 
+def is_secret_setting(name: str, value: object) -> bool:
+    """Of an option or a parameter, whose name says more than a label in prose does. `max_token=512` is none."""
+    if isinstance(value, bool) or value in (None, ""):
+        return False
+    if re.search(_PASSWORD, name) or re.search(_KEY, name):
+        return not re.search(_NOT_SECRET, name)
+    is_count = isinstance(value, float) or (isinstance(value, int) and abs(value) < 100_000)
+    return not is_count and bool(re.search(_VAGUE, name)) and not re.search(_NOT_SECRET, name)
+
+
 def placed(text: str) -> Iterator[tuple[int, int, str]]:
     lower = text.lower()
     for sign, kind, pattern in _PLACES:

@@ -1,19 +1,22 @@
-"""log and retract."""
+"""log: from what a caller says to an event in the journal."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 
 from ..commands.operation import operation
 from ..commands.options import (
+    COMMAND,
     FILES,
     METRICS,
     MODEL,
     NAMES,
     PAIRS,
-    REF,
+    PARAMS,
+    REFS,
     TEXT,
     TEXTS,
     Kind,
@@ -25,25 +28,29 @@ from ..commands.options import (
 from ..commands.reply import Reply, Shape
 from ..core.context import counted
 from ..core.errors import BadInput, at, did_you_mean
+from ..core.masking import MASK, is_secret
 from ..core.records import Json
 from ..core.registry import contributions
-from ..core.text import Message, clip
-from ..journal import kinds
-from ..journal.entry import Entry, read_ref
-from ..journal.event import FIELDS, Event, Field
+from ..core.text import Language, Message, clip
+from ..journal.entry import Entry, read_refs
+from ..journal.event import FIELDS, Event, Field, is_figure
 from ..journal.spelling import read_tags, read_verdict
-from ..store.index import wording_of
+from ..journal.sweeps import sweep_of
+from ..store.index import answered, fingerprints_in
 from ..store.project import Project
 from ..store.transaction import Transaction, write
 from ..tasks import model as tasks
 from ..workspace.fingerprints import ABSENT, FileState, Fingerprints, note_files, with_every_file
 from ..workspace.paths import named_files, stored_path, within
-from .model import EVENT_SHAPE, find, row_of, with_id
+from .model import EVENT_SHAPE, find, link_to, resting_on, with_id
+from .model import event as event_at
 
+UNKNOWN_MODEL = Message("the model is saved as `unknown`; name it with --model or WORKFLOW_MODEL")
 _READ_UNDER_LOCK_BYTES = 16 << 20
 _OWN_OPTIONS: dict[str, Json] = {
     "task": {"metavar": "REF"},
-    "supersedes": {"metavar": "REF"},
+    "supersedes": {"kind": REFS},
+    "params": {"kind": PARAMS, "flags": ["--params", "--param"]},
     "metrics": {"kind": METRICS},
     "slides": {"kind": TEXTS, "flags": ["--slide"]},
     "artifacts": {"kind": FILES},
@@ -62,20 +69,21 @@ def _read_mappings(value: object) -> list[object]:
     return [dict(pairs or ()) for pairs in given]
 
 
-_FIELD_OPTIONS = (
+FIELD_OPTIONS = (
     argument("title", "what happened, in one line")._replace(flags=("--title",)),
     *map(_option_for, FIELDS),
     option("time", "when it happened, for history that is logged after the fact", flags=[]),
     option("author", "who did it", flags=[]),
 )
-_KINDS = {one.name: one.kind for one in _FIELD_OPTIONS} | {"body": TEXT, "verdict_note": TEXT}
+_KINDS = {one.name: one.kind for one in FIELD_OPTIONS} | {"body": TEXT, "verdict_note": TEXT}
+_KINDS |= {"commit": TEXT, "command": COMMAND, "inputs": TEXTS, "execution": PARAMS, "supersedes_all": REFS}
 _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
 
 
 @operation(
     "log",
     "Record a decision, a failure or a result",
-    *_FIELD_OPTIONS,
+    *FIELD_OPTIONS,
     option("run", "run this declared command, and take the verdict from it", metavar="NAME"),
     option("inputs", "with --run: an input for it", PAIRS, flags=["--input"]),
     option("from_file", "one JSON event a line; - is stdin", flags=["--from"], metavar="FILE"),
@@ -103,8 +111,8 @@ def log(
     if not from_file and events is None:
         if run:
             return _log_run(project, fields, model, run, inputs or {})
-        [event] = _save(project, [fields], model)
-        return Reply({"event": event}, say("Logged {event}", event=event.line()))
+        [event] = save(project, [fields], model)
+        return Reply({"event": event}, logged_text(event, say))
     if run or any(fields.values()) or (from_file and events):
         raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
     from .event_file import read_events
@@ -118,56 +126,51 @@ def log(
 def _log_run(project: Project, fields: Json, model: str | None, name: str, inputs: dict[str, str]) -> Reply:
     if fields["verdict"]:
         raise BadInput("usage", "with --run, the run gives the verdict", "drop --verdict")
-    # What would be refused after a long run is refused before it.
-    unread = Fingerprints(project, limit=0)
-    project.read(lambda state: _Logger(Transaction(project, state, is_preview=True), model, unread).log(fields))
+    rehearse(project, fields, model)
     [run_for_event] = contributions("run_for_event")
     ran, ending = run_for_event(project, name, inputs)
     receipt = ran.data["receipt"]
     fields |= {"verdict": receipt["verdict"], "verify": fields["verify"] or f"`{name}`: {ending}"}
-    [event] = _save(project, [fields], model, links={"receipt": receipt["id"]})
-    logged = project.say("Logged {event}", event=event.line())
-    return Reply({"event": event, **ran.data}, f"{ran.text}\n{logged}", ran.exit_code)
+    [event] = save(project, [fields], model, links={"receipt": receipt["id"]})
+    return Reply({"event": event, **ran.data}, f"{ran.text}\n{logged_text(event, project.say)}", ran.exit_code)
 
 
-@operation(
-    "retract",
-    "Withdraw a wrong event; history keeps it",
-    argument("ref", "the event's number", REF, required=True),
-    argument("reason", "what was wrong with it", default=""),
-    answer={"event": EVENT_SHAPE, "events": [EVENT_SHAPE]},
-    example='1 "Wrong input file"',
-    writes=True,
-)
-def retract(project: Project, ref: str, reason: str) -> Reply:
-    def decide(tx: Transaction) -> str:
-        event = find(tx.state, ref)
-        if not event.retracted:
-            tx.mark(kinds.EVENT_RETRACTED, reason or event.title, event.ref, links=_answering(tx, event))
-        return event.id
+def logged_text(event: Event, say: Language) -> str:
+    lines = [say("Logged {event}", event=event.line())]
+    if event.metrics:
+        from .numbers import as_read
 
-    id = write(project, decide)
-    event = project.read(lambda state: with_id(state, id))
-    return Reply({"event": event, "events": [event]}, project.say("Retracted {event}", event=event.line()))
+        lines += as_read(event, say)
+    return "\n  ".join(lines)
+
+
+def rehearse(project: Project, fields: Json, model: str | None) -> Entry:
+    """What would be refused after a long run is refused before it. Gives the entry as it would be."""
+    unread = Fingerprints(project, limit=0)
+    return project.read(lambda state: _Logger(Transaction(project, state, is_preview=True), model, unread).log(fields))
 
 
 def log_events(
     project: Project, requests: Sequence[Mapping[str, object]], model: str | None, places: Sequence[str] = ()
 ) -> list[Event]:
     """All or nothing. `model` is for events that name none, and `places` says where each request came from."""
-    return _save(project, requests, model, places, read=_read_request)
+    return save(project, requests, model, places, read=_read_request)
 
 
-def _save(
+def save(
     project: Project,
     requests: Sequence[Mapping[str, object]],
     model: str | None,
     places: Sequence[str] = (),
     links: Json | None = None,
     read: Callable[[Mapping[str, object]], Json] = dict,
+    id: str | None = None,
 ) -> list[Event]:
+    """`id` is for the first event, where files already carry it."""
+
     def decide(tx: Transaction, files: Fingerprints) -> list[str]:
         logger, ids = _Logger(tx, model, files), []
+        tx.next_id = id
         for index, request in enumerate(counted(requests, "log")):
             try:
                 ids.append(logger.log(read(request), links).id)
@@ -177,13 +180,31 @@ def _save(
         files.require_read()
         if absent := [path for path, (_, content) in logger.files.items() if content == ABSENT]:
             tx.notices.add(Message("logged as absent: {files}", files=clip(", ".join(absent), 200)))
+        if logger.replaced:
+            tx.notices.add(_may_replace(logger.replaced))
         if logger.files:
             tx.after_saving.append(lambda: note_files(project.workspace, logger.files))
+        if figures := logger.figures:
+            from ..workspace.versions import keep_versions
+
+            tx.after_saving.append(lambda: keep_versions(project, figures))
         return ids
 
     limit = float("inf") if project.transaction else _READ_UNDER_LOCK_BYTES  # An open one cannot start again.
     ids = with_every_file(project, lambda files: write(project, lambda tx: decide(tx, files)), limit)
-    return project.read(lambda state: [with_id(state, id) for id in ids], edits=False)
+    return project.read(lambda state: [with_id(state, one) for one in ids], edits=False)
+
+
+def _may_replace(earlier: dict[str, tuple[str, list[str]]]) -> Message:
+    refs = sorted(earlier, key=lambda ref: -int(ref.partition("-")[0]))
+    title, paths = earlier[refs[0]]
+    return Message(
+        "this may replace {events}, logged before {files} changed; if so, run `workflow retract {ref}`,"
+        " or next time give --supersedes",
+        events=clip(", ".join([f"#{refs[0]} ({clip(title, 60)})", *(f"#{ref}" for ref in refs[1:])]), 120),
+        files=clip(", ".join(paths), 120),
+        ref=refs[0],
+    )
 
 
 def _read_request(request: Mapping[str, object]) -> Json:
@@ -200,6 +221,8 @@ def _read_request(request: Mapping[str, object]) -> Json:
                 fields[key] = _KINDS[key].read(value)
             except ValueError:
                 raise BadInput("bad-value", "`{key}` must be text", "put its value in double quotes", key=key) from None
+    if "supersedes_all" in fields:
+        fields["supersedes"] = fields.pop("supersedes_all")
     if body := fields.pop("body", ""):  # Only typed events have one.
         fields["phenomenon"] = f"{fields.get('phenomenon', '')}\n\n{body}"
     return fields
@@ -214,6 +237,8 @@ class _Logger:
         self._ids: dict[str, str] = {}  # Of this transaction's events, which later ones in it may supersede.
         self._paths: dict[str, str] = {}
         self.files: dict[str, FileState] = {}
+        self.replaced: dict[str, tuple[str, list[str]]] = {}  # Earlier events' titles and changed files, by ref.
+        self.figures: dict[str, str] = {}  # The fingerprint of each picture and table.
 
     def log(self, request: Json, links: Json | None = None) -> Entry:
         fields, links = {name: value for name, value in request.items() if value}, dict(links or {})
@@ -228,16 +253,53 @@ class _Logger:
         fields["artifacts"] = list(files)
         if known := {path: content for path, content in files.items() if content}:
             links["files"] = known
+        self._write_as_text(fields)
+        # History that is logged after the fact was not made at this commit.
+        fields["commit"] = fields.get("commit") or ("" if time else self._commit)
         entry = self._tx.event(fields, links, time, author)
+        self.figures |= {path: content for path, content in known.items() if is_figure(path) and content != ABSENT}
+        self._note_replaced(entry)
         self._ids[str(entry.number)] = entry.id
         return entry
+
+    @cached_property
+    def _commit(self) -> str:
+        return "" if self._tx.is_preview else self._tx.project.commit()
+
+    def _write_as_text(self, fields: Json) -> None:
+        if "params" in fields or "execution" in fields:
+            from ..journal.params import write_params
+
+            params = fields.get("params", {})
+            if self._tx.project.masks_secrets and (
+                secrets := [name for name in params if is_secret(name, params[name])]
+            ):
+                params = params | dict.fromkeys(secrets, MASK)
+                self._tx.notices.add(Message("masked {kind} before saving", kind=Message("a secret")))
+            fields |= {"params": write_params(params), "execution": write_params(fields.get("execution", {}))}
+        if "command" in fields:
+            from shlex import join
+
+            fields["command"] = join(fields["command"])
+
+    def _note_replaced(self, entry: Entry) -> None:
+        """This event accounts for its files, which would take the stale mark from earlier ones in silence."""
+        state, earlier = self._tx.state, dict[int, list[str]]()
+        for path, content in fingerprints_in(entry).items():
+            for n in resting_on(state, path, other_than=content):
+                earlier.setdefault(n, []).append(path)
+        answers, sweep = {id for id, _ in answered(entry)}, earlier and sweep_of(entry.fields)
+        for n, paths in earlier.items():
+            old = event_at(state, n)
+            if old.id not in answers and not old.execution and not (sweep and old.sweep == sweep):
+                self.replaced.setdefault(old.ref, (old.title, paths))
 
     def _default_model(self) -> str:
         project = self._tx.project
         if not self._model and project.settings.value("require_model"):
             raise BadInput("no-model", "workflow.toml requires a model for each event", "add --model MODEL_ID")
         if not self._model:
-            self._tx.notices.add("the model is saved as `unknown`; name it with --model or WORKFLOW_MODEL")
+            self._tx.notices.add(UNKNOWN_MODEL)
         return self._model or "unknown"
 
     def _read_verdict(self, fields: Json) -> None:
@@ -251,7 +313,8 @@ class _Logger:
 
     def _link(self, fields: Json, links: Json) -> None:
         state = self._tx.state
-        for ref in (fields.get("task", ""), fields.get("supersedes", "")):
+        refs = read_refs(fields.get("supersedes", ""))
+        for ref in (fields.get("task", ""), *refs):
             if any(sign in ref[1:] for sign in "/#"):
                 raise BadInput(
                     "unknown-ref", "{ref} is in another workspace's journal", "log it there, with -C", ref=ref
@@ -259,10 +322,16 @@ class _Logger:
         if fields.get("task"):
             task = tasks.find(state, fields["task"])
             links["task"], fields["task"] = task.id, task.ref
-        if ref := read_ref(fields.get("supersedes", "")):
+        answers: dict[str, Json] = {}
+        for ref in refs:
             old = None if ref in self._ids else find(state, ref)
-            fields["supersedes"] = old.ref if old else ref
-            links |= _answering(self._tx, old) if old else {"answers": self._ids[ref]}
+            answers[old.ref if old else ref] = link_to(state, old) if old else {"answers": self._ids[ref]}
+        fields["supersedes"] = ", ".join(answers)
+        if answers:
+            first, *more = answers.values()
+            links |= {**first, "more_answers": more} if more else first
+        if len(answers) > 1:
+            self._tx.needs_format = 2  # An earlier reader would leave all but the first in force.
 
     def _file(self, typed: str) -> tuple[str, str | None]:
         if typed not in self._paths:
@@ -273,11 +342,6 @@ class _Logger:
                     self.files |= Fingerprints(self._tx.project).in_folder(path)
         path = self._paths[typed]
         return path, self.files[path][1] if path in self.files else None
-
-
-def _answering(tx: Transaction, event: Event) -> Json:
-    is_typed = tx.state.entry(row_of(tx.state, event.id)).origin == "typed"
-    return {"answers": event.id, **({"wording": wording_of(event.title)} if is_typed else {})}
 
 
 def _logged_time(given: str) -> str | None:

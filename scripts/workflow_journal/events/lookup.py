@@ -10,19 +10,21 @@ from ..commands.options import ALL, COUNT, NAMES, REF, WORDS, argument, option
 from ..commands.reply import Reply, Shape, View, bounded, lazy_listing, to_json
 from ..core.errors import BadInput
 from ..core.registry import contributions
+from ..core.text import Message
 from ..journal.entry import read_ref
-from ..journal.event import Event
-from ..journal.spelling import read_tags, read_time, read_verdict
+from ..journal.event import Event, is_figure
+from ..journal.spelling import read_tags, read_verdict
 from ..store import search
 from ..store.cache import State
 from ..store.project import Project
 from ..tasks import model as tasks
 from ..tasks.model import TASK, task_summary
-from ..workspace.fingerprints import Fingerprints
+from ..workspace.fingerprints import ABSENT, Fingerprints
 from ..workspace.paths import stored_path
 from . import model as events
 from .model import EVENT_SHAPE
-from .stale import freshness, read_thoroughly
+from .since import SINCE, start_of
+from .stale import Freshness, freshness, read_thoroughly
 from .text import headline, hit, in_full
 
 TYPE_CHECKING = False
@@ -42,7 +44,7 @@ _EVENT_LIST = Shape(bounded({"events": [EVENT_SHAPE]}), "event_list")
     option("file", "that list this file, or one in this folder", metavar="FILE"),
     option("phase", "of this phase", COUNT),
     option("verdict", "PASS, WARN or FAIL"),
-    option("since", "from this day or minute on, by the writer's clock", metavar="DATE"),
+    SINCE,
     ALL,
     answer=_EVENT_LIST,
     example="--tag aws --since 2027-01-01",
@@ -56,11 +58,10 @@ def list_events(
     verdict: str | None,
     since: str | None,
 ) -> Reply:
-    wanted, start = read_verdict(verdict)[0] if verdict else None, read_time(since) if since else None
+    wanted = read_verdict(verdict)[0] if verdict else None
     if verdict and not wanted:
         raise BadInput("bad-value", "`{given}` is no verdict", "use PASS, WARN or FAIL", given=verdict)
-    if since and not start:
-        raise BadInput("bad-value", "`{given}` is not clearly a date", "write it as 2027-01-02", given=since)
+    start = start_of(since)
 
     def query(state: State) -> Reply:
         root = project.workspace.root
@@ -148,14 +149,36 @@ def show(project: Project, ref: str) -> Reply:
             return Reply({"task": task}, task_summary(task, project.say))
         with freshness(project, state, files) as fresh:
             event = fresh.event(events.event_row(state, ref))
-        reason = events.retraction_reason(state, event) if event.retracted else ""
-        reply = Reply({"event": event}, in_full(event, project.say, reason))
+            remarks = _where_figures_are(project, fresh, events.fingerprints(state, event), event)
+        reason = events.reason_given(state, event) if event.retracted or event.dead_end else ""
+        reply = Reply(
+            {"event": event}, "\n".join([in_full(event, project.say, reason, remarks), *_local_files(project, event)])
+        )
         if event.receipt:
             run = _show_named(project, state, event.receipt)
             return Reply({**reply.data, **run.data}, f"{reply.text}\n\n{run.text}")
         return reply
 
     return read_thoroughly(project, query)
+
+
+def _where_figures_are(project: Project, fresh: Freshness, logged: dict[str, str], event: Event) -> dict[str, str]:
+    """For each that is no longer as it was logged."""
+    remarks, say = {}, project.say
+    for path in event.artifacts:
+        if is_figure(path) and logged.get(path, ABSENT) != ABSENT and fresh.differs(path, logged[path]):
+            from ..workspace.versions import copy_as_logged
+
+            with project.doing_without(Message("earlier versions of files")):
+                copy = copy_as_logged(project, path, logged[path])
+                gone = say("the version that was logged is neither kept here nor in git")
+                remarks[path] = say("as logged: {path}", path=project.shown(copy)) if copy else gone
+    return remarks
+
+
+def _local_files(project: Project, event: Event) -> Iterator[str]:
+    for local_files in contributions("local_files") if event.execution else ():
+        yield from local_files(project, event)
 
 
 def _show_named(project: Project, state: State, ref: str) -> Reply:

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
+from itertools import chain, repeat
 
 from ..commands.reply import CLIPPED, TIME, Shape
 from ..core.errors import BadInput
+from ..core.records import Json
 from ..journal import kinds
 from ..journal.entry import Entry, read_ref
 from ..journal.event import FIELDS, Event
 from ..store import marks
 from ..store.cache import State, load_entry
+from ..store.index import answered, fingerprints_in, wording_of
 from ..workspace.paths import composed, folded, is_same_file, on_disk
 
+_TROUBLE = "in_force AND verdict IN ('FAIL', 'WARN') AND NOT dead_end"  # Word for word as in its index.
+_VALUE = {
+    "type": "object",
+    "required": ["value", "unit"],
+    "properties": {"unit": {"type": "string"}}
+    | {name: {"type": "number"} for name in ("value", "before", "sd", "low", "high")},
+}
 EVENT_SHAPE = Shape(
     Event,
     "event",
-    {"time": (TIME, None), "tags": [Shape(str, pattern="^[^#]")], **CLIPPED},
+    {
+        "values": Shape(dict, additionalProperties=_VALUE),
+        "time": (TIME, None),
+        "tags": [Shape(str, pattern="^[^#]")],
+        **CLIPPED,
+    },
     description="`number` is null for a passage of an adopted file. `stale` has its files that changed since.",
 )
 
@@ -50,23 +66,29 @@ def row_of(state: State, id: str) -> int:
 
 
 def event(state: State, n: int) -> Event:
-    [(stored, ref, retracted, superseded_by)] = state.rows(
-        "SELECT entry, ref, retracted, superseded_by FROM copies LEFT JOIN events USING (n) WHERE n = ?", n
+    [(stored, ref, retracted, superseded_by, dead_end, sweep, numbers)] = state.rows(
+        "SELECT entry, ref, retracted, superseded_by, dead_end, sweep, numbers"
+        " FROM copies LEFT JOIN events USING (n) WHERE n = ?",
+        n,
     )
     entry = load_entry(stored)
     fields, links = entry.fields, entry.links
-    values = {field.name: fields.get(field.name, [] if field.form == "list" else "") for field in FIELDS}
-    values |= {name: fields.get(name, "") for name in ("title", "body", "verdict_note")}
-    # A merge may since have given the task or the event that it names a twin, and so a longer reference.
+    given = {field.name: fields.get(field.name, [] if field.form == "list" else "") for field in FIELDS}
+    given |= {name: fields.get(name, "") for name in ("title", "body", "verdict_note")}
+    # A merge may since have given the task or the events that it names a twin, and so a longer reference.
     task = "task" in links and state.value("SELECT ref FROM tasks WHERE id = ?", links["task"])
-    answered = "answers" in links and state.value(
-        "SELECT ref FROM copies JOIN events USING (n) WHERE copies.id = ?", links["answers"]
-    )
-    values |= {
+    superseded = [
+        state.value("SELECT ref FROM copies JOIN events USING (n) WHERE copies.id = ?", target) or written
+        for (target, _), written in zip(
+            answered(entry), chain(fields.get("supersedes", "").split(", "), repeat("?")), strict=False
+        )
+    ]
+    given |= {
         "verdict": fields.get("verdict"),
         "model": fields.get("model", "unknown"),
         "task": (task or fields["task"]) if "task" in fields else None,
-        "supersedes": (answered or fields["supersedes"]) if "supersedes" in fields else None,
+        "supersedes": superseded[0] if superseded else None,
+        "params": _pairs(fields["params"]) if "params" in fields else {},
     }
     return Event(
         ref=ref or fields["at"],
@@ -78,10 +100,44 @@ def event(state: State, n: int) -> Event:
         superseded_by=superseded_by,
         retracted=bool(retracted),
         receipt=_receipt_behind(state, entry),
+        values=json.loads(numbers) if numbers else {},
+        commit=fields.get("commit"),
+        command=_words(fields["command"]) if "command" in fields else None,
+        inputs=fields.get("inputs", []),
+        supersedes_all=superseded,
         stale=[],
         unlogged=[],
-        **values,
+        execution=_pairs(fields["execution"]) if "execution" in fields else None,
+        sweep=sweep or "",
+        dead_end=bool(dead_end),
+        **given,
     )
+
+
+def _pairs(text: str) -> Json:
+    from ..journal.params import read_params
+
+    return read_params(text)
+
+
+def _words(command: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(command)
+    except ValueError:  # Someone typed it with a quote left open.
+        return command.split()
+
+
+def fingerprints(state: State, event: Event) -> dict[str, str]:
+    """Of its files and inputs, as it was logged. A typed event has none."""
+    return fingerprints_in(state.entry(row_of(state, event.id)))
+
+
+def link_to(state: State, event: Event) -> Json:
+    """For an entry that answers it."""
+    is_typed = state.entry(row_of(state, event.id)).origin == "typed"
+    return {"answers": event.id, **({"wording": wording_of(event.title)} if is_typed else {})}
 
 
 def with_id(state: State, id: str) -> Event:
@@ -95,14 +151,27 @@ def _receipt_behind(state: State, event: Entry) -> str | None:
     return marks.receipt_ref(runs[0].id) if agrees else None
 
 
-def retraction_reason(state: State, event: Event) -> str:
-    answers = state.column("SELECT n FROM answers WHERE target IN (?, ?)", event.id, event.ref)
+def reason_given(state: State, event: Event) -> str:
+    """Why it was retracted, or closed as a dead end."""
+    kind = kinds.EVENT_RETRACTED if event.retracted else kinds.DEAD_END
+    answers = state.column("SELECT n FROM answers WHERE target IN (?, ?) AND kind = ?", event.id, event.ref, kind)
     return "; ".join(filter(None, (state.entry(n).fields.get("text") for n in answers)))
 
 
 def latest_in_force(state: State, limit: int) -> list[int]:
-    """Oldest first."""
-    return state.column("SELECT n FROM events WHERE in_force ORDER BY key DESC LIMIT ?", limit)[::-1]
+    """Oldest first. A sweep is there as its last run, beside the `limit` others, so that it pushes none out."""
+    latest = state.rows("SELECT key, n FROM events WHERE in_force AND sweep = '' ORDER BY key DESC LIMIT ?", limit)
+    sweeps = state.column(
+        "SELECT name FROM topics WHERE kind = 'sweep' AND latest > ? ORDER BY latest DESC LIMIT ?",
+        *(latest[-1][0] if len(latest) == limit else "", limit),
+    )
+    for sweep in sweeps:
+        latest += state.rows(
+            "SELECT mentions.key, n FROM mentions JOIN events USING (n)"
+            " WHERE kind = 'sweep' AND name = ? AND in_force ORDER BY mentions.key DESC LIMIT 1",
+            sweep,
+        )
+    return [n for _, n in sorted(latest)]
 
 
 def matching(
@@ -115,17 +184,17 @@ def matching(
     since: str | None = None,
 ) -> list[int]:
     """Oldest first. An event must have every tag, and any of the files."""
+    topics = [("tag", [tag]) for tag in tags or ()] + ([] if files is None else [("file", files)])
+    condition, values = where(topics, {"phase = ?": phase, "verdict = ?": verdict, "time >= ?": since})
+    return state.column(f"SELECT n FROM events WHERE {condition} ORDER BY key", *values)
+
+
+def where(topics: list[tuple[str, list[str]]], tests: Json) -> tuple[str, list[object]]:
+    """A condition on events, with its values. Each topic is a kind and its names, of which an event needs one."""
     mentions = "n IN (SELECT n FROM mentions WHERE kind = ? AND name IN ({}))"
-    conditions: list[tuple[str, list[object]]] = [(mentions.format("?"), ["tag", tag]) for tag in tags or ()]
-    if files is not None:
-        conditions.append((mentions.format(", ".join("?" * len(files))), ["file", *files]))
-    given = {"phase = ?": phase, "verdict = ?": verdict, "time >= ?": since}
-    conditions += [(condition, [value]) for condition, value in given.items() if value is not None]
-    where = " AND ".join(condition for condition, _ in conditions) or "1"
-    return state.column(
-        f"SELECT n FROM events WHERE {where} ORDER BY key",
-        *(value for _, values in conditions for value in values),
-    )
+    conditions = [(mentions.format(", ".join("?" * len(names))), [kind, *names]) for kind, names in topics]
+    conditions += [(test, [value]) for test, value in tests.items() if value is not None]
+    return " AND ".join(test for test, _ in conditions) or "1", [value for _, values in conditions for value in values]
 
 
 def files_called(state: State, path: str, root: str) -> list[str]:
@@ -164,8 +233,8 @@ def mentioning(state: State, kind: str, name: str, limit: int) -> list[int]:
 
 
 def unresolved(state: State) -> list[int]:
-    """Failures and warnings that no later event has answered, newest first."""
-    return state.column("SELECT n FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') ORDER BY key DESC")
+    """Failures and warnings that are neither answered nor closed, newest first."""
+    return state.column(f"SELECT n FROM events WHERE {_TROUBLE} ORDER BY key DESC")
 
 
 def current_row(state: State, n: int) -> int | None:
@@ -189,6 +258,17 @@ def logged_content(state: State, path: str, root: str) -> str | None:
         *(path, composed(path), composed(path, "NFD"), on_disk(root, path)),
     )
     return next((content for name, content in rows if is_same_file(root, name, path)), None)
+
+
+def resting_on(state: State, path: str, other_than: str) -> list[int]:
+    """Events in force that hold the file as it was last logged, if that was not as `other_than`. Newest first."""
+    return state.column(
+        "SELECT n FROM (SELECT n, key, content, is_output FROM mentions"
+        "   WHERE kind = 'file' AND name = ?1 ORDER BY key DESC LIMIT 20) AS latest JOIN events USING (n)"
+        " WHERE content = (SELECT content FROM topics WHERE kind = 'file' AND name = ?1) AND content != ?2"
+        " AND in_force AND NOT is_output ORDER BY latest.key DESC",
+        *(path, other_than),
+    )
 
 
 def latest_results(state: State, newest: int, also: Iterable[str]) -> list[tuple[str, str, str]]:
@@ -219,9 +299,7 @@ def count(state: State) -> int:
 
 
 def failure_count(state: State) -> int:
-    """The first test of the verdict lets SQLite use the index of troubles."""
-    failures = "SELECT count(*) FROM events WHERE in_force AND verdict IN ('FAIL', 'WARN') AND verdict = 'FAIL'"
-    return int(state.value(failures))
+    return int(state.value(f"SELECT count(*) FROM events WHERE {_TROUBLE} AND verdict = 'FAIL'"))
 
 
 def last_time(state: State) -> str | None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from ..core.records import Record
 from ..journal.event import Event
 from ..store.cache import State
+from ..store.index import fingerprints_in
 from ..store.project import Project
 from ..workspace.fingerprints import ABSENT, SAMPLED, FileState, Fingerprints, sample, version, with_every_file
 from ..workspace.paths import on_disk
@@ -53,10 +54,10 @@ class Freshness:
     def event(self, n: int) -> Event:
         """With what has become of its files."""
         event = events.event(self._state, n)
-        if not event.artifacts:
-            return event
-        logged = self._state.entry(n).links.get("files", {})
-        found = {path: self.differs(path, logged.get(path)) for path in event.artifacts}
+        if not (paths := event.inputs if event.execution else event.artifacts + event.inputs):
+            return event  # The next run may overwrite what this one wrote.
+        logged = fingerprints_in(self._state.entry(n))
+        found = {path: self.differs(path, logged.get(path)) for path in paths}
         stale, unchecked = [path for path in found if found[path]], (path for path in found if found[path] is None)
         unlogged = [path for path in stale if self.differs(path, self._last_logged(path)) is not False]
         return event._replace(stale=stale, unlogged=unlogged, sampled=tuple(unchecked))
@@ -84,11 +85,13 @@ class Freshness:
             return False
         if not now or (content == ABSENT and os.path.exists(full)):
             return True
+        if path.endswith("/"):
+            return found != content if (found := self._files.of_folder(path)) else None
         if content.startswith(SAMPLED):
             return None if sample(full) in (content, None) else True
         if self._seen.get(path, ("",))[0] != now or os.path.islink(full):
             self._seen.pop(path, None)
-            if not (found := self._files.state(path))[1]:
+            if not (state := self._files.state(path))[1]:
                 return os.path.isdir(full) or None
-            self._seen[path] = found
+            self._seen[path] = state
         return self._seen[path][1] != content

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ..core.text import Language, clip, minute
+from collections.abc import Mapping
+
+from ..core.numbers import with_short_numbers
+from ..core.text import Language, clip, command_line, minute
 from ..journal.event import FIELD_LABELS, Event
 
 HIT_LENGTH = 200
@@ -16,14 +19,20 @@ def withdrawal(event: Event, say: Language) -> str:
 
 
 def staleness(event: Event, say: Language) -> str:
-    if files := clip(", ".join(event.unlogged), 120):
+    if files := clip(", ".join(event.doubted), 120):
         return say("stale: {files} changed since, so this may no longer hold", files=files)
     files = clip(", ".join(event.sampled), 120)
     return say("not checked: {files} may have changed since", files=files) if files else ""
 
 
+def standing(event: Event, say: Language) -> str:
+    """What has become of it."""
+    closed = say("tried, no gain") if event.dead_end else ""
+    return withdrawal(event, say) or "; ".join(filter(None, (closed, staleness(event, say))))
+
+
 def headline(event: Event, say: Language) -> str:
-    remarks = "; ".join(filter(None, (minute(event.time)[:10], withdrawal(event, say) or staleness(event, say))))
+    remarks = "; ".join(filter(None, (minute(event.time)[:10], standing(event, say))))
     return event.line(HIT_LENGTH) + (f" ({remarks})" if remarks else "")
 
 
@@ -31,34 +40,69 @@ def hit(event: Event, say: Language) -> str:
     """An event with its cause and its fix, or failing those, what else it says first."""
     told = [name for name in ("cause", "action") if getattr(event, name)]
     told = told or [name for name in ("phenomenon", "metrics", "body") if getattr(event, name)][:1]
-    lines = [_labelled(name, clip(getattr(event, name), HIT_LENGTH), say) for name in told]
+    texts = {name: getattr(event, name) for name in told}
+    texts |= {"metrics": with_short_numbers(event.metrics)} if "metrics" in texts else {}
+    if event.params:
+        texts = {"params": _params(event), **texts}
+    lines = [_labelled(name, clip(text, HIT_LENGTH), say) for name, text in texts.items()]
     return "\n  ".join([headline(event, say), *lines])
 
 
-def in_full(event: Event, say: Language, retraction_reason: str = "") -> str:
+def in_full(event: Event, say: Language, reason: str = "", remarks: Mapping[str, str] | None = None) -> str:
+    """`reason` is why it was retracted or closed, and `remarks` are about its files."""
+
+    def files(paths: list[str]) -> str:
+        return ", ".join(_file_in_full(path, event, (remarks or {}).get(path, ""), say) for path in paths)
+
     basis = say("(from run {ref})", ref=event.receipt) if event.receipt else say("(claimed; no run behind it)")
+    basis = "" if event.verdict == "FAIL" and has_failed(event) else basis
+    is_dirty = (event.execution or {}).get("dirty")
     values = {
         **event._asdict(),
         "verdict": " ".join(filter(None, (event.verdict, event.verdict_note, event.verdict and basis))),
-        "supersedes": event.supersedes and f"#{event.supersedes}",
+        "supersedes": ", ".join(f"#{ref}" for ref in event.supersedes_all),
+        "params": event.params and _params(event),
         "slides": "".join(f"\n- {slide}" for slide in event.slides),
-        "artifacts": ", ".join(_file_in_full(path, event, say) for path in event.artifacts),
+        "artifacts": files(event.artifacts),
         "tags": " ".join(f"#{tag}" for tag in event.tags),
+        "command": command_line(event.command or ()),
+        "execution": ending(event, say),
+        "inputs": files(event.inputs),
+        "commit": event.commit and event.commit + (" " + say("(dirty: with uncommitted changes)") if is_dirty else ""),
     }
     about = (minute(event.time), say("Phase {number}", number=event.phase), event.author)
-    withdrawn = withdrawal(event, say) or staleness(event, say)
     lines = [
         event.line(len(event.title)),
         " · ".join(filter(None, about)),
-        withdrawn + (say(": ") + retraction_reason if retraction_reason not in ("", event.title) else ""),
+        standing(event, say) + (say(": ") + reason if reason not in ("", event.title) else ""),
         *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),
     ]
     return "\n".join(filter(None, lines))
 
 
-def _file_in_full(path: str, event: Event, say: Language) -> str:
+def has_failed(event: Event) -> bool:
+    """Whether we saw its run end badly."""
+    return bool(event.execution and event.execution.get("exit_code"))
+
+
+def ending(event: Event, say: Language) -> str:
+    if not (facts := event.execution):
+        return ""
+    text = say(
+        "exit code {code} after {seconds} s", code=facts.get("exit_code", "?"), seconds=facts.get("seconds", "?")
+    )
+    return say("{ending}, in {folder}", ending=text, folder=facts["folder"]) if "folder" in facts else text
+
+
+def _params(event: Event) -> str:
+    from ..journal.params import write_params
+
+    return write_params(event.params)
+
+
+def _file_in_full(path: str, event: Event, remark: str, say: Language) -> str:
     remarks = {"stale": say("changed since"), "sampled": say("cannot be compared; log the result again")}
-    said = [remark for key, remark in remarks.items() if path in getattr(event, key)]
+    said = [text for key, text in remarks.items() if path in getattr(event, key)] + [remark] * bool(remark)
     return f"{path} ({'; '.join(said)})" if said else path
 
 

@@ -125,7 +125,9 @@ def _call(name: str, arguments: Json, context: Context) -> str:
     # Read once under the tool's own names, so that a refusal speaks of `value` to a caller who knows no `ref`.
     op._replace(options=tuple(one._replace(name=called) for called, one in options.items())).parse(given, context)
     reply = invoke(op.name, context, {options[key].name: value for key, value in given.items()} | fixed)
-    return reply.data["event"].line() if op.name == "log" else reply.text or context.tell("(none)")
+    if op.name == "log":  # Its first line says no more than the event's own.
+        return "\n".join([reply.data["event"].line(), *reply.text.split("\n")[1:]])
+    return reply.text or context.tell("(none)")
 
 
 def _refuse_others(name: str, given: Json, known: Collection[str]) -> None:

@@ -16,6 +16,7 @@ _OWN_LINKS = (
     "task",
     "item",
     "answers",
+    "more_answers",
     "after",
     "entries",
     "receipt",
@@ -26,9 +27,10 @@ _OWN_LINKS = (
     "digest",
     "until",
 )
+_REF_SEPARATORS = str.maketrans(",，、;；", "     ")
 _ID_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 
-FORMAT = 1
+FORMAT = 2  # The highest that we read. A journal stays at 1 until an entry needs more.
 HEADER_OPENING = "<!-- workflow-journal "
 _CHUNK = 1 << 14
 
@@ -56,6 +58,12 @@ def read_ref(text: str) -> str:
     """`#12` gives `12`, and `t7-K3F9` gives `T7-k3f9`."""
     ref = text.strip().lstrip("#＃").lower()
     return "T" + ref[1:] if ref.startswith("t") else ref
+
+
+def read_refs(text: str) -> list[str]:
+    """`#12, #13` gives two. Text that is no list of numbers stays one."""
+    refs = list(filter(None, map(read_ref, text.translate(_REF_SEPARATORS).split())))
+    return list(dict.fromkeys(refs)) if all(ref[0].isdecimal() for ref in refs) else [read_ref(text)]
 
 
 def sort_key(counter: int, time: str, id: str) -> str:
@@ -98,9 +106,10 @@ class Header(Record):
     type: str = "generic"
     folder: str = ""  # Holds experiments/ and _ppt_workspace/ in the partial layout.
     branches: str = ""  # "apart" if they write to files of their own. Otherwise only `init --team` makes them.
+    format: int = 1
 
     def line(self) -> str:
-        values = {"format": FORMAT, **{name: value for name, value in self._asdict().items() if value}}
+        values = {"format": self.format, **{name: value for name, value in self._asdict().items() if value}}
         # ASCII, so that it still reads after an editor saves the journal in a legacy encoding.
         return HEADER_OPENING + json.dumps(values).replace(">", "\\u003e") + " -->\n"
 
@@ -113,7 +122,8 @@ def read_header(path: str) -> Header | None:
     try:
         values = json.loads(found)
         version = int(values["format"])
-        header = Header(**{name: str(values[name]) for name in Header._fields if name in values})
+        stated: Json = {name: str(values[name]) for name in Header._fields if name in values}
+        header = Header(**stated)._replace(format=version)
     except (ValueError, KeyError, TypeError):
         raise BadInput(
             "bad-header",

@@ -5,7 +5,8 @@ A row in `FIELDS` and a line in `Event` give a new field to the journal, search,
 
 from __future__ import annotations
 
-from ..core.records import Record
+from ..core.numbers import with_short_numbers
+from ..core.records import Json, Record
 from ..core.text import LINE_LENGTH, clip
 
 TYPE_CHECKING = False
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from typing import Literal
 
 VERDICTS = ("PASS", "WARN", "FAIL")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".svg", ".pdf", ".eps")
+FIGURES = (*PICTURES, ".csv", ".tsv")  # Files that show a result, by their endings.
 
 
 class Field(Record):
@@ -26,18 +29,21 @@ class Field(Record):
 FIELDS = (
     Field("model", "Model", "short", "the model at work (default: WORKFLOW_MODEL)"),
     Field("task", "Task", "short", "the task that this belongs to"),
-    Field("supersedes", "Supersedes", "short", "the event that this one corrects, or the failure that it fixes"),
+    Field("supersedes", "Supersedes", "short", "the events that this one corrects, or the failures that it fixes"),
     Field("phenomenon", "Phenomenon", "prose", "what was seen"),
     Field("cause", "Cause", "prose", "why it happened"),
     Field("action", "Action", "prose", "what was done about it"),
     Field("verify", "Verify", "prose", "how that was checked"),
+    Field("params", "Parameters", "short", "the settings that gave the result"),
     Field("metrics", "Metrics", "prose", 'the numbers, such as "failures 100% → 0%"'),
     Field("verdict", "Verdict", "short", "PASS, WARN or FAIL"),
     Field("slides", "Slide", "list", "a takeaway for the deck"),
     Field("artifacts", "Files", "list", "files that it is about, by name or by pattern"),
     Field("tags", "Tags", "list", "topics to find it by"),
 )
-FIELD_LABELS = {field.name: field.label for field in FIELDS}
+# What we observe ourselves, and so no option of `log`.
+_OBSERVED = {"command": "Command", "execution": "Execution", "inputs": "Inputs", "commit": "Commit"}
+FIELD_LABELS = {field.name: field.label for field in FIELDS} | _OBSERVED
 PROSE_FIELDS = tuple(field.name for field in FIELDS if field.form == "prose")
 
 
@@ -66,17 +72,37 @@ class Event(Record):
     superseded_by: str | None
     retracted: bool
     receipt: str | None  # The run that gave the verdict. Without one, the verdict is a claim.
+    params: Json
+    values: Json  # The numbers in `metrics`, by name.
+    commit: str | None
+    command: list[str] | None
+    inputs: list[str]  # The files that it rests on, beside its `artifacts`.
+    supersedes_all: list[str]  # `supersedes` is the first of them.
     # These depend on the files as they are now, so only `events/stale.py` fills them in.
     stale: list[str]  # Its files that changed since.
     unlogged: list[str]  # Those of them that no later event accounts for.
     sampled: tuple[str, ...] = ()  # Its files that were not compared, and so may have changed.
     project: str = ""  # The sub-project that it was found in.
+    execution: Json | None = None  # Of a run that we watched: `seconds`, and `exit_code`, `dirty` and `folder`.
+    sweep: str = ""  # For a run, the name that it shares with the others of its sweep and phase.
+    dead_end: bool = False  # Closed as tried, with no gain.
+
+    @property
+    def doubted(self) -> list[str]:
+        """The changed files that put it in doubt. A later event accounts for code, but not for a redrawn figure."""
+        if self.execution:
+            return self.stale
+        return [path for path in self.stale if path in self.unlogged or (is_figure(path) and not self.sweep)]
 
     @property
     def lesson(self) -> str:
         """The one thing to recall beside its title."""
-        return self.cause if self.verdict in ("FAIL", "WARN") else self.metrics
+        return self.cause if self.verdict in ("FAIL", "WARN") else with_short_numbers(self.metrics)
 
     def line(self, length: int = LINE_LENGTH) -> str:
         ref = self.ref if self.number is None or self.project else f"#{self.ref}"
         return " ".join(filter(None, (ref, self.verdict, clip(self.title, length))))
+
+
+def is_figure(path: str) -> bool:
+    return path.lower().endswith(FIGURES)

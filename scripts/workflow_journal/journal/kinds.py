@@ -32,6 +32,7 @@ PHASE_OPENED = _mark("phase.opened", "Phase {ref} opened")
 PHASE_NAMED = _mark("phase.named", "Phase {ref} named")
 PHASE_CLOSED = _mark("phase.closed", "Phase {ref} closed")
 EVENT_RETRACTED = _mark("event.retracted", "Event {ref} retracted")
+DEAD_END = _mark("event.dead-end", "Event {ref} tried, no gain")
 # The goal, the lists beside it and mail share their code, which finds a kind in `MARKS` by its name.
 GOAL_SET = _mark("goal.set", "Goal")
 GOAL_CLEARED = _mark("goal.cleared", "Goal cleared")

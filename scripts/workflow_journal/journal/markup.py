@@ -145,14 +145,16 @@ def _value(name: str, fields: Json, say: Language) -> str:
     match name:
         case "slides":
             return "".join(f"\n- {indent(slide, ITEM_INDENT)}" for slide in value)
-        case "artifacts":
+        case "command":
+            return "`" + escape(value, also="`\n") + "`"
+        case "artifacts" | "inputs":
             return say(", ").join("`" + escape(path, also="`\n") + "`" for path in value)
         case "tags":
             return " ".join(f"#{escape(tag)}" for tag in value)
         case "verdict" if fields.get("verdict_note"):
             value = f"{value} ({fields['verdict_note']})"
         case "supersedes":
-            value = f"#{value}"
+            value = say(", ").join(f"#{ref}" for ref in value.split(", "))
     return escape(value, also="\n")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ..core.records import Json, Record
-from .entry import Entry, derived_id, read_ref
+from .entry import REDACTED, Entry, derived_id, read_ref, read_refs
 from .event import PROSE_FIELDS
 from .kinds import EVENT, UNKNOWN_MARK
 from .lines import Line, classify, read_heading
@@ -27,6 +27,7 @@ _KIND_OF_ROLE = {"blank": "gap", "rule": "gap", "cut": "cut", "conflict": "confl
 
 # A field's label: `**Cause**: x`, `**cause:** x`, `- Cause：x` and the like.
 _LABEL = r" {0,3}(?!\s)([-*+] +)?(\*\*|__)?([^*_:]{1,40})(\*\*|__)? ?:(?(4)|(?(2)\2?))[ \t]*"
+_ONE_LINE = ("params", "command", "execution", "inputs", "commit")
 _BULLET = r" {0,3}(?:[-*+•]|\d{1,2}[.)])[ \t]+"
 
 
@@ -281,6 +282,8 @@ def _group(lines: list[tuple[str, bool]]) -> dict[str, list[str]]:
     name, labels_may_be_bullets = "body", True
     for line, quoted in lines:
         label = None if quoted else _read_label(line)
+        if label and label.field in _ONE_LINE and (label.field in groups or not _fits(label.field, line[label.end :])):
+            label = label._replace(field=None)
         if label and (labels_may_be_bullets or not label.is_bullet):
             if label.field:
                 name, labels_may_be_bullets = label.field, label.is_bullet
@@ -294,8 +297,26 @@ def _group(lines: list[tuple[str, bool]]) -> dict[str, list[str]]:
     return groups
 
 
+def _fits(name: str, value: str) -> bool:
+    """People have long used these labels for notes of their own, which stay text."""
+    value = value.strip()
+    match name:
+        case "commit":
+            digits = value.strip("`").lower()
+            return REDACTED in value or (6 < len(digits) < 65 and not digits.strip("0123456789abcdef"))
+        case "command" | "inputs":
+            between = value.split("`")[::2]
+            is_one = len(between) == 2 or name == "inputs"
+            return is_one and value.count("`") % 2 == 0 and "`" in value and not "".join(between).strip(" ,，、;；")
+        case "execution":
+            return value.startswith(("exit_code=", "seconds=", REDACTED))
+    return "=" in value or REDACTED in value
+
+
 def _continues(name: str, value: list[str], line: str) -> bool:
     """Prose runs on to the next label. Lists and short values end where ordinary text starts."""
+    if name in _ONE_LINE:
+        return False
     if name in PROSE_FIELDS or name == "body" or not line.strip() or line[0] in " \t`":
         return True
     if name == "slides" and value[-1].strip():
@@ -319,7 +340,9 @@ def _items(lines: list[str]) -> list[str]:
 def _short_field(name: str, lines: list[str]) -> Json:
     text = "\n".join(lines).strip()
     match name:
-        case "artifacts":
+        case "command" | "commit":
+            return {name: unescape(text.strip("`"))}
+        case "artifacts" | "inputs":
             paths = text.split("`")[1::2] or [
                 path.strip() for item in _items(lines) for path in re.split("[,，、;；\n]", item)
             ]
@@ -329,6 +352,8 @@ def _short_field(name: str, lines: list[str]) -> Json:
         case "verdict":
             verdict, note = read_verdict(text)
             return {name: verdict, "verdict_note": unescape(note)}
-        case "task" | "supersedes":
+        case "task":
             return {name: read_ref(text)}
+        case "supersedes":
+            return {name: ", ".join(read_refs(text))}
     return {name: unescape(text)}

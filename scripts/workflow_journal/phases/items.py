@@ -6,7 +6,7 @@ from ..commands.reply import CLIPPED, Reply, Shape, View, bounded, listing
 from ..core.errors import BadInput
 from ..core.records import Json
 from ..core.text import Message, clip
-from ..journal.kinds import MARKS
+from ..journal.kinds import CRITERION_SET, MARKS
 from ..store.project import Project
 from ..store.transaction import Transaction, phrase_for
 from . import model as phases
@@ -29,6 +29,12 @@ def resolve(tx: Transaction, kind: str, which: str, change: str) -> None:
     """Mark as `cleared` or `met` the item with this number or these words in it, or the only one, or `all`."""
     for item in _meant(phases.items(tx.state, kind), kind, which.strip()):
         _mark(tx, kind, change, item.text, {"item": item.id})
+
+
+def untick(tx: Transaction, which: str) -> None:
+    for item in _meant(phases.items(tx.state, "criterion"), "criterion", which.strip()):
+        if item.met:
+            tx.mark(CRITERION_SET, item.text, detail=tx.project.say("unticked"), links={"item": item.id})
 
 
 def _mark(tx: Transaction, kind: str, change: str, text: str, links: Json) -> None:

@@ -21,6 +21,7 @@ _PHASE = Shape(bounded({"phase": int, "name": str, "criteria": [ITEM]}), "phase"
 _WHICH = TEXT._replace(metavar="WHICH", words="?")
 _NEW = argument("text", "one to add")
 _CLEAR = option("clear", "remove one, by its number or some of its words, or `all`", _WHICH)
+_UNMET = option("unmet", "untick one, by its number or some of its words, or `all`", _WHICH)
 _MET = option("met", "tick one, by its number or some of its words, or `all`", _WHICH)
 
 
@@ -44,12 +45,20 @@ def goal(project: Project, text: str | None, clear: bool) -> Reply:
 
 
 def change_list(
-    project: Project, kind: str, view: View, text: str | None, clear: str | None, met: str | None = None
+    project: Project,
+    kind: str,
+    view: View,
+    text: str | None,
+    clear: str | None,
+    met: str | None = None,
+    unmet: str | None = None,
 ) -> Reply:
     if clear is not None:
         write(project, lambda tx: items.resolve(tx, kind, clear, "cleared"))
     elif met is not None:
         write(project, lambda tx: items.resolve(tx, kind, met, "met"))
+    elif unmet is not None:
+        write(project, lambda tx: items.untick(tx, unmet))
     elif text is not None:
         write(project, lambda tx: items.put(tx, kind, text))
     listed = item_list(project, view, kind)
@@ -64,7 +73,7 @@ for _kind, _summary, _example in (
     ("note", "Add, list or clear notes", '"The lab closes at six"'),
     ("criterion", "Add, list or meet this phase's acceptance criteria", '"No gaps"'),
 ):
-    _options = (_NEW, _CLEAR, _MET) if _kind == "criterion" else (_NEW, _CLEAR)
+    _options = (_NEW, _CLEAR, _MET, _UNMET) if _kind == "criterion" else (_NEW, _CLEAR)
     operation(
         _kind,
         _summary,

@@ -47,20 +47,29 @@ CREATE TABLE local (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 -- Events, which may arrive in any order.
 CREATE TABLE events (
     n INTEGER PRIMARY KEY, id, key, number, ref, phase, time, title, verdict, model,
-    retracted DEFAULT 0, superseded_by, in_force DEFAULT 1
+    sweep,   -- Of a run.
+    params,
+    numbers, -- JSON: the values in its metrics, if it has any.
+    retracted DEFAULT 0, superseded_by, in_force DEFAULT 1, dead_end DEFAULT 0
 );
 CREATE INDEX events_by_key ON events (key);
 CREATE INDEX events_by_number ON events (number);
 CREATE INDEX events_by_phase ON events (phase, number);
-CREATE INDEX troubles ON events (key) WHERE in_force AND verdict IN ('FAIL', 'WARN');
+CREATE INDEX troubles ON events (key) WHERE in_force AND verdict IN ('FAIL', 'WARN') AND NOT dead_end;
+CREATE INDEX runs_by_params ON events (params, key) WHERE sweep != '';
+CREATE INDEX decisions ON events (key) WHERE sweep = '';
 CREATE INDEX events_by_model ON events (key) WHERE model NOT IN ('', 'human', 'unknown');
-CREATE TABLE answers (n INTEGER PRIMARY KEY, target, wording);
+CREATE TABLE answers (n, target, wording, kind, PRIMARY KEY (n, target)) WITHOUT ROWID;
 CREATE INDEX answers_by_target ON answers (target);
-CREATE TABLE mentions (kind, name, key, n, content, PRIMARY KEY (kind, name, key, n)) WITHOUT ROWID;
+CREATE TABLE mentions (
+    kind, name, key, n, content,
+    is_output, -- A run does not rest on what it wrote.
+    PRIMARY KEY (kind, name, key, n)
+) WITHOUT ROWID;
 CREATE TABLE topics (
     kind, name, label, count, latest, refs,
     content, -- A file's fingerprint in the latest event that lists it.
-    result,  -- That event's reference, while it is in force.
+    result,  -- That event's reference, while it is in force and rests on the file.
     PRIMARY KEY (kind, name)
 ) WITHOUT ROWID;
 CREATE INDEX topics_by_age ON topics (kind, latest);
@@ -89,7 +98,7 @@ CREATE TABLE mark_problems (id, rule, found);
 
 # Caches of another version are rebuilt. Tables, fields and kinds count by themselves.
 # Raise the number with any change to the parser or the fold.
-VERSION = crc32(repr((11, TABLES, FIELD_LABELS, list(MARKS))).encode()) >> 1
+VERSION = crc32(repr((12, TABLES, FIELD_LABELS, list(MARKS))).encode()) >> 1
 FOLDED_FROM_MARKS = ("tasks", "needs", "items", "phases", "facts", "subjects", "spending", "mark_problems")
 
 _WAIT_SECONDS = 120  # Another command may be rebuilding it.

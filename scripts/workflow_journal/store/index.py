@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from binascii import crc32
 from collections import Counter
@@ -11,6 +12,7 @@ from ..journal import kinds
 from ..journal.entry import Entry, suffixed
 from ..journal.event import PROSE_FIELDS
 from ..journal.markup import shown
+from ..journal.sweeps import sweep_of
 from .cache import State
 
 REFS_PER_TOPIC = 20
@@ -33,8 +35,8 @@ class EventIndex:
     def add(self, n: int, entry: Entry) -> None:
         state, fields = self._state, entry.fields
         state.do("INSERT INTO words (rowid, title, topics, rest) VALUES (?, ?, ?, ?)", n, *_searchable(entry))
-        if target := _answered(entry):
-            state.do("INSERT INTO answers VALUES (?, ?, ?)", n, target, entry.links.get("wording"))
+        for target, wording in answered(entry):
+            state.do("REPLACE INTO answers VALUES (?, ?, ?, ?)", n, target, wording, entry.kind)
             self._numbers.add(self._number_of(target))
         if entry.kind != kinds.EVENT:
             return
@@ -44,14 +46,15 @@ class EventIndex:
         ):
             self._numbers.add(entry.number)
         state.do(
-            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, 1)",
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, 1, 0)",
             *(n, entry.id, entry.key, entry.number, str(entry.number), entry.phase, entry.time),
             *(fields["title"], fields.get("verdict"), fields.get("model", "")),
+            *(sweep_of(fields), fields.get("params", ""), _numbers(fields["metrics"]) if "metrics" in fields else None),
         )
-        topics = _topics(entry)
-        contents = entry.links.get("files", {})
-        mentions = [(kind, name, entry.key, n, contents.get(name)) for kind, name in topics]
-        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?)", mentions)
+        topics, contents = _topics(entry), fingerprints_in(entry)
+        outputs = {*fields.get("artifacts", ())} - {*fields.get("inputs", ())} if "execution" in fields else ()
+        mentions = [(kind, name, entry.key, n, contents.get(name), name in outputs) for kind, name in topics]
+        state.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)", mentions)
         self._topics.update(topics)
 
     def remove(self, n: int, entry: Entry) -> None:
@@ -60,7 +63,7 @@ class EventIndex:
             "INSERT INTO words (words, rowid, title, topics, rest) VALUES ('delete', ?, ?, ?, ?)",
             *(n, *_searchable(entry)),
         )
-        if target := _answered(entry):
+        for target, _ in answered(entry):
             state.do("DELETE FROM answers WHERE n = ?", n)
             self._numbers.add(self._number_of(target))
         if state.do("DELETE FROM events WHERE n = ?", n):
@@ -84,68 +87,97 @@ class EventIndex:
         """Work out the reference of each event with this number, and whether it is in force."""
         state = self._state
         twins = state.rows(
-            "SELECT n, id, title, ref, retracted, superseded_by FROM events WHERE number = ? ORDER BY key", number
+            "SELECT n, id, title, ref, retracted, superseded_by, dead_end FROM events WHERE number = ? ORDER BY key",
+            number,
         )
         by_wording = {wording_of(title): n for n, _, title, *_ in twins}
-        answers_to: dict[int, list[tuple[str, str | None, bool]]] = {n: [] for n, *_ in twins}
+        answers_to: dict[int, list[tuple[str, str, str | None, bool]]] = {n: [] for n, *_ in twins}
         for n, id, *_ in twins:
-            for *answer, wording in state.rows(
-                "SELECT coalesce(events.key, ''), events.ref, events.retracted, wording"
+            for wording, key, kind, by, withdrawn in state.rows(
+                "SELECT wording, coalesce(events.key, ''), kind, events.ref, events.retracted"
                 " FROM answers LEFT JOIN events USING (n) WHERE target IN (?, ?, ?) AND n != ?",
                 *(id, suffixed(number, id), str(number) if len(twins) == 1 else id, n),
             ):
-                answers_to[by_wording.get(wording, n)].append((answer[0], answer[1], answer[2]))
+                answers_to[by_wording.get(wording, n)].append((key, kind, by, withdrawn))
         for n, id, _, *before in twins:
             ref = suffixed(number, id) if len(twins) > 1 else str(number)
-            answers = [answer[1:] for answer in sorted(answers_to[n], key=lambda answer: answer[0], reverse=True)]
-            retracted = any(by is None for by, _ in answers)
-            superseded_by = next((by for by, withdrawn in answers if by and not withdrawn), None)
-            if before != [ref, retracted, superseded_by]:
+            answers = sorted(answers_to[n], key=lambda answer: answer[0], reverse=True)
+            marks = {kind for _, kind, _, _ in answers}
+            retracted, dead_end = kinds.EVENT_RETRACTED in marks, kinds.DEAD_END in marks
+            superseded_by = next((by for _, _, by, withdrawn in answers if by and not withdrawn), None)
+            if before != [ref, retracted, superseded_by, dead_end]:
                 state.do(
-                    "UPDATE events SET ref = ?, retracted = ?, superseded_by = ?, in_force = ? WHERE n = ?",
-                    *(ref, retracted, superseded_by, not retracted and not superseded_by, n),
+                    "UPDATE events SET (ref, retracted, superseded_by, in_force, dead_end) = (?, ?, ?, ?, ?) WHERE n = ?",
+                    *(ref, retracted, superseded_by, not retracted and not superseded_by, dead_end, n),
                 )
                 entry = state.entry(n)
                 self._topics.update(dict.fromkeys(_topics(entry), 0))
-                if target := _answered(entry):
-                    self._numbers.add(self._number_of(target))
+                self._numbers.update(self._number_of(target) for target, _ in answered(entry))
 
     def _summarise(self, topic: tuple[str, str], change: int) -> None:
         state = self._state
         newest = state.rows(
-            "SELECT mentions.key, ref, in_force, content FROM mentions JOIN events USING (n)"
+            "SELECT mentions.key, ref, in_force, content, is_output FROM mentions JOIN events USING (n)"
             " WHERE kind = ? AND name = ? ORDER BY mentions.key DESC LIMIT ?",
             *(*topic, REFS_PER_TOPIC),
         )
         if not newest:
             state.do("DELETE FROM topics WHERE kind = ? AND name = ?", *topic)
             return
-        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force, _ in reversed(newest))
+        refs = ", ".join(f"#{ref}" if in_force else f"~~#{ref}~~" for _, ref, in_force, *_ in reversed(newest))
         count = change + (state.value("SELECT count FROM topics WHERE kind = ? AND name = ?", *topic) or 0)
-        key, ref, in_force, content = newest[0]
+        key, ref, in_force, content, is_output = newest[0]
         state.do(
             "REPLACE INTO topics VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(*topic, shown(topic[1]), count, key, refs, content, ref if in_force else None),
+            *(*topic, shown(topic[1]), count, key, refs, content, ref if in_force and not is_output else None),
         )
 
 
-def _answered(entry: Entry) -> str | None:
-    """The event that this entry retracts or supersedes: its id, or the reference that a person typed."""
-    typed = entry.fields.get("ref" if entry.kind == kinds.EVENT_RETRACTED else "supersedes")
-    return str(entry.links.get("answers", typed)) if typed else None
+def answered(entry: Entry) -> list[tuple[str, int | None]]:
+    """The events that this entry is about or supersedes: each one's id and wording, or the reference that was typed."""
+    typed = entry.fields.get("ref" if entry.kind.startswith("event.") else "supersedes")
+    if typed and "answers" in entry.links:
+        return [
+            (str(one["answers"]), one.get("wording")) for one in (entry.links, *entry.links.get("more_answers", ()))
+        ]
+    return [(ref, None) for ref in typed.split(", ")] if typed else []
+
+
+def fingerprints_in(entry: Entry) -> dict[str, str]:
+    """Of an event's files and inputs, as it was logged."""
+    return {**entry.links.get("files", {}), **entry.links.get("inputs", {})}
+
+
+def sweep_topic(phase: int, sweep: str) -> str:
+    return f"{phase} {sweep}"
+
+
+def _numbers(metrics: str) -> str | None:
+    from ..journal.metrics import read_values
+
+    return json.dumps(values, ensure_ascii=False) if (values := read_values(metrics)) else None
 
 
 def _topics(entry: Entry) -> set[tuple[str, str]]:
-    tags = {("tag", tag) for tag in entry.fields.get("tags", ())}
-    task = {("task", entry.links["task"])} if "task" in entry.links else set()
-    return tags | task | {("file", path.replace("\\", "/")) for path in entry.fields.get("artifacts", ())}
+    fields = entry.fields
+    topics = {("tag", tag) for tag in fields.get("tags", ())}
+    topics.update(
+        ("file", path.replace("\\", "/")) for name in ("artifacts", "inputs") for path in fields.get(name, ())
+    )
+    if "task" in entry.links:
+        topics.add(("task", entry.links["task"]))
+    if sweep := sweep_of(fields):
+        topics.add(("sweep", sweep_topic(entry.phase, sweep)))
+    return topics
 
 
 def _searchable(entry: Entry) -> tuple[str, str, str]:
     # Other marks only repeat the words of what they change.
     has_own_words = "." not in entry.kind or entry.kind.endswith((".set", ".added", ".edited"))
     fields = entry.fields if has_own_words else {}
-    rest = [fields[name] for name in (*PROSE_FIELDS, "verdict_note", "body", "text") if name in fields]
+    rest = [
+        fields[name] for name in (*PROSE_FIELDS, "params", "command", "verdict_note", "body", "text") if name in fields
+    ]
     topics = [*fields.get("tags", ()), *fields.get("artifacts", ())]
     title, rest_text = fields.get("title", ""), "\n".join([*rest, *fields.get("slides", ())])
     return with_bigrams(title), with_bigrams(" ".join(topics)), with_bigrams(rest_text)

@@ -109,7 +109,7 @@ def _redacted_original(state: State, mark: Entry) -> str | None:
     fields = state.entry(n).fields
     wording: str = fields.get("title") or fields["text"]
     same_around = ".+?".join(map(re.escape, wording.split(REDACTED)[:4]))
-    is_copy = wording.replace(REDACTED, "").strip() or mark.kind != kinds.EVENT_RETRACTED
+    is_copy = wording.replace(REDACTED, "").strip() or not mark.kind.startswith("event.")
     return wording if REDACTED in wording and is_copy and re.match(same_around, mark.fields["text"], re.S) else None
 
 
@@ -169,10 +169,10 @@ def _item(state: State, mark: Entry) -> None:
     this = "kind = ? AND (id = ? OR (text = ? AND phase = ?))", kind, mark.links.get("item"), text, phase
     if kind == "goal":
         state.do("DELETE FROM items WHERE kind = 'goal'")
-    if change == "met":
-        state.do(f"UPDATE items SET met = 1 WHERE {this[0]}", *this[1:])
-    else:
-        state.do(f"DELETE FROM items WHERE {this[0]}", *this[1:])
+    if change == "met" or (change == "set" and "item" in mark.links):  # Setting it again unticks it, in its place.
+        state.do(f"UPDATE items SET met = ? WHERE {this[0]}", change == "met", *this[1:])
+        return
+    state.do(f"DELETE FROM items WHERE {this[0]}", *this[1:])
     if change == "set" and text:
         state.do("INSERT INTO items VALUES (?, ?, ?, ?, ?, 0)", mark.id, mark.key, kind, text, phase)
 

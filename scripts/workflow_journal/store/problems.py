@@ -119,7 +119,7 @@ def broken_links(checkout: Checkout, state: State) -> Iterator[Problem]:
     mark_problems = "SELECT rule, source, line, found FROM mark_problems JOIN copies USING (id) WHERE live"
     yield from (problem_at(checkout, *row) for row in state.rows(mark_problems))
     unanswered = (
-        "SELECT n, source, line FROM answers JOIN copies USING (n)"
+        "SELECT DISTINCT n, source, line FROM answers JOIN copies USING (n)"
         " WHERE target NOT IN (SELECT id FROM events UNION SELECT ref FROM events"
         " UNION SELECT number || '-' || substr(id, 1, 4) FROM events)"
     )

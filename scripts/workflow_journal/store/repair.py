@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import reduce
 
 from ..core.files import keep_copy, read_bytes, replace, signature
 from ..core.text import Message
 from ..journal.append import Overtaken
+from ..journal.entry import HEADER_OPENING
 from ..journal.lines import UNFINISHED
 from ..journal.markup import escape, with_linter_off
 from ..journal.merge import merge
@@ -33,6 +35,18 @@ def repair(project: Project, state: State, rewrites: dict[str, str]) -> None:
         scrub_copies(project, state, ids)
     if repeats := state.rows("SELECT id, found FROM mark_problems WHERE rule = 'missed-redaction'"):
         scrub_repeats(project, state, dict(repeats))
+
+
+def raise_format(project: Project, state: State, format: int) -> None:
+    """Only the digit changes, so two branches that both do it merge without a conflict."""
+    header = project.workspace.header._replace(format=format)
+    stated = rf'({re.escape(HEADER_OPENING)}[^>]*?"format": *"?)\d+'
+    rewrite(project, state, JOURNAL, re.sub(stated, rf"\g<1>{format}", project.workspace.text_of(JOURNAL)))
+    project.workspace = project.workspace._replace(header=header)
+    told = (
+        "this entry needs format {format}, so the journal now has it; whoever uses workflow 1.0 must upgrade to open it"
+    )
+    project.notify(Message(told, format=format))
 
 
 def _mended(project: Project, state: State, name: str, originals: Originals) -> str:

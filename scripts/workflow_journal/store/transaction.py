@@ -50,6 +50,7 @@ class Transaction:
         self.after_saving: list[Callable[[], object]] = []  # Run once, when the lock is free again.
         self.rewrites: dict[str, str] = {}  # Journal file -> its new text. Only a redaction has any.
         self.restored = ""  # Entries that vanished, to be appended as they were.
+        self.needs_format = 1  # The lowest whose readers get all of these entries right.
         self.edited_file = ""  # The projection whose hand edits are being taken in.
         self.next_id: str | None = None  # Set where two clones must arrive at the same entry.
         self.phase = state.current_phase()
@@ -225,6 +226,10 @@ class _Write:
         if not workspace.has_header and not read_header(workspace.path(JOURNAL)):
             project.catch_up(state, self._add_text(state, JOURNAL, f"{workspace.header.line()}{LINTER_OFF}\n"))
         project.workspace = workspace._replace(has_header=True)
+        if tx.needs_format > workspace.header.format:
+            from .repair import raise_format
+
+            raise_format(project, state, tx.needs_format)
         text = join([*filter(None, [tx.restored]), *(write_entry(entry, project.say) for entry in tx.entries)])
         name = text and parts.destination(project, state)
         appended = self._add_text(state, name, text) if text else None

@@ -16,7 +16,7 @@ from ..core.errors import WorkflowError
 from ..core.files import make_local_folder, names_in, read_bytes, relative, replace, signature, slug
 from ..core.system import is_at_terminal
 from ..core.text import Language, Message, language
-from .git import GitFailed, Repository, ask_git, config_version, find_repository, search_git
+from .git import GitFailed, Repository, ask_git, commit_named, config_version, find_repository, search_git
 from .layout import CACHE, JOURNAL, Workspace, find_workspace
 from .paths import within
 from .settings import Settings, settings_path
@@ -86,8 +86,12 @@ class Checkout:
             if find_workspace().folder == self.workspace.folder:
                 self.context.folder_words = []
 
+    def shown(self, path: str) -> str:
+        """From the root, if it is in the project."""
+        return within(self.workspace.root, path) or path
+
     def wrote(self, path: str) -> str:
-        return self.say("Wrote {path}", path=within(self.workspace.root, path) or path)
+        return self.say("Wrote {path}", path=self.shown(path))
 
     @cached_property
     def settings(self) -> Settings:
@@ -149,6 +153,14 @@ class Checkout:
             if failure.status:  # Where there is no git, no name was ever given to it.
                 self.notify_unknown(Message("the author"), failure)
             return None
+
+    def commit(self) -> str:
+        """Empty outside git, before the first commit, and where git gives no answer."""
+        if self.repository:
+            with self.doing_without(Message("the commit")):
+                top = self.repository.top
+                return self.memo.get("commit", self.repository.commit_version, lambda: commit_named(top, "HEAD"))
+        return ""
 
     @property
     def has_claims(self) -> bool:

@@ -56,6 +56,17 @@ class Fingerprints:
         inside = (os.path.join(at, name) for at, _, names in os.walk(top) for name in names)
         return {path: self.state(path) for path in (relative(one, self._root) for one in islice(inside, _FOLDER_FILES))}
 
+    def of_folder(self, folder: str) -> str | None:
+        """One fingerprint for all the files in it. Its path ends with a slash. None if that is not known."""
+        if folder not in self._states:
+            from .folders import folder_fingerprint
+
+            found, self._left = folder_fingerprint(self._checkout, folder, self._left)
+            self._states[folder] = ["", found or ""]
+            self.unread += [folder] if self._left < 0 else []
+            self._left = max(0, self._left)
+        return self._states[folder][1] or None
+
     def require_read(self) -> None:
         if self.unread:
             raise Unread
@@ -64,7 +75,7 @@ class Fingerprints:
         paths, self.unread, self._left = self.unread, [], float("inf")
         for path in paths:
             del self._states[path]
-            self.state(path)
+            self.of_folder(path) if path.endswith("/") else self.state(path)
 
     def _fingerprint(self, path: str, full: str) -> str | None:
         now = signature(full)  # Of what a link points to.

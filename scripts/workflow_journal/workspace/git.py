@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from binascii import crc32
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from ..core.errors import WorkflowError
@@ -135,6 +135,12 @@ class Repository(Record):
         places = ((self.git_dir, own), (self.common_dir, shared))
         return " ".join(signature(os.path.join(folder, name)) for folder, names in places for name in names)
 
+    @property
+    def commit_version(self) -> str:
+        """Changes whenever HEAD names another commit, also where no reflog is kept."""
+        branch = _line(self.git_dir, "HEAD").removeprefix("ref: ")
+        return f"{self.head_version} {branch} {signature(os.path.join(self.common_dir, branch))}"
+
     def in_each_worktree(self, folder: str) -> list[str]:
         """Where each has this folder of ours, if it has it."""
         lines = os.fsdecode(ask_git(self.top, "worktree", "list", "--porcelain")).split("\n")
@@ -179,3 +185,13 @@ def config_version(repository: Repository | None) -> str:
 
 def _line(folder: str, name: str) -> str:
     return os.fsdecode(read_bytes(os.path.join(folder, name)).strip())
+
+
+def blob_contents(root: str, blobs: list[str]) -> Iterator[bytes | None]:
+    """None for one that git does not have."""
+    output = ask_git(root, "cat-file", "--batch=%(objectsize)", stdin="\n".join(blobs).encode())
+    position = 0
+    while (end := output.find(b"\n", position)) > 0:
+        size = output[position:end]
+        position = end + 1 + (int(size) + 1 if size.isdigit() else 0)
+        yield output[end + 1 : position - 1] if size.isdigit() else None

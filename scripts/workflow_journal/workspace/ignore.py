@@ -31,6 +31,15 @@ _TEMPORARY_ENDS = (
     ".pyc",
 )
 _TEMPORARY_NAMES = (".DS_Store", "Thumbs.db", "desktop.ini", "4913")  # Vim probes a folder with that last one.
+_SECRET_NAME = (
+    r"(?i)(?:^|/)(?:\.env[^/]*|\.ssh|\.aws|\.gnupg|\.git|keys|tokens?(?:\.(?:csv|json|txt))?|keys?\.csv)(?:/|$)"
+    r"|(?:^|/)(?:\.netrc|\.npmrc|\.pypirc|\.pgpass|kaggle\.json|id_(?:rsa|ecdsa|ed25519))$|\.(?:env|pem|key|p12|pfx)$"
+    r"|(?<![a-z])(?:secrets?|credentials?|passwords?|(?:access|api|private)[ _-]?keys?)(?![a-z])"
+)
+
+
+def is_secret_file(path: str) -> bool:
+    return bool(re.search(_SECRET_NAME, path))
 
 
 def is_temporary(path: str) -> bool:

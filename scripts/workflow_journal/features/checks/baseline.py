@@ -6,14 +6,14 @@ import json
 import os
 from contextlib import suppress
 
-from ...changes.tree import blob_contents, repository_of
+from ...changes.tree import repository_of
 from ...core.errors import Problem
 from ...core.files import names_in, read_bytes, replace
 from ...core.records import Record
 from ...store import marks
 from ...store.cache import State
 from ...store.project import Project
-from ...workspace.git import ask_git, commit_named
+from ...workspace.git import ask_git, blob_contents, commit_named
 from ...workspace.layout import CACHE, JOURNAL
 from ...workspace.settings import settings_path
 from .declared import declared_commands

@@ -13,7 +13,7 @@ from ...core.text import Message, bare_reason
 from ...journal.event import Event
 from ...store.project import Project
 from ...workspace.git import GitFailed
-from ...workspace.ignore import ignored_among
+from ...workspace.ignore import ignored_among, is_secret_file
 from ...workspace.paths import really_within, within
 from .sheets import Sheet, read_sheet
 from .slides import file_name, one_line
@@ -21,11 +21,6 @@ from .slides import file_name, one_line
 WORKSPACE = "_ppt_workspace"
 PICTURE_NAME = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|svg|eps|emf|wmf|heic|avif)\Z", re.IGNORECASE)
 _SHEET_NAME = re.compile(r"\.[ct]sv\Z", re.IGNORECASE)
-_SECRET_NAME = re.compile(
-    r"(?:^|/)(?:\.env[^/]*|\.ssh|\.aws|\.gnupg|\.git|keys|tokens?\.csv|keys?\.csv)(?:/|$)"
-    r"|(?<![a-z])(?:secrets?|credentials?|passwords?|(?:access|api|private)[ _-]?keys?)(?![a-z])",
-    re.IGNORECASE,
-)
 # Content decides, so a link named chart.png cannot smuggle in some other file.
 _RASTER = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|BM|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
 _MOST_MEGABYTES = 50
@@ -61,7 +56,7 @@ def _read(path: str, root: str) -> bytes:
         real = os.path.realpath(path)
         if not (inside := within(os.path.realpath(root), real)):
             raise Unusable("it is outside the project; copy it in to show it")
-        if _SECRET_NAME.search(inside) or _SECRET_NAME.search(within(root, path) or ""):
+        if is_secret_file(inside) or is_secret_file(within(root, path) or ""):
             raise Unusable("its path is that of a secret; rename it if it is none")
         if not os.path.isfile(real):
             raise Unusable("there is no such file")

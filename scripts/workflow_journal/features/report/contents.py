@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from ...core.masking import mask
 from ...core.records import Json
 from ...core.text import Message
-from ...events.model import matching, retraction_reason
+from ...events.model import matching, reason_given
 from ...events.stale import freshness, read_thoroughly
 from ...journal.event import FIELD_LABELS, PROSE_FIELDS, Event
 from ...phases import model as phases
@@ -33,7 +33,7 @@ def contents(project: Project) -> Json:
     def gather(state: State, files: Fingerprints) -> tuple[list[Event], list[str], Json]:
         with freshness(project, state, files) as fresh:
             events = [fresh.event(row) for row in matching(state)]
-        retractions = [retraction_reason(state, event) if event.retracted else "" for event in events]
+        retractions = [reason_given(state, event) if event.retracted else "" for event in events]
         return events, retractions, _overview(project, state, events)
 
     events, retractions, overview = _without_secrets(read_thoroughly(project, gather))

@@ -231,9 +231,8 @@ def test_a_listing_on_the_source_gets_a_table_slide(logged):
     listing = Listing("One of two requirements is proven", [["Id", "State"], ["R1", "✓ proven"], ["R2", "× open"]])
     with Project(find_workspace(str(logged.root))) as project:
         source = read_source(project, Selection(1))._replace(listings=(listing,))
-        [slide] = (
-            one for one in plan_talk(source, Artifacts(project, source.events), 20).slides if one.kind == "table"
-        )
+        artifacts = Artifacts(project, source.events, source.fingerprints)
+        [slide] = (one for one in plan_talk(source, artifacts, 20).slides if one.kind == "table")
     assert [list(map(characters, row)) for row in slide.tables[0]] == listing.rows
 
 

@@ -13,9 +13,9 @@ from support import need_git
 from workflow_journal.core.text import language
 from workflow_journal.features.deck.draft.reader import read_draft
 from workflow_journal.features.deck.draft.writer import write_draft
-from workflow_journal.features.deck.metrics import quantity, read_metrics
 from workflow_journal.features.deck.sheets import read_sheet
 from workflow_journal.features.deck.slides import Paragraph, Slide, literal, phrase
+from workflow_journal.journal.metrics import quantity, read_metrics
 
 OLD_TEMPLATE = """# tides — PPT 內容主檔
 
@@ -192,11 +192,11 @@ def test_tags_and_phases_choose_the_events_and_deck_builds_what_was_harvested(wf
         ("延遲從 900 ms 降到 80 ms", [("延遲", [900, 80])]),
         ("S3 data: 9.32 GB; p95=1,200 ms, cost $3", [("S3 data", [9.32]), ("p95", [1200]), ("cost", [3])]),
         ("scan 125x less (10 GB → 0.08 GB)", [("scan", [125]), ("scan", [10, 0.08])]),
-        ("import 2 min → 30 s", [("import", [])]),
+        ("import 2 min → 30 s", [("import", [30])]),
         ("wait 5 ms to 10 ms", [("wait", [])]),
         ("deploy ~10s", [("deploy", [])]),
-        ("mass 1,5 kg", [("mass", [])]),
-        ("run 1 10 GB; built 2026-03-01; loss nan", []),
+        ("mass 1,5 kg", []),
+        ("run 1 10 GB; built 2026-03-01; loss nan", [("loss", [])]),
     ],
 )
 def test_only_unambiguous_numbers_can_be_plotted(recorded, read):
@@ -244,6 +244,7 @@ def test_copies_that_no_draft_shows_are_pruned_and_a_persons_files_are_not(wf):
     [first] = (wf.root / "_ppt_workspace/artifacts").iterdir()
     wf.write("_ppt_workspace/artifacts/mine-0123abcd.png", "mine")
     save_picture(wf.root / "tide.png", colour="red")
+    wf.log_many([{"title": "Plotted again", "supersedes": "1", "artifacts": ["tide.png"]}])
     wf("harvest")
     assert not first.exists()
     assert len(list(first.parent.iterdir())) == 2

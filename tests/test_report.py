@@ -67,7 +67,7 @@ def page_data(wf):
 
 def embedded(wf):
     pictures = page_data(wf)["pictures"]
-    return {path: url and base64.b64decode(url.partition(",")[2]) for path, url in pictures}
+    return {one["path"]: base64.b64decode(one["url"].partition(",")[2]) if "url" in one else None for one in pictures}
 
 
 def test_it_replaces_only_a_report_of_ours(wf):
@@ -195,6 +195,55 @@ def test_an_event_shows_its_corrections_stale_files_and_pictures(wf, visit):
     expect(page.locator(".file", has_text="gone.png")).to_contain_text("picture left out")
     expect(page.locator("figure img")).to_have_js_property("naturalWidth", 40)
     expect(visit("timeline?event=3", build=False).locator(".notice")).to_contain_text("retracted. Wrong input")
+
+
+def test_each_event_shows_its_picture_as_it_was_logged(wf, visit):
+    for width in (30, 40, 50):
+        wf.write("rain.png", picture((width, 20)))
+        wf("log", f"Drawn {width} wide", "--artifacts", "rain.png")
+        if width == 30:
+            shutil.rmtree(wf.root / ".workflow_cache")
+    assert "event #1: left out the picture rain.png: it has changed" in wf.run("report").stderr
+    page = visit("timeline?verdict=stale&event=1", build=False)
+    shows(page, "Drawn 40 wide", "Drawn 30 wide")
+    expect(page.locator(".file")).to_contain_text("neither kept here nor in git")
+    expect(page.locator("figure")).to_have_count(0)
+    for ref, width in (("2", 40), ("3", 50)):
+        page = visit(f"timeline?event={ref}", build=False)
+        expect(page.locator("figure img")).to_have_js_property("naturalWidth", width)
+        expect(page.locator("figcaption .badge")).to_have_count(int(ref == "2"))
+
+
+def test_a_run_shows_how_it_was_made(wf, visit):
+    wf.write("rain.csv", "1")
+    run = {"params": {"lr": 0.1}, "metrics": {"skill": 2 / 3}, "command": ["python", "fit.py"], "inputs": ["rain.csv"]}
+    seen = {"commit": "0123abc", "execution": {"seconds": 2.5, "exit_code": 0, "dirty": True}}
+    wf.log_many([{"title": "One"}, {"title": "Two"}, {"title": "Fit", "supersedes": "1,2", **run, **seen}])
+    page = visit("timeline?q=0123abc&event=3")
+    expect(page.locator(".metric")).to_have_text(["skill 0.6667"])
+    expect(page.locator(".notice")).to_have_text("Supersedes #1 One, #2 Two")
+    told = [f"skill {2 / 3}", "lr=0.1", "python fit.py", "exit code 0 after 2.5 s", "rain.csv", "0123abc (dirty"]
+    expect(page.locator("dd")).to_contain_text(told)
+
+
+def test_a_dead_end_needs_no_attention(wf, visit):
+    wf.log_many([{"title": title, "verdict": "FAIL"} for title in ("Radar did not help", "Gauge is down")])
+    wf("dead-end", "1", "Too coarse")
+    expect(visit().locator(".card", has_text="What needs attention").locator("li")).to_have_text(
+        ["#2 Gauge is down FAIL"]
+    )
+    detail = visit("timeline?event=1", build=False).locator("dialog")
+    expect(detail.locator(".badge")).to_have_text(["FAIL", "tried, no gain"])
+    expect(detail.locator(".notice")).to_contain_text("Too coarse")
+
+
+def test_trends_are_rounded_and_hold_no_sweep(wf):
+    wf.log_many({"title": "Fit", "params": {"depth": depth}, "metrics": {"skill": depth / 7}} for depth in (1, 2, 3))
+    texts = ("Skill 0.812341234", "skill 0.812311234", "skill 0.9 (95% CI 0.8–0.95)")
+    wf.log_many({"title": "Checked", "metrics": text} for text in texts)
+    wf("report")
+    [trend] = page_data(wf)["trends"]
+    assert trend["readings"] == [["4", [0.81234]], ["5", [0.81231]], ["6", [0.9]]]
 
 
 def test_secrets_and_files_from_outside_stay_out(wf):

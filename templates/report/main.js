@@ -87,7 +87,7 @@ function setUpFilters() {
   const tags = new Map(events.flatMap((event) => event.tags).map((tag) => [folded(tag), tag]));
   const options = {
     tag: [...tags].sort(),
-    files: [...new Set(events.flatMap((event) => event.artifacts))].sort().map((path) => [path]),
+    files: [...new Set(events.flatMap(filesOf))].sort().map((path) => [path]),
     phase: report.phases.map((phase) => [phase.number, phaseTitle(phase)]),
     verdict: [...Object.keys(TONES).map((verdict) => [verdict, verdict]), ["stale", say("Stale results")]],
   };

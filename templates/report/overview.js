@@ -6,7 +6,7 @@ const TOP_TAGS = 12;
 
 function overviewView() {
   const standing = events.filter(holds).reverse();
-  const troubles = standing.filter((event) => event.verdict === "FAIL" || event.verdict === "WARN" || isStale(event));
+  const troubles = standing.filter((event) => !event.dead_end && (event.verdict === "FAIL" || event.verdict === "WARN" || isStale(event)));
   const charts = trendsAmong(standing).slice(0, 2);
   const tags = mostUsedTags(standing);
   const { goal, phase, criteria, blockers, rules, questions, notes } = report;

@@ -15,7 +15,8 @@ function timelineView(place) {
 }
 
 function timelineRow(event, above, words = [], phaseHeading = null) {
-  const picture = event.artifacts.map((path) => pictures.get(path)).find(Boolean);
+  const picture = event.pictures.find(({ url }) => url)?.url;
+  const metrics = event.short_metrics ?? event.metrics;
   const summary = snippet(event, words);
   return h(
     `li.${holds(event) ? TONES[event.verdict] ?? "" : "void"}`,
@@ -25,7 +26,7 @@ function timelineRow(event, above, words = [], phaseHeading = null) {
       h("div",
         h("div.title", h("span.ref", `#${event.ref}`), h("strong", prose(event.title ?? "", words)), badges(event)),
         summary && h("p", prose(summary, words)),
-        h("div.facts", event.metrics && h("span.metric", marked(event.metrics.slice(0, SNIPPET_LENGTH), words)), event.tags.map((tag) => h("span", marked(`#${tag}`, words)))),
+        h("div.facts", metrics && h("span.metric", marked(metrics.slice(0, SNIPPET_LENGTH), words)), event.tags.map((tag) => h("span", marked(`#${tag}`, words)))),
       ),
       picture && h("img", { src: picture, alt: "", loading: "lazy" }),
     ),

@@ -21,7 +21,7 @@ from .draft.writer import escaped, inline, write_draft
 from .slides import MOST_SLIDES, file_name, phrase
 from .source import EVERY_PHASE, Selection, Source, read_source
 from .story.talk import Talk, plan_talk
-from .story.text import badge, day_of, in_full, joined, name_of, stale_flag
+from .story.text import badge, day_of, in_full, joined, missing_mark, name_of, stale_flag
 
 _FEWEST_SLIDES = 3
 _LOCK_ATTEMPTS = 3
@@ -40,7 +40,7 @@ def harvest(project: Project, asked: Selection) -> Draft:
     selection = selection._replace(max_slides=asked.max_slides or files.length_of(selection))
     most = _checked(selection.max_slides or project.settings.value("deck", "max_slides"))
     source = read_source(project, selection)
-    artifacts = Artifacts(project, source.events)
+    artifacts = Artifacts(project, source.events, source.fingerprints)
     talk = plan_talk(source, artifacts, most)
     markdown, beside = write_draft(talk.slides, source.say), _side_files(source, artifacts)
 
@@ -125,8 +125,10 @@ def _side_files(source: Source, artifacts: Artifacts) -> dict[str, str]:
 def _section(event: Event, source: Source, artifacts: Artifacts) -> Iterator[str]:
     say = source.say
     yield f"## #{event.ref} — {inline(phrase(name_of(event, say)))}\n"
-    yield inline(joined(phrase(day_of(event)), badge(event), stale_flag(event, say))) + "\n"
+    yield inline(joined(phrase(day_of(event)), badge(event, say), stale_flag(event, say))) + "\n"
     for text in in_full(event, say):
         yield "- " + inline(text).replace("\n", "\n  ")
-    for path in filter(artifacts.copies.__contains__, event.artifacts):
-        yield f"- {'!' * (path in artifacts.pictures(event))}[{escaped(file_name(path))}]({artifacts.copies[path]})"
+    for path, copy in artifacts.copies(event).items():
+        yield f"- {'!' * (path in artifacts.pictures(event))}[{escaped(file_name(path))}]({copy})"
+    if mark := missing_mark(artifacts.missing(event), say):
+        yield "- " + inline(mark)

@@ -14,7 +14,7 @@ from ...core.encoding import decode_text
 from ...core.errors import BadInput
 from ...core.masking import mask
 from ...core.records import Record
-from .metrics import quantity
+from ...journal.metrics import quantity
 from .slides import one_line
 
 _MOST_BARS, _MOST_POINTS, _MOST_SERIES = 12, 200, 3

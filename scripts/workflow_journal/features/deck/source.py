@@ -8,12 +8,14 @@ from urllib.parse import parse_qs, urlencode
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
 from ...core.files import slug
-from ...core.masking import mask
+from ...core.masking import MASK, is_secret, mask
 from ...core.records import Json, Record
 from ...core.text import Language
-from ...events.model import matching
+from ...events.model import fingerprints, matching
 from ...events.stale import freshness, read_thoroughly
 from ...journal.event import PROSE_FIELDS, Event
+from ...journal.metrics import read_values
+from ...journal.params import read_params, write_params
 from ...journal.spelling import read_tags
 from ...phases import model as phases
 from ...store.cache import State
@@ -21,7 +23,9 @@ from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.fingerprints import Fingerprints
 from ...workspace.project_types import project_type
+from ..experiments.ranking import directions
 from ..specs.trace.text import coverage_slides
+from .sweeps import Sweep, read_sweep, sweeps_among
 
 EVERY_PHASE = 0
 
@@ -74,6 +78,8 @@ class Source(Record):
     selection: Selection
     phase_name: str
     events: list[Event]  # Those in force, oldest first.
+    fingerprints: dict[str, dict[str, str]]  # Of each event's files as it was logged, by its id.
+    sweeps: list[Sweep]
     criteria: list[tuple[str, bool]]  # And whether each is met.
     finished_tasks: set[str]  # Their refs.
     next_tasks: list[str]
@@ -88,7 +94,7 @@ def read_source(project: Project, selection: Selection) -> Source:
         phase = selection.phase or state.current_phase()
         rows = matching(state, phase=selection.phase or None, tags=list(selection.tags))
         with freshness(project, state, files) as fresh:
-            events = [event for event in map(fresh.event, rows) if not (event.retracted or event.superseded_by)]
+            events = [_masked(one) for one in map(fresh.event, rows) if not (one.retracted or one.superseded_by)]
         if not events:
             raise _nothing_to_present(selection)
         starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
@@ -100,7 +106,9 @@ def read_source(project: Project, selection: Selection) -> Source:
             goal=phases.goal(state),
             selection=selection,
             phase_name=phases.phase(state, phase).name if selection.phase else "",
-            events=list(map(_masked, events)),
+            events=events,
+            fingerprints={event.id: fingerprints(state, event) for event in events if event.artifacts},
+            sweeps=[read_sweep(state, runs, directions(project)) for runs in sweeps_among(events)],
             criteria=[(item.text, item.met) for item in phases.items(state, "criterion", phase=phase)],
             finished_tasks={task.ref for status in ("done", "dropped") for task in tasks.with_status(state, status)},
             next_tasks=[task.title for task in upcoming if task.title not in starters][:_NEXT_TASKS],
@@ -120,8 +128,19 @@ def _subprojects(project: Project) -> list[Listing]:
 
 def _masked(event: Event) -> Event:
     """An event that was typed by hand has never been masked."""
-    texts: Json = {name: mask(getattr(event, name))[0] for name in ("title", "body", "verdict_note", *PROSE_FIELDS)}
-    return event._replace(**texts, slides=[mask(takeaway)[0] for takeaway in event.slides if takeaway.strip()])
+    names = ("title", "body", "verdict_note", "sweep", *PROSE_FIELDS)
+    texts: Json = {name: mask(getattr(event, name))[0] for name in names}
+    return event._replace(
+        **texts,
+        slides=[mask(takeaway)[0] for takeaway in event.slides if takeaway.strip()],
+        params=masked_params(event.params),
+        values=event.values if texts["metrics"] == event.metrics else read_values(texts["metrics"]),
+    )
+
+
+def masked_params(params: Json) -> Json:
+    written = write_params({name: MASK if is_secret(name, value) else value for name, value in params.items()})
+    return read_params(mask(written)[0]) if params else {}
 
 
 def _nothing_to_present(selection: Selection) -> BadInput:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..metrics import Quantity, quantity
+from ....journal.metrics import Quantity, quantity
 from ..slides import Paragraph, Row, Slide, Span, Table, characters
 from .shapes import MARK_COLOURS, Block, Box, Grid, Image, Laid, Line, Plot, Shape
 from .stage import Stage

@@ -10,7 +10,7 @@ from ....core.records import Record
 from ..slides import MOST_SLIDES, Paragraph, Slide, Span, Text, characters, cut
 from . import exhibit_slides, text_slides
 from .shapes import Block, Box, Laid, Line, Shape
-from .stage import Frame, Layout, Stage
+from .stage import Frame, Layout, Stage, house_stage
 from .typesetting import LINE_EMS, fits, opening, starts
 
 _FRONTS = ("cover", "statement")
@@ -49,6 +49,12 @@ def paginate(slide: Slide, stage: Stage) -> list[Page]:
 
 def page_count(slide: Slide, stage: Stage, most: int = MOST_SLIDES) -> int:
     return sum(1 for _ in islice(_lay_out(slide, stage), most + 1))
+
+
+def lays_out(slide: Slide) -> bool:
+    """As its own kind, on one page of our own theme."""
+    stage = house_stage()
+    return bool(KINDS[slide.kind](slide, stage)) and page_count(slide, stage, most=1) == 1
 
 
 def title_line(title: Text, frame: Frame, stage: Stage) -> Line | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....core.records import Record
-from ..metrics import Quantity
+from ....journal.metrics import Quantity
 from ..slides import Picture, Slide, Text
 
 MARK_COLOURS = {"✓ ": "pass", "▲ ": "warn", "× ": "fail"}  # For bold words that start so.

@@ -15,9 +15,9 @@ from pptx.enum.chart import (
 )
 from pptx.util import Pt
 
+from ....journal.metrics import Quantity
 from ..layout.shapes import Line, Plot
 from ..layout.stage import Stage
-from ..metrics import Quantity
 from ..slides import Span
 from .markup import elements, solid, write
 
@@ -28,6 +28,7 @@ _TYPES = {
 }
 _ALMOST_LEVEL = "600"  # A hundredth of a degree. At 0 LibreOffice breaks crowded labels instead of skipping some.
 _SERIES_COLOURS = ("accent", "compare", "warn", "strong", "pass", "fail")  # From the last series back.
+_SCALES = {"k": ",", "K": ",", "M": ",,", "B": ",,,"}  # In a format, each comma divides by a thousand.
 _MOST_TICKS, _MOST_DESCRIBED, _LONGEST_UNIT = 6, 24, 5
 
 
@@ -70,6 +71,7 @@ def add_chart(slide: Any, plot: Plot, stage: Stage) -> Any:
             labels.position = XL_LABEL_POSITION.ABOVE if plot.style == "line" else XL_LABEL_POSITION.OUTSIDE_END
             _set_font(labels.font, stage.points(24) if len(values) <= 3 else plot.size, "strong", stage)
             labels.font.bold = True
+            labels._element.xpath("c:txPr/a:bodyPr")[0].set("wrap", "none")  # LibreOffice would break $1,500,000.
     return shape
 
 
@@ -127,11 +129,23 @@ def _paint(properties: Any, colour: str, stage: Stage) -> None:
 
 def _number_format(values: list[Quantity], unit: str) -> str:
     """Labels stay tied to the data, and still read as the numbers were recorded."""
-    places = {len(value.digits.partition(".")[2]) for value in values}
-    whole = "#,##0" if any("," in value.digits for value in values) else "0"
-    digits = "General" if len(places) > 1 else whole + ("." + "0" * max(places)).rstrip(".")
     prefix, suffix = (f'"{words}"' if words else "" for words in (values[0].prefix, unit.replace('"', "″")))
-    return prefix + digits + suffix.replace("&", "＆").replace("<", "＜")  # python-pptx does not escape a format.
+    suffix = suffix.replace("&", "＆").replace("<", "＜")  # python-pptx does not escape a format.
+    return prefix + _digits_format(values) + suffix
+
+
+def _digits_format(values: list[Quantity]) -> str:
+    """A multiplier is shown only if all have the same one. Otherwise each number is written out."""
+    if any(value.digits.strip("+-0123456789.,_") for value in values):  # It has an exponent.
+        return "General"
+    places = {len(value.digits.partition(".")[2]) for value in values}
+    fraction, multipliers = ("." + "0" * max(places)).rstrip("."), {value.multiplier for value in values}
+    if multipliers == {""}:
+        whole = "#,##0" if any("," in value.digits for value in values) else "0"
+        return "General" if len(places) > 1 else whole + fraction
+    if len(multipliers) == 1 and (shared := values[0].multiplier) in _SCALES:
+        return f'0{fraction}{_SCALES[shared]}"{shared}"'
+    return "#,##0" if all(value.number % 1 == 0 for value in values) else "General"
 
 
 def _as_text(words: str) -> str:

@@ -8,25 +8,33 @@ from itertools import compress, islice, pairwise
 from ....core.records import Record
 from ....core.text import Language
 from ....journal.event import Event
+from ....journal.metrics import Metric
+from ..artifacts import Artifacts
 from ..layout.exhibit_slides import MOST_MILESTONES
 from ..layout.pages import page_count
 from ..layout.shapes import MARK_COLOURS
 from ..layout.stage import house_stage
-from ..metrics import Metric, read_metrics
+from ..readings import metrics_of
 from ..slides import VERDICT_BADGES, Paragraph, Row, Slide, Span, Table, Text, characters, literal, phrase
 from ..source import Listing, Source
 from .text import (
     badge,
     citation,
+    clause_count,
     day_of,
+    dead_end_flag,
     ems,
     field_texts,
+    figure,
     gist,
     headline,
     in_full,
     is_quoted,
     is_title,
     joined,
+    metrics_mark,
+    metrics_told,
+    missing_mark,
     name_of,
     notes,
     stale_flag,
@@ -69,25 +77,25 @@ def summary(source: Source, ranked: list[Event]) -> Slide | None:
     say, events = source.say, source.events
     if len(events) < _HIGHLIGHTS:
         return None
-    latest = {metric.label: event.id for event in events for metric in read_metrics(event.metrics)[0]}
+    latest = {metric.label.casefold(): event.id for event in events for metric in metrics_of(event)}
 
     def is_overtaken(event: Event) -> bool:
         metric = _leading_metric(event, source)
-        return bool(metric and metric.label and latest[metric.label] != event.id)
+        return bool(metric and metric.label and latest[metric.label.casefold()] != event.id)
 
     def doubt(event: Event) -> tuple[bool, bool]:
-        return bool(event.unlogged) or event.verdict in ("WARN", "FAIL"), is_overtaken(event)
+        return bool(event.doubted) or event.dead_end or event.verdict in ("WARN", "FAIL"), is_overtaken(event)
 
     quotable = (event for event in ranked if is_title(headline(event, say)))
     chosen = sorted(islice(quotable, _HIGHLIGHTS * 2), key=doubt)[:_HIGHLIGHTS]
     figures = [
-        Paragraph(phrase(f"{metric.label} (#{event.ref})"), figure=metric.value)
+        figure(metric, f"#{event.ref}")
         for event in chosen
         if (metric := _leading_metric(event, source)) and not is_overtaken(event)
     ]
     if len(chosen) < 2 or (not figures and len(events) <= MOST_MILESTONES):
         return None  # It would only repeat the few slides that follow.
-    claims = (joined(phrase(headline(event, say)), stale_flag(event, say)) for event in chosen)
+    claims = (joined(phrase(headline(one, say)), dead_end_flag(one, say), stale_flag(one, say)) for one in chosen)
     points = [Paragraph(claim, f"#{event.ref}") for event, claim in zip(chosen, claims, strict=True)]
     cited = citation(chosen, say)
     title = phrase(say("What the work has shown so far"))
@@ -98,7 +106,7 @@ def summary(source: Source, ranked: list[Event]) -> Slide | None:
 
 def _leading_metric(event: Event, source: Source) -> Metric | None:
     """The last that the headline quotes, else the first change."""
-    metrics, claim = read_metrics(event.metrics)[0], headline(event, source.say)
+    metrics, claim = metrics_of(event), headline(event, source.say)
     quoted = [metric for metric in metrics if is_quoted(metric, claim)]
     return quoted[-1] if quoted else next((metric for metric in metrics if len(metric.steps) > 1), None)
 
@@ -117,7 +125,7 @@ def timeline(source: Source, ranked: list[Event]) -> Slide | None:
         (
             phrase(f"{day_of(event)[5:] if len(days) > 1 else ''} · #{event.ref}".strip(" ·")),
             phrase(name_of(event, say)),
-            badge(event),
+            badge(event, say),
         )
         for event in events
     ]
@@ -134,11 +142,20 @@ class OpenItem(Record):
 def _still_open(source: Source) -> list[OpenItem]:
     """The gravest first. A failure is closed once its task is; a warning stays open until an event answers it."""
     say = source.say
+    sweep_of = {ref: place for place, sweep in enumerate(source.sweeps) for ref in sweep.runs}
 
     def judged(verdict: str) -> list[OpenItem]:
-        events = (event for event in reversed(source.events) if event.verdict == verdict)
-        unresolved = (event for event in events if verdict == "WARN" or event.task not in source.finished_tasks)
-        return [OpenItem(VERDICT_BADGES[verdict], name_of(event, say), event) for event in unresolved]
+        """The runs of a sweep are one item."""
+        groups: dict[int | str, list[Event]] = {}
+        for event in reversed(source.events):
+            is_closed = event.dead_end or (verdict == "FAIL" and event.task in source.finished_tasks)
+            if event.verdict == verdict and not is_closed:
+                groups.setdefault(sweep_of.get(event.ref, event.id), []).append(event)
+        return [OpenItem(VERDICT_BADGES[verdict], named(events), events[0]) for events in groups.values()]
+
+    def named(events: list[Event]) -> str:
+        name = name_of(events[0], say)
+        return say("{run} and {count} more", run=name, count=len(events) - 1) if events[1:] else name
 
     return [
         *judged("FAIL"),
@@ -166,7 +183,7 @@ def open_items(source: Source) -> Slide | None:
             return slide._replace(body=tuple(Paragraph(_described(item), item.status) for item in shown))
         header = (say("Status"), say("Item"), say("Last action"))
         rows = [((Span(one.status, bold=True),), _described(one), _last_action(one)) for one in shown]
-        return slide._replace(kind="table", tables=(_filled(header, rows),))
+        return slide._replace(kind="table", tables=(filled(header, rows),))
 
     return within_pages(showing, min(len(items), _MOST_OPEN_ROWS), 1)[0] if items else None
 
@@ -196,23 +213,26 @@ def listing(given: Listing) -> Slide:
     return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker))
 
 
-def digest(events: list[Event], title: str, say: Language) -> Slide:
+def digest(events: list[Event], title: str, artifacts: Artifacts, say: Language) -> Slide:
     """Events that have no slide of their own: their takeaways word for word, or else their title and a field."""
+    left_out = sum(clause_count(event.metrics) - metrics_told(event, _first_field(event, say), say) for event in events)
+    missing = [path for event in events for path in artifacts.missing(event)]
+    footer = joined(metrics_mark(left_out, say), missing_mark(missing, say))
     if len(events) == 1 and len(events[0].slides) < 2 and is_title(claim := headline(events[0], say)):
         [event] = events
         others = (text for text in map(phrase, (name_of(event, say), *event.slides)) if text != phrase(claim))
         body = tuple(map(Paragraph, filter(None, (*others, _detail(event, say)))))
-        kicker = joined(phrase(say("Event #{ref}", ref=event.ref)), badge(event), stale_flag(event, say))
-        return Slide("statement", phrase(claim), body, kicker=kicker, notes=notes(event, say))
+        kicker = joined(phrase(say("Event #{ref}", ref=event.ref)), badge(event, say), stale_flag(event, say))
+        return Slide("statement", phrase(claim), body, kicker=kicker, footer=footer, notes=notes(event, say))
     rows = [
-        (phrase(f"#{event.ref}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event))
+        (phrase(f"#{event.ref}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event, say))
         for event in events
         for claim in event.slides or [name_of(event, say)]
     ]
-    table = _filled((say("Event"), say("Finding"), say("Note"), say("Result")), rows)
+    table = filled((say("Event"), say("Finding"), say("Note"), say("Result")), rows)
     cited = citation(events, say)
     spoken = (text for event in events for text in (phrase(f"#{event.ref} {event.title}"), *in_full(event, say)))
-    slide = Slide("table", phrase(title), (), (), (table,), phrase(say("In brief")), (), (cited, *spoken))
+    slide = Slide("table", phrase(title), (), (), (table,), phrase(say("In brief")), footer, (cited, *spoken))
     if len(rows) > _MOST_CARDS:
         return slide
     cards = []
@@ -222,12 +242,16 @@ def digest(events: list[Event], title: str, say: Language) -> Slide:
     return slide._replace(kind="cards", body=tuple(cards), tables=())
 
 
+def _first_field(event: Event, say: Language) -> tuple[Paragraph, ...]:
+    """None beside a takeaway."""
+    return () if event.slides else tuple(field_texts(event, False, say).values())[:1]
+
+
 def _detail(event: Event, say: Language) -> Text:
-    first = None if event.slides else next(iter(field_texts(event, False, say).values()), None)
-    return phrase(first.label + say(": ") + characters(first.text)) if first else ()
+    return joined(*(phrase(one.label + say(": ") + characters(one.text)) for one in _first_field(event, say)))
 
 
-def _filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
+def filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
     """Without the columns that no row has anything in."""
     used = [any(column) for column in zip(*rows, strict=True)]
     return tuple(tuple(compress(row, used)) for row in (map(phrase, header), *rows))
@@ -239,11 +263,11 @@ def appendix(events: list[Event], count: int, say: Language) -> Slide:
             phrase(f"#{event.ref}"),
             phrase(day_of(event)),
             phrase(name_of(event, say)),
-            joined(badge(event), stale_flag(event, say)),
+            joined(badge(event, say), stale_flag(event, say)),
         )
         for event in events
     ]
-    table = _filled((say("Event"), say("Date"), say("Title"), say("Result")), rows)
+    table = filled((say("Event"), say("Date"), say("Title"), say("Result")), rows)
     title, footer = say("Index of events"), ""
     if len(events) < count:
         title = say("Index of {shown} of the {count} events", shown=len(events), count=f"{count:,}")

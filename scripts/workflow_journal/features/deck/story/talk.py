@@ -14,9 +14,11 @@ from ..slides import Slide
 from ..source import Source
 from . import charts, overviews
 from .findings import EventSlides, event_slides
+from .leaderboard import Leaderboard, leaderboard
 
 _DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
 _MOST_STATEMENTS = 3  # A sentence alone on a slide stands out only while that is rare.
+_SWEEP_WEIGHT = 10  # Above a bare takeaway, and below one with numbers behind it.
 _EXPENDABLE = ("trend", "timeline", "goal", "next", "summary", "open")  # In a short talk, in this order.
 
 
@@ -27,13 +29,19 @@ class Talk(Record):
     left_out: int  # and nowhere.
 
 
-def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
+def plan_talk(whole: Source, artifacts: Artifacts, most: int) -> Talk:
     """`most` counts every page, the cover and the appendix too."""
-    events = source.events
-    ranked = sorted(events, key=lambda event: _weight(event, artifacts))[::-1]
-    cover, listings = overviews.cover(source), list(map(overviews.listing, source.listings))
+    sweeps = (leaderboard(sweep, whole.say) for sweep in whole.sweeps)
+    boards = {board.stand_in.id: board for board in sweeps}
+    runs = {run.id: run for board in boards.values() for run in board.runs}
+    # From here on, a sweep is one event.
+    events = [boards[one.id].stand_in if one.id in boards else one for one in whole.events]
+    events = [event for event in events if event.id in boards or event.id not in runs]
+    source = whole._replace(events=events)
+    ranked = sorted(events, key=lambda event: _SWEEP_WEIGHT if event.id in boards else _weight(event, artifacts))[::-1]
+    cover, listings = overviews.cover(whole), list(map(overviews.listing, source.listings))
     index_pages = min(ceil(len(events) / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7) if len(events) > 2 else 0
-    frame = _frame(source, ranked)
+    frame = _frame(source, whole, ranked)
     if "timeline" in frame and len(frame["timeline"].tables[0]) > len(events):
         index_pages = 0  # The timeline names every event already.
     room = most - index_pages - _pages(cover, *listings, *frame.values())
@@ -42,13 +50,14 @@ def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
             room += _pages(frame.pop(name))
 
     setbacks = _setbacks(events)
-    featured, room = _feature(ranked, setbacks, max(room, 1), artifacts, source)
-    digest, in_digest = _digest(ranked, featured, room, source)
+    featured, room = _feature(ranked, setbacks, boards, max(room, 1), artifacts, source)
+    digest, in_digest = _digest(ranked, featured, room, artifacts, source)
     findings, fixes = _sections(events, featured, setbacks, room - _pages(*digest))
 
-    shown = featured.keys() | in_digest
-    unseen = [event for event in ranked if event.id not in shown]
-    index, listed = _index(unseen + [event for event in ranked if event.id in shown], index_pages, source)
+    shown = featured.keys() | in_digest | {run.id for id in featured.keys() & boards.keys() for run in boards[id].runs}
+    # What is on no slide is listed first, and the runs that lead no sweep last.
+    wanted = [runs.get(event.id, event) for event in sorted(ranked, key=lambda event: event.id in shown)]
+    index, listed = _index([*wanted, *(run for run in runs.values() if run.id not in boards)], index_pages, whole)
 
     def framing(*names: str) -> list[Slide]:
         return [frame[name] for name in names if name in frame]
@@ -56,7 +65,7 @@ def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
     opening = [cover, *framing("goal", "summary", "timeline")]
     ending = [*listings, *framing("open", "next"), *index]
     slides = [*opening, *findings, *framing("trend"), *digest, *fixes, *ending]
-    return Talk(slides, len(shown), len(listed - shown), len(events) - len(listed | shown))
+    return Talk(slides, len(shown), len(listed - shown), len(whole.events) - len(listed | shown))
 
 
 def _weight(event: Event, artifacts: Artifacts) -> int:
@@ -66,13 +75,13 @@ def _weight(event: Event, artifacts: Artifacts) -> int:
     return sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
 
 
-def _frame(source: Source, ranked: list[Event]) -> dict[str, Slide]:
+def _frame(source: Source, whole: Source, ranked: list[Event]) -> dict[str, Slide]:
     slides = {
         "goal": overviews.goal(source),
         "summary": overviews.summary(source, ranked),
         "timeline": overviews.timeline(source, ranked),
-        "trend": charts.trend(source.events, source.say),
-        "open": overviews.open_items(source),
+        "trend": charts.trend(whole.events, source.say),
+        "open": overviews.open_items(whole),
         "next": overviews.next_steps(source),
     }
     return {name: slide for name, slide in slides.items() if slide}
@@ -92,7 +101,12 @@ def _setbacks(events: list[Event]) -> set[str]:
 
 
 def _feature(
-    ranked: list[Event], setbacks: set[str], room: int, artifacts: Artifacts, source: Source
+    ranked: list[Event],
+    setbacks: set[str],
+    boards: dict[str, Leaderboard],
+    room: int,
+    artifacts: Artifacts,
+    source: Source,
 ) -> tuple[dict[str, EventSlides], int]:
     """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
     featured: dict[str, EventSlides] = {}
@@ -102,7 +116,8 @@ def _feature(
         kept = min(ceil((waiting - len(event.slides)) / _DIGEST_ROWS), most_kept)
         if room <= kept:
             continue
-        slides = event_slides(event, event.id in setbacks, artifacts, source.say)
+        board = boards.get(event.id)
+        slides = EventSlides(board.slide) if board else event_slides(event, event.id in setbacks, artifacts, source.say)
         statements = sum(one.lead.kind == "statement" for one in featured.values())
         if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
             waiting += not event.slides
@@ -114,14 +129,14 @@ def _feature(
 
 
 def _digest(
-    ranked: list[Event], featured: dict[str, EventSlides], room: int, source: Source
+    ranked: list[Event], featured: dict[str, EventSlides], room: int, artifacts: Artifacts, source: Source
 ) -> tuple[list[Slide], set[str]]:
     others = [event for event in ranked if event.id not in featured][: max(room, 0) * _INDEX_ROWS]
     if not others:
         return [], set()
     say = source.say
     title = say("What else was done and found") if featured else say("What was done and found")
-    slide, shown = _first_of(others, lambda events: overviews.digest(events, title, say), room, source)
+    slide, shown = _first_of(others, lambda events: overviews.digest(events, title, artifacts, say), room, source)
     return ([slide], shown) if _pages(slide) <= room or not featured else ([], set())
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
+from ....core.numbers import with_short_numbers
 from ....core.text import Language
 from ....journal.event import Event
+from ....journal.metrics import Metric, read_metrics
+from ....journal.params import write_params
 from ..layout.pages import title_line
 from ..layout.stage import house_stage
 from ..layout.typesetting import width
-from ..metrics import Metric
-from ..slides import VERDICT_BADGES, Paragraph, Span, Text, clean, file_name, literal, one_line, phrase
+from ..slides import VERDICT_BADGES, Paragraph, Span, Text, characters, clean, file_name, literal, one_line, phrase
 
 _CODE = re.compile(
     r"""
@@ -26,6 +28,7 @@ _MACHINE_PATH = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~?/(?=[^\s/]+/)|\\\\)
 _NUMBER = re.compile(r"(?<![\w.,:-])\d", re.ASCII)
 _DIGITS = re.compile(r"(?<![\w#.])\d+(?:[.,]\d+)*", re.ASCII)
 _GIST_EMS, _GIST_NUMBERS = 90, 6
+_LONGEST_UNIT = 6
 
 
 def gist(field: str, most_ems: float = _GIST_EMS) -> Text:
@@ -77,15 +80,51 @@ def field_texts(event: Event, is_setback: bool, say: Language) -> dict[str, Para
         "verify": say("Verify"),
         "metrics": say("Metrics"),
     }
-    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(getattr(event, name)))}
+    texts = {name: getattr(event, name) for name in labels} | {"metrics": with_short_numbers(event.metrics)}
+    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(texts[name]))}
 
 
-def badge(event: Event) -> Text:
-    return (Span(VERDICT_BADGES[event.verdict], bold=True),) if event.verdict else ()
+def figure(metric: Metric, source: str = "") -> Paragraph:
+    """A big number. Its caption takes an aside such as an interval, and the words of `10 rows returned`."""
+    value, bracket, aside = metric.value.partition(" (")
+    label, unit = metric.label, metric.steps[0].suffix if len(metric.steps) == 1 else ""
+    if not label and len(unit) > _LONGEST_UNIT:
+        label, value = unit, value.removesuffix(unit)
+    return Paragraph(phrase(label + bracket + aside + (source and f" ({source})")), figure=one_line(value))
+
+
+def clause_count(metrics: str) -> int:
+    """Those that are no number count too."""
+    figures, others = read_metrics(metrics)
+    return len(figures) + len(others)
+
+
+def metrics_told(event: Event, body: tuple[Paragraph, ...], say: Language) -> int:
+    """How many of its metrics these paragraphs give, as big numbers or as the field's text."""
+    field = field_texts(event, False, say).get("metrics")
+    as_text = clause_count(characters(field.text)) if field and field in body else 0
+    return as_text + sum(bool(paragraph.figure) for paragraph in body)
+
+
+def metrics_mark(left_out: int, say: Language) -> Text:
+    return phrase(say("Metrics: +{count} more in the notes", count=left_out)) if left_out > 0 else ()
+
+
+def missing_mark(paths: list[str], say: Language) -> Text:
+    files = ", ".join(dict.fromkeys(map(file_name, paths)))
+    return phrase(say("▲ Not shown, as the logged version is not at hand: {files}", files=files)) if files else ()
+
+
+def badge(event: Event, say: Language) -> Text:
+    return joined((Span(VERDICT_BADGES[event.verdict], bold=True),) if event.verdict else (), dead_end_flag(event, say))
+
+
+def dead_end_flag(event: Event, say: Language) -> Text:
+    return (Span(say("tried, no gain"), bold=True),) if event.dead_end else ()
 
 
 def stale_flag(event: Event, say: Language) -> Text:
-    doubt = say("Files changed since") if event.unlogged else event.sampled and say("Files not checked")
+    doubt = say("Files changed since") if event.doubted else event.sampled and say("Files not checked")
     return (Span(f"▲ {doubt}", bold=True),) if doubt else ()
 
 
@@ -103,6 +142,11 @@ def citation(events: list[Event], say: Language) -> Text:
     return phrase(say("Events: {refs}", refs=refs)) if refs else ()
 
 
+def commit_of(event: Event, say: Language) -> str:
+    is_dirty = event.commit and (event.execution or {}).get("dirty")
+    return f"{event.commit} {say('(dirty: with uncommitted changes)')}" if is_dirty else event.commit or ""
+
+
 def in_full(event: Event, say: Language) -> list[Text]:
     def listed(paths: list[str]) -> str:
         return ", ".join(file_name(path) if re.match(r"[/\\~]|\.\./|\w:", path) else path for path in paths)
@@ -114,11 +158,13 @@ def in_full(event: Event, say: Language) -> list[Text]:
         (say("Cause"), event.cause),
         (say("Action"), event.action),
         (say("Verify"), event.verify),
+        (say("Parameters"), portable(write_params(event.params))),
         (say("Metrics"), event.metrics),
         (say("Verdict"), verdict),
         *((say("Takeaway"), takeaway) for takeaway in event.slides),
         (say("Files"), listed(event.artifacts)),
-        (say("Changed since"), listed(event.unlogged)),
+        (say("Changed since"), listed(event.doubted)),
+        (say("Commit"), commit_of(event, say)),
     ]
     return [(Span(label + say(": ")), *text) if label else text for label, words in rows if (text := literal(words))]
 

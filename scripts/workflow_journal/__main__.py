@@ -22,6 +22,11 @@ def run(command: str | None = None) -> NoReturn:
 
     status = main(words, program_name(sys.argv[0]))
     flush()
+    if status < 0:  # A signal, which the shell must see us die of.
+        import signal
+
+        signal.signal(-status, signal.SIG_DFL)
+        signal.raise_signal(-status)
     os._exit(status)  # Tearing the interpreter down would add a tenth to a daily command.
 
 

@@ -12,20 +12,26 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from functools import wraps
-from typing import Any, Literal, NotRequired, ParamSpec, Required, TypedDict, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, ParamSpec, Required, TypedDict, TypeVar, Unpack, cast
 
-from .commands.operation import explained, invoke, unknown_argument
+from .commands.operation import explained, find_operation, invoke, unknown_argument
 from .commands.reply import Reply
 from .core.context import Context
 from .core.errors import BadInput, WorkflowError
 from .core.records import plain
+from .events.log import RUN_OPTIONS, UNKNOWN_MODEL
 from .journal.event import FIELDS
+from .store.project import Project
 from .tasks.operations import COMMAND_FOR_STATUS
 from .workspace.layout import find_workspace
 from .workspace.paths import within
+
+if TYPE_CHECKING:
+    from .features.experiments.in_python import Run
 
 Path = str | os.PathLike[str]
 Verdict = Literal["PASS", "WARN", "FAIL"]
@@ -178,6 +184,43 @@ class Journal:
         new = list(events) if isinstance(events, Iterable) and not isinstance(events, Mapping) else [events]
         return cast(list[Event], self.call("log", events=new)["events"])
 
+    @contextmanager
+    def experiment(self, title: str, *, inputs: Path | Sequence[Path] = (), **fields: Unpack[Fields]) -> Iterator[Run]:
+        """Record a block as one run: its numbers, the files that it opens, its duration, and any error."""
+        from .features.experiments.in_python import Run, unwatched
+
+        _refuse_others("experiment", fields, [one.name for one in RUN_OPTIONS] + ["slide"], self._folder)
+        context = Context(self._folder, agent=self._agent, model=self._model)
+        with _reporting(context, each_kind_once=True), unwatched():
+            given = find_operation("log")._replace(name="experiment", options=RUN_OPTIONS)
+            parsed = given.parse({"title": title, "inputs": inputs, **fields}, context)
+            project = Project(find_workspace(self._folder), context)
+            model, declared = project.model_at_work(parsed.pop("model")), parsed.pop("inputs")
+            run = Run(project, parsed, model, declared)
+        error = None
+        try:
+            yield run
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            with _reporting(context, each_kind_once=True), unwatched():
+                run._finish(error)
+
+    @_refusing_unknown
+    def compare(
+        self,
+        *refs: str | int,
+        tag: str | Sequence[str] | None = None,
+        task: str | None = None,
+        since: str | date | None = None,
+        max: str | None = None,
+        min: str | None = None,
+    ) -> list[Event]:
+        """Every run, best first."""
+        found = self.call("compare", refs=refs, tag=tag, task=task, since=since, max=max, min=min, all=True)
+        return cast(list[Event], found["events"])
+
     @_refusing_unknown
     def retract(self, ref: str | int, reason: str = "") -> Event:
         return cast(Event, self.call("retract", ref=ref, reason=reason)["event"])
@@ -246,17 +289,37 @@ def log(title: str, **fields: Unpack[Fields]) -> Event:
     return Journal().log(title, **fields)
 
 
+def experiment(
+    title: str, *, inputs: Path | Sequence[Path] = (), **fields: Unpack[Fields]
+) -> AbstractContextManager[Run]:
+    """`Journal.experiment`, in the workspace of the working folder."""
+    return Journal().experiment(title, inputs=inputs, **fields)
+
+
 def _invoke(command: str, context: Context, arguments: Mapping[str, object]) -> Reply:
-    try:
+    with _reporting(context):
         reply = invoke(str(command), context, arguments)
         if isinstance(reply.following, Generator):  # The first report is the answer.
             reply.following.close()
         return reply
+
+
+@contextmanager
+def _reporting(context: Context, each_kind_once: bool = False) -> Iterator[None]:
+    """Notices become warnings. In a loop of runs, those that differ only in their details are one."""
+    try:
+        yield
+    except (WorkflowError, OSError) as error:
+        raise explained(error, context) from None
     finally:
-        for notice in map(context.tell, context.notices):
-            if (key := (_workspace_folder(context), notice)) not in _warned:
+        notices, context.notices = context.notices, []
+        for notice in notices:
+            if notice is UNKNOWN_MODEL and "ipykernel" in sys.modules:  # A notebook has no --model, and needs none.
+                continue
+            key = _workspace_folder(context), getattr(notice, "template", notice) if each_kind_once else notice
+            if key not in _warned:
                 _warned.add(key)
-                warnings.warn(notice, stacklevel=_callers_level())
+                warnings.warn(context.tell(notice), stacklevel=_callers_level())
 
 
 def _workspace_folder(context: Context) -> str:
@@ -269,6 +332,6 @@ def _workspace_folder(context: Context) -> str:
 def _callers_level() -> int:
     """A warning points at the user's line, through however many of our methods it came."""
     level = 1
-    while sys._getframe(level).f_globals is globals():
+    while sys._getframe(level).f_globals.get("__name__") in (__name__, "contextlib"):
         level += 1
     return level

@@ -13,10 +13,11 @@ from ..commands.options import MODEL, agent_option
 from ..commands.reply import CLIPPED, LIST_BYTES, Reply, Shape, clipped
 from ..core.records import Json, Record
 from ..core.registry import contributions
-from ..core.text import clip, command_line, one_line
+from ..core.text import Language, clip, command_line, one_line
 from ..events import model as events
 from ..events.model import EVENT_SHAPE
-from ..events.stale import RECENT_FILES, freshness
+from ..events.stale import RECENT_FILES, Freshness, freshness
+from ..journal.event import Event
 from ..phases import model as phases
 from ..phases.model import Phase
 from ..store.cache import State
@@ -54,6 +55,7 @@ class _Line(Record):
         "blockers": [str],
         "tasks": [TASK],
         "events": [EVENT_SHAPE],
+        "sweeps?": [{"name": str, "runs": int, "failed": int, "ref": str, "by?": str, "value?": str, "stale": bool}],
         "drift": bool,
         "changes": (int, None),
         "changed_files": [str],
@@ -77,7 +79,7 @@ def brief(project: Project, model: str | None, agent: str | None) -> Reply:
         unlisted = +unlisted
         unlisted.update({f"show {one['ref']}": 0 for one in facts["unchecked"][:1]})  # That reads its files.
         text = _fitted(project, _lines(project, facts, compared), unlisted)
-        facts = {key: value for key, value in facts.items() if value or key not in ("unchecked", "unknown")}
+        facts = {key: value for key, value in facts.items() if value or key not in ("sweeps", "unchecked", "unknown")}
         return Reply(clipped(facts, LIST_BYTES - 1) if project.context.as_json else facts, text)
 
     project.unknown.clear()
@@ -93,7 +95,7 @@ def brief(project: Project, model: str | None, agent: str | None) -> Reply:
 def _facts(project: Project, state: State, agent: str | None, has_drifted: bool, status: Status | None) -> Json:
     phase, files = phases.phase(state), Fingerprints(project)
     with freshness(project, state, files) as fresh:
-        latest = [fresh.event(n) for n in events.latest_in_force(state, 3)]
+        latest, sweeps = _latest(project, state, fresh)
         results = fresh.results()
         changes = changes_if_known(project, state, files, status)  # As late as can be, so that git has finished.
         if also := changes and (changes.modified + changes.deleted + changes.unread)[:RECENT_FILES]:
@@ -113,6 +115,7 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
         "blockers": phases.texts(state, "blocker") + [f"{one.ref} {one.blocked}" for one in tasks.blocked(state, 3)],
         "tasks": doing + offered,
         "events": latest,
+        "sweeps": sweeps,
         "drift": has_drifted,
         "changes": len(changes.by_path()) if changes else None,
         "changed_files": list(changes.by_path())[:3] if changes else [],
@@ -124,6 +127,32 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
         "unchecked": [{"ref": ref, "files": paths} for ref, paths in results.unchecked.items()],
         "unknown": project.unknown_lines(),  # Last, since any of the above may add to it.
     }
+
+
+def _latest(project: Project, state: State, fresh: Freshness) -> tuple[list[Event], list[Json]]:
+    """A sweep is among the events as its leading run."""
+    latest, sweeps = [], []
+    for event in map(fresh.event, events.latest_in_force(state, 3)):
+        for summarise in contributions("sweep_summary") if event.sweep else ():
+            if summary := summarise(project, state, fresh, event):
+                event = summary[0]
+                sweeps.append(summary[1])
+        latest.append(event)
+    return latest, sweeps
+
+
+def _sweep_line(sweep: Json, say: Language) -> tuple[str, str]:
+    """Which way is better is never guessed, so until someone has said, it gives both ends."""
+    text = say("Sweep {name}: {runs} runs", name=clip(sweep["name"], 40), runs=sweep["runs"])
+    text += say(", {count} failed", count=sweep["failed"]) if sweep["failed"] else ""
+    if "lowest" in sweep:
+        text += say("; {by} lowest {lowest} ({trailing}), highest {value} ({leading})", **sweep)
+    elif "by" in sweep:
+        text += say("; best {leading}, {by} {value}", **sweep) + (
+            say(", by no clear lead") if sweep["within_spread"] else ""
+        )
+    text += f" ({say('stale')})" if sweep["stale"] else ""
+    return text, f" — {sweep['setting']}" if "within_spread" in sweep else ""
 
 
 def _subprojects(project: Project) -> list[Json]:
@@ -153,8 +182,19 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
         for i, task in enumerate(task for task in facts["tasks"] if task.status == status):
             detail = task_detail(task, say)
             lines.append(_Line(rank + 10 * i, "task list", label + colon + task_line(task), detail and f" ({detail})"))
-    for i, event in enumerate(reversed(facts["events"])):
-        lines.append(_Line(5 + 7 * i, "events", event.line(), event.lesson and f" — {event.lesson}"))
+    sweeps, flagged = {sweep["ref"]: sweep for sweep in facts["sweeps"]}, {one["ref"] for one in facts["stale"]}
+    counts = Counter[bool]()  # Runs are ranked among themselves, so that they push no decision out.
+    for event in reversed(facts["events"]):
+        rank = 5 + bool(event.sweep) + 7 * counts[bool(event.sweep)] * (1 + 2 * bool(event.sweep))
+        counts[bool(event.sweep)] += 1
+        if event.ref in sweeps:
+            lines.append(_Line(rank, "compare", *_sweep_line(sweeps[event.ref], say)))
+            continue
+        remarks = [say("tried, no gain")] * event.dead_end + [say("stale")] * bool(
+            event.doubted and event.ref not in flagged
+        )
+        text = event.line() + "".join(f" ({remark})" for remark in remarks)
+        lines.append(_Line(rank, "events", text, event.lesson and f" — {event.lesson}"))
     for i, result in enumerate(facts["stale"]):
         text = say(
             "Stale: #{ref} may no longer hold; {files} changed", ref=result["ref"], files=", ".join(result["files"])

@@ -35,6 +35,7 @@ class Context:
         self.ask = ask  # Gives None where there is nobody to ask.
         self.language = ""  # Its code, once that is known.
         self.notices: list[str] = []
+        self.show_notices: Callable[[], None] = lambda: None  # For those that should not wait for long work to end.
         self.is_cancelled = False  # Another thread sets this to stop long work.
 
     @property

@@ -29,6 +29,7 @@ def digits_apart(numbers: Iterable[float]) -> int:
 
 def with_short_numbers(text: str) -> str:
     """Rounds the long fractions that programs print. Those that a person would type stay as they are."""
-    long = re.findall(_LONG_FRACTION, text) if "." in text else []
-    digits = digits_apart(map(float, long))
-    return re.sub(_LONG_FRACTION, lambda found: rounded(float(found[0]), digits), text) if long else text
+    if "." not in text or not re.search(_LONG_FRACTION, text):
+        return text
+    digits = digits_apart(map(float, re.findall(r"\d+(?:\.\d+(?:e[-+]?\d+)?)?", text)))
+    return re.sub(_LONG_FRACTION, lambda found: rounded(float(found[0]), digits), text)

@@ -16,6 +16,7 @@ TOPICS: dict[str, dict[tuple[str, ...], str]] = {
         ("retract", "dead-end"): "events.corrections",
         ("search", "events", "show", "why"): "events.lookup",
     },
+    "experiments": {("experiment",): "features.experiments.operations", ("compare",): "features.experiments.compare"},
     "tasks": {
         ("task add", "task start", "task done", "task list"): "tasks.operations",
         ("task edit", "task drop", "task reopen"): "tasks.operations",
@@ -122,6 +123,8 @@ CONTRIBUTIONS = {
     "checks_in_doubt": ["features.checks.contributions.checks_in_doubt if run"],
     "run_for_event": ["features.checks.contributions.run_for_event"],
     "show": ["features.specs.contributions.show_requirement if spec", "features.checks.contributions.show_receipt"],
+    "local_files": ["features.experiments.local.where_kept"],
+    "sweep_summary": ["features.experiments.contributions.sweep_summary"],
     "ticket_extracts": ["features.specs.contributions.ticket_extracts"],
     "handoff_sections": [
         "features.specs.contributions.labels_section if spec",

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
+BATCH_FILES = (".bat", ".cmd")
 _ENDINGS = (".exe",) if os.name == "nt" else ("",)
 
 
@@ -22,6 +23,27 @@ def on_path(program: str, folders: Iterable[str] | None = None, endings: Sequenc
     places = filter(os.path.isabs, folders)
     paths = (os.path.join(folder, program + ending) for folder in places for ending in endings)
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def windows_program(name: str, folder: str, environment: dict[str, str]) -> str | None:
+    """One of the project's own files only if it is named as a file: `./gradlew` or `build.cmd`, but not `npm`."""
+    endings = (".com", ".exe", *BATCH_FILES)  # All that Windows can start by itself.
+    is_whole = name.lower().endswith(endings)
+    if os.path.dirname(name):
+        place, name = os.path.split(os.path.normpath(os.path.join(folder, name)))
+        return on_path(name, [place], [""] if is_whole else [*endings, ""])
+    places = [place.strip('"') for place in os.get_exec_path(environment)]
+    return on_path(name, [*places, folder], [""]) if is_whole else on_path(name, places, endings)
+
+
+def decoded_output(content: bytes, encoding: str) -> str:
+    """Some programs write UTF-8 and others the system's `encoding`, and one command may start both kinds."""
+    try:
+        return content.decode().replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        if len(lines := content.splitlines(keepends=True)) > 1:
+            return "".join(decoded_output(line, encoding) for line in lines)
+        return content.decode(encoding, "replace").replace("\r\n", "\n")
 
 
 def is_terminal(stream: TextIO | None) -> bool:

@@ -69,13 +69,17 @@ def _read_mappings(value: object) -> list[object]:
     return [dict(pairs or ()) for pairs in given]
 
 
-FIELD_OPTIONS = (
+_FIELD_OPTIONS = (
     argument("title", "what happened, in one line")._replace(flags=("--title",)),
     *map(_option_for, FIELDS),
     option("time", "when it happened, for history that is logged after the fact", flags=[]),
     option("author", "who did it", flags=[]),
 )
-_KINDS = {one.name: one.kind for one in FIELD_OPTIONS} | {"body": TEXT, "verdict_note": TEXT}
+RUN_OPTIONS = (
+    *(one for one in _FIELD_OPTIONS if one.name != "time"),
+    option("inputs", "files or folders that it reads, where Python does not show that", FILES, default=()),
+)
+_KINDS = {one.name: one.kind for one in _FIELD_OPTIONS} | {"body": TEXT, "verdict_note": TEXT}
 _KINDS |= {"commit": TEXT, "command": COMMAND, "inputs": TEXTS, "execution": PARAMS, "supersedes_all": REFS}
 _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
 
@@ -83,7 +87,7 @@ _ALSO_CALLED = {"slide": "slides", "files": "artifacts"}
 @operation(
     "log",
     "Record a decision, a failure or a result",
-    *FIELD_OPTIONS,
+    *_FIELD_OPTIONS,
     option("run", "run this declared command, and take the verdict from it", metavar="NAME"),
     option("inputs", "with --run: an input for it", PAIRS, flags=["--input"]),
     option("from_file", "one JSON event a line; - is stdin", flags=["--from"], metavar="FILE"),

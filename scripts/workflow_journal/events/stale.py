@@ -54,10 +54,10 @@ class Freshness:
     def event(self, n: int) -> Event:
         """With what has become of its files."""
         event = events.event(self._state, n)
-        if not (paths := event.inputs if event.execution else event.artifacts + event.inputs):
-            return event  # The next run may overwrite what this one wrote.
+        if not event.rests_on:
+            return event
         logged = fingerprints_in(self._state.entry(n))
-        found = {path: self.differs(path, logged.get(path)) for path in paths}
+        found = {path: self.differs(path, logged.get(path)) for path in event.rests_on}
         stale, unchecked = [path for path in found if found[path]], (path for path in found if found[path] is None)
         unlogged = [path for path in stale if self.differs(path, self._last_logged(path)) is not False]
         return event._replace(stale=stale, unlogged=unlogged, sampled=tuple(unchecked))

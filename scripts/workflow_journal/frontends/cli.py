@@ -36,6 +36,7 @@ _COLOURS = {
 def main(words: list[str], program: str = "workflow") -> int:
     use_utf8()
     context = Context(program=program, as_json="--json" in words, is_command_line=True, ask=ask)
+    context.show_notices = lambda: show_notices(context)
     context.folder = dict(pairwise(words)).get("-C")  # Until the words are read, for the language of a refusal.
     try:
         name, rest = split_command(words)
@@ -65,7 +66,7 @@ def _answer(name: str, rest: list[str], context: Context) -> Reply:
     given = read_words(find_operation(name), rest, context)
     if given is None:
         return invoke("help", context, {"topic": name, "options_only": True})
-    if name in ("watch", "mcp") or "-" in rest or not is_terminal(sys.stderr):
+    if name in ("watch", "mcp", "experiment") or "-" in rest or not is_terminal(sys.stderr):
         return invoke(name, context, given)
     from .meter import meter
 

@@ -56,6 +56,9 @@ def read_words(op: Operation, words: list[str], context: Context) -> Json | None
         raise line.errors[0]
     if line.given.pop("help", False):
         return None
+    if line.unknown and "--" not in words and any(one.kind.words == "--" for one in op.options):
+        cause = Message("unrecognized arguments: {words}", words=" ".join(line.unknown))
+        raise BadInput("usage", cause, "put -- before the command to run")
     if line.unknown:
         op.parse(line.given, context)  # What is missing is told first, since it may be what was misspelt.
         raise op.usage_error("unrecognized arguments: {words}", words=" ".join(line.unknown))
@@ -76,7 +79,10 @@ class _Line:
         while self._pending:
             word = self._pending.pop()
             if word == "--":
-                loose += reversed(self._pending)
+                if takes_rest := next((one.name for one in op.options if one.kind.words == "--"), None):
+                    self.given[takes_rest] = Repeated([self._pending[::-1]])
+                else:
+                    loose += reversed(self._pending)
                 break
             flag, attached = self._split(word)
             if flag:
@@ -122,7 +128,7 @@ class _Line:
 
     def _place(self, loose: list[str]) -> None:
         for one in self._op.options:
-            if one.is_positional and (loose := loose or self._after_files(one)):
+            if one.is_positional and one.kind.words != "--" and (loose := loose or self._after_files(one)):
                 count = len(loose) if one.kind.words in "+*" else 1
                 if one.name in self.given:
                     cause = Message("`{word}` is neither a folder nor the title", word=loose[0])

@@ -88,6 +88,11 @@ class Event(Record):
     dead_end: bool = False  # Closed as tried, with no gain.
 
     @property
+    def rests_on(self) -> list[str]:
+        """The files whose change makes it stale. The next run may overwrite what a run wrote."""
+        return self.inputs if self.execution else self.artifacts + self.inputs
+
+    @property
     def doubted(self) -> list[str]:
         """The changed files that put it in doubt. A later event accounts for code, but not for a redrawn figure."""
         if self.execution:

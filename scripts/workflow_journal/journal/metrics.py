@@ -28,7 +28,8 @@ _PLUS_MINUS = r" ?(?:±|\+/?-) ?"
 _INTERVAL = (
     rf"(?i)(?:\d\d(?:\.\d)? ?% ?)?(?:CI|信賴區間|置信区间)?[:= ]*[(\[]?({_NUMBER})%? ?(?:[-~,;]|to|至) ?({_NUMBER})\D*"
 )
-_DAY = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ry|ch|il|e|y|st|ber))?\.? (?:[12]?\d|3[01]|20\d\d)$"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|(?:tem|o|em)ber)?"
+_DAY = rf"\b{_MONTH}\.? (?:[12]?\d|3[01]|20\d\d)$"
 _PRINTED = r"\b(?:np\.|numpy\.)?(?:u?int\d+|float\d+|array|tensor|Decimal)\(\[?'?([-+.\w]+)'?\]?(?:,[^()]*)?\)"
 _PANDAS_FOOTER = r"(?m)^(?:Name: .*, )?(?:Length: \d+, )?dtype: \w+$"
 _NEXT_PAIR = r"([=:] ?[^\s=:]+(?: (?:[mµn]?s|sec|min|h|[KMGT]i?B|%)(?= ))?) +(?:- )?(?=[^\W\d][^=:(]{0,40}[=:])"
@@ -270,7 +271,7 @@ def _in_one_unit(steps: list[Quantity], spread: list[Quantity]) -> tuple[tuple[Q
     sd = spread[0].number if spread and spread[0].unit[1] in ("", last.unit[1]) else None
     if any(step.prefix not in (last.prefix, "") or step.unit[1] not in (last.unit[1], "") for step in steps):
         return (last,), sd
-    texts = (last.prefix + step.digits + step.multiplier + last.suffix for step in steps[:-1])
+    texts = (last.prefix * (not step.prefix) + step.text.removesuffix(step.suffix) + last.suffix for step in steps[:-1])
     earlier = (
         step._replace(text=text, prefix=last.prefix, suffix=last.suffix)
         for step, text in zip(steps, texts, strict=False)

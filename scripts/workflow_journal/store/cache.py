@@ -56,7 +56,6 @@ CREATE INDEX events_by_key ON events (key);
 CREATE INDEX events_by_number ON events (number);
 CREATE INDEX events_by_phase ON events (phase, number);
 CREATE INDEX troubles ON events (key) WHERE in_force AND verdict IN ('FAIL', 'WARN') AND NOT dead_end;
-CREATE INDEX runs_by_params ON events (params, key) WHERE sweep != '';
 CREATE INDEX decisions ON events (key) WHERE sweep = '';
 CREATE INDEX events_by_model ON events (key) WHERE model NOT IN ('', 'human', 'unknown');
 CREATE TABLE answers (n, target, wording, kind, PRIMARY KEY (n, target)) WITHOUT ROWID;

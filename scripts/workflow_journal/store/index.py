@@ -8,6 +8,7 @@ from binascii import crc32
 from collections import Counter
 from itertools import groupby
 
+from ..core.records import Json
 from ..journal import kinds
 from ..journal.entry import Entry, suffixed
 from ..journal.event import PROSE_FIELDS
@@ -107,7 +108,8 @@ class EventIndex:
             superseded_by = next((by for _, _, by, withdrawn in answers if by and not withdrawn), None)
             if before != [ref, retracted, superseded_by, dead_end]:
                 state.do(
-                    "UPDATE events SET (ref, retracted, superseded_by, in_force, dead_end) = (?, ?, ?, ?, ?) WHERE n = ?",
+                    "UPDATE events SET (ref, retracted, superseded_by, in_force, dead_end) = (?, ?, ?, ?, ?)"
+                    " WHERE n = ?",
                     *(ref, retracted, superseded_by, not retracted and not superseded_by, dead_end, n),
                 )
                 entry = state.entry(n)
@@ -152,6 +154,11 @@ def sweep_topic(phase: int, sweep: str) -> str:
     return f"{phase} {sweep}"
 
 
+def setup_topic(fields: Json) -> str:
+    """What a run shares with the same run made again."""
+    return f"{crc32(ascii((fields.get('command') or fields['title'], fields.get('params'))).encode()):08x}"
+
+
 def _numbers(metrics: str) -> str | None:
     from ..journal.metrics import read_values
 
@@ -166,6 +173,8 @@ def _topics(entry: Entry) -> set[tuple[str, str]]:
     )
     if "task" in entry.links:
         topics.add(("task", entry.links["task"]))
+    if "execution" in fields:
+        topics.add(("setup", setup_topic(fields)))
     if sweep := sweep_of(fields):
         topics.add(("sweep", sweep_topic(entry.phase, sweep)))
     return topics

@@ -43,10 +43,9 @@ def raise_format(project: Project, state: State, format: int) -> None:
     stated = rf'({re.escape(HEADER_OPENING)}[^>]*?"format": *"?)\d+'
     rewrite(project, state, JOURNAL, re.sub(stated, rf"\g<1>{format}", project.workspace.text_of(JOURNAL)))
     project.workspace = project.workspace._replace(header=header)
-    told = (
-        "this entry needs format {format}, so the journal now has it; whoever uses workflow 1.0 must upgrade to open it"
+    project.notify(
+        Message("this entry raised the journal to format {format}; workflow 1.0 must upgrade to open it", format=format)
     )
-    project.notify(Message(told, format=format))
 
 
 def _mended(project: Project, state: State, name: str, originals: Originals) -> str:

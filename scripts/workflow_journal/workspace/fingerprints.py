@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from binascii import crc32
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from io import BufferedReader
 from itertools import islice
@@ -28,7 +28,8 @@ PROMPT_BYTES = 256 << 20  # This much is read in about a second.
 _LARGE_BYTES, _PIECE_BYTES = 8 << 20, 1 << 18
 _SAMPLE_BYTES, _SAMPLES = 1 << 16, 8
 
-_FOLDER_FILES = 200
+_FOLDER_FILES, _REMEMBERED_FOLDERS = 200, 100
+_BYTES_PER_FILE = 8 << 10  # Asking about a file takes about as long as reading this much.
 FileState = list[str]  # A file's version, and its fingerprint if it was read.
 
 
@@ -57,15 +58,34 @@ class Fingerprints:
         return {path: self.state(path) for path in (relative(one, self._root) for one in islice(inside, _FOLDER_FILES))}
 
     def of_folder(self, folder: str) -> str | None:
-        """One fingerprint for all the files in it. Its path ends with a slash. None if that is not known."""
+        """One fingerprint for the names and contents of all its files. Its path ends with a slash."""
         if folder not in self._states:
-            from .folders import folder_fingerprint
-
-            found, self._left = folder_fingerprint(self._checkout, folder, self._left)
-            self._states[folder] = ["", found or ""]
-            self.unread += [folder] if self._left < 0 else []
-            self._left = max(0, self._left)
+            self._states[folder] = ["", self._of_folder(folder) or ""]
         return self._states[folder][1] or None
+
+    def _of_folder(self, folder: str) -> str | None:
+        from .folders import files_below
+        from .paths import composed
+
+        versions, size = {}, 0
+        for path, stat in files_below(self._checkout, folder):
+            versions[path], size = version_of(stat), size + stat.st_size
+            if not self._may_read(folder, _BYTES_PER_FILE):
+                return None
+        known: dict[str, str] = self._checkout.memo.kept("folders", "") or {}
+        if (listing := _of_pairs(versions)) not in known and self._may_read(folder, size):
+            contents = {composed(path): fingerprint(os.path.join(self._root, path)) for path in versions}
+            if None not in contents.values():
+                known[listing] = _of_pairs(contents)
+                self._checkout.memo.put("folders", "", dict(list(known.items())[-_REMEMBERED_FOLDERS:]))
+        return known.get(listing)
+
+    def _may_read(self, path: str, size: int) -> bool:
+        if size > self._left:
+            self.unread.append(path)
+            return False
+        self._left -= size
+        return True
 
     def require_read(self) -> None:
         if self.unread:
@@ -82,10 +102,8 @@ class Fingerprints:
         size = int(now.partition(" ")[0]) if now and os.path.isfile(full) else 0
         if size > _LARGE_BYTES and (kept := self._kept().get(path)) and kept[0] == now:
             return kept[1]
-        if size > self._left:
-            self.unread.append(path)
+        if not self._may_read(path, size):
             return None
-        self._left -= size
         if (found := fingerprint(full)) and size > _LARGE_BYTES:
             self._kept()[path] = [now, found]
             self._checkout.memo.put("large-files", "", self._kept())  # At once, so that Ctrl-C loses little.
@@ -121,6 +139,10 @@ def fingerprint(path: str) -> str | None:
 
 def fingerprint_of(content: bytes) -> str:
     return _digest([content])
+
+
+def _of_pairs(by_path: Mapping[str, object]) -> str:
+    return fingerprint_of(ascii(sorted(by_path.items())).encode())
 
 
 def _digest(pieces: Iterable[bytes]) -> str:

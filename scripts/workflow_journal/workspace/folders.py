@@ -1,20 +1,15 @@
-"""The files below a folder, and one fingerprint for all of them."""
+"""The project's own files below a folder."""
 
 from __future__ import annotations
 
 import os
-from binascii import crc32
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 
 from .checkout import Checkout
-from .fingerprints import fingerprint, version_of
 from .ignore import is_temporary, is_tool_cache
-from .paths import composed
 
-_BYTES_PER_FILE = 8 << 10  # Asking about a file takes about as long as reading this much.
-_REMEMBERED = 100
 _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -40,26 +35,3 @@ def files_below(checkout: Checkout, folder: str = "") -> Iterator[tuple[str, os.
                             folders.append(path)
                     elif entry.is_file() and not is_incidental(checkout, path := at + entry.name):
                         yield path, entry.stat()
-
-
-def folder_fingerprint(checkout: Checkout, folder: str, bytes_left: float) -> tuple[str | None, float]:
-    """It follows the files' names and contents. Also gives what is left to read, which is below 0 if that ran out."""
-    versions, size = {}, 0
-    for path, stat in files_below(checkout, folder):
-        versions[path], size = version_of(stat), size + stat.st_size
-        if (bytes_left := bytes_left - _BYTES_PER_FILE) < 0:
-            return None, -1
-    known: dict[str, str] = checkout.memo.kept("folders", "") or {}
-    if (listing := _digest(versions)) not in known:
-        if (bytes_left := bytes_left - size) < 0:
-            return None, -1
-        contents = {composed(path): fingerprint(os.path.join(checkout.workspace.root, path)) for path in versions}
-        if None in contents.values():
-            return None, bytes_left
-        known[listing] = _digest(contents)
-        checkout.memo.put("folders", "", dict(list(known.items())[-_REMEMBERED:]))
-    return known[listing], bytes_left
-
-
-def _digest(by_path: Mapping[str, object]) -> str:
-    return f"{crc32(ascii(sorted(by_path.items())).encode()):08x}"

@@ -23,6 +23,7 @@ DEFAULTS: Json = {
     "encoding": "",
     "token_threshold": 3000,
     "deck": {"group": "", "theme": "light", "template": "", "font": "", "chinese_font": "", "max_slides": 20},
+    "compare": {"max": [], "min": []},
     "gates": {"regime": "", "cross_review": ""},
     "team": {"remote": "", "lease_seconds": 1800, "skew_seconds": 60, "max_attempts": 3},
     "agents": {ANY: {"role": "", "skills": [], "model": "", "tier": ""}},

@@ -10,7 +10,7 @@ from contextlib import suppress
 from ..core.files import read_bytes
 from ..core.masking import mask
 from ..core.text import Message
-from ..journal.event import PICTURES
+from ..journal.event import PICTURES, is_figure
 from .checkout import Checkout
 from .fingerprints import ABSENT, fingerprint_of
 from .git import ask_git, blob_contents, commit_named
@@ -29,7 +29,9 @@ def keep_versions(checkout: Checkout, fingerprints: Mapping[str, str]) -> None:
         try:
             if kept := shelf.find(name := _name(path, fingerprint)):
                 os.utime(kept)
-            elif (content := _on_disk(checkout, path, fingerprint, _limit(path))) is not None:
+            elif (content := _on_disk(checkout, path, fingerprint, _limit(path))) is not None and (
+                is_figure(path) or b"\0" not in content
+            ):
                 shelf.put(name, _to_keep(checkout, path, content))
         except OSError as error:
             checkout.notify(Message("no copy of {path} could be kept: {error}", path=path, error=error))

@@ -16,7 +16,7 @@ from ...core.context import Context
 from ...core.errors import BadInput, WorkflowError, at, did_you_mean
 from ...core.masking import MASK
 from ...core.records import Record
-from ...core.system import on_path
+from ...core.system import BATCH_FILES, decoded_output, windows_program
 from ...core.text import Message, bare_reason, command_line
 from ...journal.entry import random_id
 from ...workspace.git import REPOSITORY_VARIABLES
@@ -41,7 +41,6 @@ _MINIMAL = frozenset(
 )
 # git sets these for a hook. With them, a test that makes a repository of its own would write to the user's.
 _OF_A_GIT_HOOK = REPOSITORY_VARIABLES | {"GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"}
-_BATCH_FILES = (".bat", ".cmd")
 _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 
 MAX_KEPT_BYTES = 16 << 20
@@ -153,22 +152,11 @@ def _environment(command: Declared, root: str, folder: str) -> dict[str, str]:
 
 def _for_windows(argv: list[str], folder: str, environment: dict[str, str], values: list[str]) -> list[str]:
     """Windows searches our folder and PATH, not the child's, and hands a batch file's arguments to cmd.exe."""
-    program = _windows_program(argv[0], folder, environment)
-    if program and program.lower().endswith(_BATCH_FILES) and set("".join(values)) & set('&|<>^%!"()\n\r'):
+    program = windows_program(argv[0], folder, environment)
+    if program and program.lower().endswith(BATCH_FILES) and set("".join(values)) & set('&|<>^%!"()\n\r'):
         cause = Message("{program} would let cmd.exe interpret that input", program=program)
         raise BadInput("bad-input", cause, "leave out & | < > ^ % ! ( ) and quotes")
     return [program or argv[0], *argv[1:]]
-
-
-def _windows_program(name: str, folder: str, environment: dict[str, str]) -> str | None:
-    """One of the project's own files only if it is named as a file: `./gradlew` or `build.cmd`, but not `npm`."""
-    endings = (".com", ".exe", *_BATCH_FILES)  # All that Windows can start by itself.
-    is_whole = name.lower().endswith(endings)
-    if os.path.dirname(name):
-        place, name = os.path.split(os.path.normpath(os.path.join(folder, name)))
-        return on_path(name, [place], [""] if is_whole else [*endings, ""])
-    places = [place.strip('"') for place in os.get_exec_path(environment)]
-    return on_path(name, [*places, folder], [""]) if is_whole else on_path(name, places, endings)
 
 
 def _of_windows(program: str) -> str:
@@ -202,25 +190,17 @@ class _Output(threading.Thread):
         del self._kept[self._half : -self._half]
 
     def text(self, encoding: str) -> str:
-        """Some programs write UTF-8 and others the system's `encoding`, and one command may start both kinds."""
         self._trim()
         kept = bytes(self._kept)
         if self._dropped:  # Whole words only: half of a secret would not be recognised.
             head, tail = kept[: self._half].rsplit(None, 1)[:-1], kept[self._half :].split(None, 1)[1:]
             kept = b"".join([*head, b"\n[... about %d bytes left out ...]\n" % self._dropped, *tail])
-        return "".join(_decoded(line, encoding) for line in kept.splitlines(keepends=True)).replace("\r\n", "\n")
-
-
-def _decoded(line: bytes, encoding: str) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode(encoding, "replace")
+        return decoded_output(kept, encoding)
 
 
 def _system_encoding(call: Invocation) -> str:
     """cmd.exe has a code page of its own, which in Europe and America is not that of other programs."""
-    is_cmd = call.shell or call.argv[0].lower().endswith((*_BATCH_FILES, "\\cmd.exe"))
+    is_cmd = call.shell or call.argv[0].lower().endswith((*BATCH_FILES, "\\cmd.exe"))
     return "oem" if sys.platform == "win32" and is_cmd else locale.getencoding()
 
 

@@ -12,7 +12,7 @@ from .journals import redacted_copy
 from .secret import Secret, code_pages
 
 BUILT = (".pptx", ".pdf", ".html", ".htm")
-_TEXT = (".md", ".json", ".txt", ".log", ".csv", ".tsv", ".workflow-tmp")
+_TEXT = (".md", ".json", ".txt", ".log", ".patch", ".svg", ".csv", ".tsv", ".workflow-tmp")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".emf", ".wmf", ".heic", ".avif")
 
 

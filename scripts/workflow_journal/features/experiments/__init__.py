@@ -1,0 +1,1 @@
+"""Runs that record themselves, and which of them was best."""

@@ -1,0 +1,199 @@
+"""experiment --again: whether a run's numbers come back."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from math import isclose
+
+from ...commands.reply import Reply
+from ...core.errors import BadInput, WorkflowError
+from ...core.masking import MASK
+from ...core.numbers import digits_apart
+from ...core.records import Json
+from ...core.text import Language, Message, clip, command_line
+from ...events import model as events
+from ...events.numbers import listed, value_text
+from ...events.stale import freshness, read_thoroughly
+from ...events.text import has_failed
+from ...journal.entry import REDACTED, random_id
+from ...journal.event import Event
+from ...journal.metrics import read_values
+from ...store.cache import State
+from ...store.project import Project
+from ...workspace.fingerprints import Fingerprints
+from ...workspace.folders import files_below
+from ...workspace.paths import WholeName, really_within
+from ...workspace.shelf import Shelf
+from .arguments import params_on
+from .local import has_run, patch_of
+from .table import SHORT_COMMIT
+
+_TIME_UNIT = r"[mµun]?s|secs?|seconds?|mins?|minutes?|h|hours?|秒|\w*/s(?:ec)?|m?s/\w+"
+_TIME_NAME = (
+    r"(?i)(?<![a-z])(?:(?:run|wall|cpu)?time|secs?|seconds?|ms|duration|elapsed|took|eta|latency|throughput|speed|fps|qps)"
+    r"(?![a-z])|[_ ]s$|/s$|耗時|耗时|時間|时间|秒"
+)
+
+
+def run_again(
+    project: Project, ref: str, is_allowed: bool, record: Callable[..., Reply], fields: Json, inputs: Sequence[str]
+) -> Reply:
+    def look(state: State, files: Fingerprints) -> tuple[Event, list[str]]:
+        with freshness(project, state, files) as fresh:
+            return fresh.event(n := events.event_row(state, ref)), state.entry(n).links.get("declared", [])
+
+    old, declared = read_thoroughly(project, look)
+    command, folder = _runnable(project, old)
+    project.notify(Message("#{ref} ran: {command}", ref=old.ref, command=_shown(command, folder)))
+    for change in _changes(project, old):
+        project.notify(change)
+    if not is_allowed and not has_run(project, folder, command):
+        cause = Message(
+            "this clone has never run `{command}`, and anyone can edit a journal", command=_shown(command, folder)
+        )
+        raise BadInput(
+            "needs-yes", cause, "if you trust it, run `workflow experiment --again {ref} --yes`", ref=old.ref
+        )
+    root, on_command = project.workspace.root, params_on(command)
+    stated = {name: value for name, value in old.params.items() if name not in on_command}
+    fields = {"title": old.title, "tags": old.tags, "task": old.task} | {key: one for key, one in fields.items() if one}
+    fields["params"] = stated | fields.get("params", {})
+    declared = [WholeName(full) for path in declared if os.path.exists(full := os.path.join(root, path))]
+    outcome: Json = {}
+
+    def judge(new: Json, exit_code: int) -> Json:
+        outcome.update(_outcome(old, read_values(new["metrics"]), exit_code))
+        return {"verify": "\n".join(filter(None, (new.get("verify"), _verdict(old, outcome, project.say))))}
+
+    copies = _copy_outputs(project, old)
+    try:
+        reply = record(command, folder, fields, [*declared, *inputs], judge)
+    finally:
+        kept = _keep_overwritten(project, copies)
+    lines = [reply.text, _verdict(old, outcome, project.say)]
+    lines += [project.say("Kept what it overwrote: {files}", files=listed(kept, project.say, 3))] if kept else []
+    return reply._replace(data={**reply.data, **outcome, "changed": old.stale, "kept": kept}, text="\n".join(lines))
+
+
+def _runnable(project: Project, event: Event) -> tuple[list[str], str]:
+    if not event.command:
+        advice = 'run it with `workflow experiment "Title" -- COMMAND`, which records one'
+        raise BadInput("no-command", "event {ref} has no command", advice, ref=event.ref)
+    if any(MASK in word or REDACTED in word for word in event.command):
+        cause = Message(
+            "the command of event {ref} had a secret, which was not stored: {command}",
+            ref=event.ref,
+            command=command_line(event.command),
+        )
+        raise BadInput("masked-command", cause, "run it with `workflow experiment`, and put the secret back in")
+    root, folder = project.workspace.root, str((event.execution or {}).get("folder", ""))
+    if not really_within(root, os.path.join(root, folder, "_")) or not os.path.isdir(os.path.join(root, folder)):
+        cause = Message("event {ref} ran in {folder}, which is no folder of this project", ref=event.ref, folder=folder)
+        raise BadInput("no-folder", cause, "restore that folder")
+    return event.command, folder
+
+
+def _shown(command: list[str], folder: str) -> str:
+    """Whole, and with nothing that could hide a part of it from whoever has to trust it."""
+    line = command_line(command) if not folder else f"cd {command_line([folder])} && {command_line(command)}"
+    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in line)
+
+
+def _changes(project: Project, old: Event) -> list[Message]:
+    if old.stale:
+        changes = [Message("changed since: {files}", files=clip(", ".join(old.stale), 400))]
+    elif old.sampled:
+        changes = [Message("not checked: {files} may have changed since", files=clip(", ".join(old.sampled), 400))]
+    else:
+        changes = [Message("its inputs are unchanged" if old.inputs else "its inputs are not known")]
+    if old.commit and (now := project.commit()) and now != old.commit:
+        changes.append(
+            Message("it ran at commit {old}, and this is {new}", old=old.commit[:SHORT_COMMIT], new=now[:SHORT_COMMIT])
+        )
+    if patch := patch_of(project, old):
+        changes.append(Message("it ran with uncommitted changes: {path}", path=project.shown(patch)))
+    return changes
+
+
+def _outcome(old: Event, values: Json, exit_code: int) -> Json:
+    """`reproduced` is None where there was no number to come back."""
+    wanted = {name: value for name, value in old.values.items() if not _is_timing(name, value)}
+    differences = {
+        name: [then, values.get(name)] for name, then in wanted.items() if not _is_same(then, values.get(name))
+    }
+    if bool(exit_code) != has_failed(old):
+        return {"reproduced": False, "differences": differences}
+    return {"reproduced": not differences if wanted else None, "differences": differences}
+
+
+def _is_timing(name: str, value: Json) -> bool:
+    return bool(re.fullmatch(_TIME_UNIT, value["unit"]) or re.search(_TIME_NAME, name))
+
+
+def _is_same(then: Json, now: Json | None) -> bool:
+    """Floats that were added up in another order differ in their last digits. Counts may not."""
+    if not now or now["unit"] != then["unit"]:
+        return False
+    pair = then["value"], now["value"]
+    return bool(pair[0] == pair[1]) or (all(isinstance(one, float) for one in pair) and isclose(*pair, rel_tol=1e-12))
+
+
+def _verdict(old: Event, outcome: Json, say: Language) -> str:
+    def change(name: str, then: Json, now: Json | None) -> str:
+        digits = digits_apart(one["value"] for one in (then, now) if one)
+        return f"{name} {value_text(then, digits)} → {value_text(now, digits) if now else '–'}"
+
+    if outcome["differences"]:
+        changes = [change(name, *pair) for name, pair in outcome["differences"].items()]
+        return say("The numbers of #{ref} did not come back: {changes}", ref=old.ref, changes=listed(changes, say))
+    if outcome["reproduced"] is None:
+        return say("#{ref} has no numbers to come back, timings aside.", ref=old.ref)
+    if not outcome["reproduced"]:
+        return say(
+            "#{ref} failed, and this did not." if has_failed(old) else "This failed, and #{ref} did not.", ref=old.ref
+        )
+    timings = [name for name, value in old.values.items() if _is_timing(name, value)]
+    aside = " " + say("Timings were not compared: {names}", names=listed(timings, say)) if timings else ""
+    return say("The numbers of #{ref} came back.", ref=old.ref) + aside
+
+
+def _copy_outputs(project: Project, old: Event) -> dict[str, str]:
+    """Each file's copy. These are the user's own results, so nothing ever clears them away."""
+    root, copies = project.workspace.root, dict[str, str]()
+    listed_paths = [path for one in old.artifacts if (path := really_within(root, os.path.join(root, one)))]
+    paths = [*listed_paths, *(path for one in listed_paths for path, _ in files_below(project, f"{one}/"))]
+    try:
+        top = os.path.join(Shelf(project, "overwritten", 0).folder(), f"{old.ref}-{random_id()[:4]}")
+        for path in paths:
+            if os.path.isfile(full := os.path.join(root, path)):
+                copies[full] = os.path.join(top, path)
+                os.makedirs(os.path.dirname(copies[full]), exist_ok=True)
+                shutil.copy2(full, copies[full])
+    except OSError as error:
+        for copy in copies.values():
+            _discard(copy)
+        cause = Message("its outputs cannot be copied first, so nothing was run: {error}", error=error)
+        raise WorkflowError("not-kept", cause, "free some space, or move them away") from None
+    return copies
+
+
+def _keep_overwritten(project: Project, copies: dict[str, str]) -> list[str]:
+    kept = []
+    for path, copy in copies.items():
+        filecmp.clear_cache()
+        if os.path.isfile(path) and filecmp.cmp(path, copy, shallow=False):
+            _discard(copy)
+        else:
+            kept.append(project.shown(copy))
+    return kept
+
+
+def _discard(copy: str) -> None:
+    with suppress(OSError):
+        os.remove(copy)
+        os.removedirs(os.path.dirname(copy))

@@ -1,0 +1,241 @@
+"""compare: which run was best, with what, and whether it still holds."""
+
+from __future__ import annotations
+
+from ...commands.operation import operation
+from ...commands.options import COUNT, NAMES, argument, flag, option
+from ...commands.reply import Reply
+from ...core.errors import BadInput, did_you_mean
+from ...core.numbers import digits_apart, rounded
+from ...core.records import Json
+from ...core.text import Language, Message, clip
+from ...events.model import EVENT_SHAPE, event_row
+from ...events.since import SINCE, start_of
+from ...events.stale import freshness
+from ...events.text import standing
+from ...journal.event import Event
+from ...journal.spelling import read_tags
+from ...store.cache import State
+from ...store.project import Project
+from ...tasks import model as tasks
+from . import model
+from .model import Run
+from .ranking import Ranking, Setting, known_direction, names_in, rank, remember, settings_of
+from .table import MOST_COLUMNS, Row, commit_text, reading_text, refs_of, setting_text, table
+
+_ROWS_TO_READ, _ROWS_AS_JSON = 20, 100
+
+
+@operation(
+    "compare",
+    "Put runs side by side, best first; two events give their difference",
+    argument("refs", "these events (default: every run)", NAMES._replace(words="*"), default=(), metavar="REF"),
+    option("tag", "with all of these tags", NAMES, default=(), flags=["--tag", "--tags"]),
+    option("task", "of this task", metavar="REF"),
+    SINCE,
+    option("max", "rank by this number, where higher is better", metavar="NAME"),
+    option("min", "rank by this number, where lower is better", metavar="NAME"),
+    option("top", "this many rows (default: 20, or 100 with --json)", COUNT),
+    flag("all", "every row"),
+    flag("csv", "print every run as CSV, with exact values"),
+    exclusive=[("max", "min"), ("top", "all")],
+    answer={
+        "events": [EVENT_SHAPE],
+        "left_out": int,
+        "by": (str, None),
+        "better": {"max", "min", None},
+        "best": [str],
+        "within_spread": bool,
+        "groups": [{"refs": [str], "mean": (float, None), "sd": (float, None)}],
+        "difference?": {"params": dict, "values": dict, "commits": [(str, None)], "code": [str], "inputs": [str]},
+        "csv?": str,
+    },
+    example="--tag sweep --max f1",
+)
+def compare(
+    project: Project,
+    refs: list[str],
+    tag: list[str],
+    task: str | None,
+    since: str | None,
+    max: str | None,
+    min: str | None,
+    top: int | None,
+    all: bool,
+    csv: bool,
+) -> Reply:
+    told = (max, "max") if max else (min, "min") if min else None
+    most = top or (None if all or csv or refs else _ROWS_AS_JSON if project.context.as_json else _ROWS_TO_READ)
+
+    def query(state: State) -> Reply:
+        runs = _chosen(project, state, refs, tag, task, since, has_name=bool(told))
+        name, better = (_known_name(told[0], runs), told[1]) if told else known_direction(project, runs) or ("", "")
+        if name and not (refs or tag or task):
+            runs = [run for run in runs if run.sweep or run.value(name)]
+        reply = _compared(project, state, settings_of(state, runs, name), name, better, most, csv)
+        if len(refs) == len(runs) == 2 and not csv:
+            from .difference import difference
+
+            data, lines = difference(project, state, [event_row(state, ref) for ref in refs], everything=all)
+            return Reply({**reply.data, "difference": data}, "\n".join([reply.text, "", *lines]))
+        return reply
+
+    reply = project.read(query)
+    if told:
+        remember(project, *told)
+    return reply
+
+
+def _chosen(
+    project: Project,
+    state: State,
+    refs: list[str],
+    tags: list[str],
+    task: str | None,
+    since: str | None,
+    has_name: bool,
+) -> list[Run]:
+    topics = [("tag", [tag]) for tag in read_tags(",".join(tags))]
+    topics += [("task", [tasks.find(state, task).id])] if task else []
+    if refs and (topics or since):
+        raise BadInput("usage", "events that are named are not filtered", "leave out --tag, --task and --since")
+    if refs:
+        return model.runs_at(state, [event_row(state, ref) for ref in refs])
+    if not (runs := model.runs(state, topics, start_of(since))):
+        advice = (
+            'record one with `workflow experiment "Title" -- python train.py`, or with `workflow log` and --metrics'
+        )
+        cause = "no run that stands matches that" if topics or since else "the journal has no runs yet"
+        raise BadInput("no-events", cause, advice)
+    return runs if topics or has_name else [run for run in runs if run.sweep] or runs
+
+
+def _known_name(name: str, runs: list[Run]) -> str:
+    names = names_in(runs)
+    if name.casefold() not in names:
+        advice = did_you_mean(name, [*names.values()][:30]) if names else Message("log some with --metrics")
+        raise BadInput(
+            "unknown-name",
+            "none of these {count} runs has a number called `{name}`",
+            advice,
+            count=len(runs),
+            name=name,
+        )
+    return name if any(name in run.values for run in runs) else names[name.casefold()]
+
+
+def _compared(
+    project: Project, state: State, settings: list[Setting], name: str, better: str, most: int | None, csv: bool
+) -> Reply:
+    say, ranking = project.say, rank(settings, name, better) if name else None
+    extremes = {} if ranking else _extremes(settings)
+    if ranking:
+        shown = [*(setting for setting, _ in ranking.ranked), *ranking.others][:most]
+    else:
+        shown = _latest_and_extreme(settings, extremes, most or len(settings))
+    with freshness(project, state) as fresh:
+        rows = [(setting, [fresh.event(run.n) for run in setting.runs]) for setting in shown]
+    events = [event for _, members in rows for event in members]
+    left_out = sum(len(setting.runs) for setting in settings) - len(events)
+    data = {
+        "events": events,
+        "left_out": left_out,
+        "by": name or None,
+        "better": better or None,
+        "best": [event.ref for event in rows[0][1]] if ranking and ranking.ranked else [],
+        "within_spread": bool(ranking and ranking.is_within_spread),
+        "groups": [_group(setting, name) for setting in shown if len(setting.runs) > 1],
+    }
+    if csv:
+        from .spreadsheet import as_csv
+
+        return Reply({**data, "csv": (text := as_csv(events))}, text)
+    lines = table(rows, name, extremes, say)
+    lines += [say("… {count} more left out; add --all", count=left_out)] if left_out else []
+    if ranking:
+        lines += ["", *_conclusion(ranking, rows, say)]
+    elif extremes:
+        lines += ["", project.tell("▲ highest, ▼ lowest. To rank them, add --max NAME or --min NAME.")]
+    return Reply(data, "\n".join(lines + _failures(settings, say)))
+
+
+def _group(setting: Setting, name: str) -> Json:
+    mean, sd, _ = setting.reading(name) or (None, None, "")
+    return {"refs": [run.ref for run in setting.runs], "mean": mean, "sd": sd}
+
+
+def _extremes(settings: list[Setting]) -> dict[str, tuple[float, float]]:
+    """Each name's lowest and highest, where they differ and share a unit."""
+    sound = [setting for setting in settings if not setting.has_failed]
+    extremes = {}
+    for name in [*names_in([run for setting in sound for run in setting.runs]).values()][: 2 * MOST_COLUMNS]:
+        readings = [reading for setting in sound if (reading := setting.reading(name))]
+        if len({one.unit for one in readings}) == 1 and len(means := {one.mean for one in readings}) > 1:
+            extremes[name] = min(means), max(means)
+    return extremes
+
+
+def _latest_and_extreme(settings: list[Setting], extremes: dict[str, tuple[float, float]], most: int) -> list[Setting]:
+    """In the order of the journal."""
+    if len(settings) <= most:
+        return settings
+    places = []
+    for name, ends in extremes.items():
+        readings = (None if setting.has_failed else setting.reading(name) for setting in settings)
+        place_of = {reading.mean: place for place, reading in enumerate(readings) if reading}
+        places += [place_of[end] for end in reversed(ends)]
+    kept = [*dict.fromkeys([*places, *reversed(range(len(settings)))])][:most]
+    return [settings[place] for place in sorted(kept)]
+
+
+def _conclusion(ranking: Ranking, rows: list[Row], say: Language) -> list[str]:
+    name = ranking.name
+    if not ranking.ranked:
+        return [say("None is best: every run that has {name} failed.", name=name)]
+    events, reading = rows[0][1], ranking.ranked[0][1]
+    digits = digits_apart(one.mean for _, one in ranking.ranked[: len(rows) + 1])
+    best = say(
+        "Best, with the highest {name}: {runs}, {value}"
+        if ranking.better == "max"
+        else "Best, with the lowest {name}: {runs}, {value}",
+        name=name,
+        runs=refs_of(ranking.ranked[0][0]),
+        value=reading_text(reading, digits),
+    )
+    commits = ", ".join(dict.fromkeys(filter(None, (commit_text(event, say) for event in events))))
+    about = (clip(setting_text(events), 200), commits and say("commit {commit}", commit=commits), _holds(events, say))
+    lines = [best, "  " + " · ".join(filter(None, about))]
+    if ranking.is_within_spread:
+        second, lead, spread = refs_of(ranking.ranked[1][0]), rounded(ranking.lead or 0, 2), rounded(ranking.spread, 2)
+        within = "Its lead over {runs} is {lead}, within the spread of ± {spread}, so it may be chance."
+        lines.append(
+            say(within, runs=second, lead=lead, spread=spread)
+            if ranking.lead
+            else say("It is tied with {runs}.", runs=second)
+        )
+    unranked = [setting for setting in ranking.others if not setting.has_failed]
+    if in_other_unit := [setting for setting in unranked if setting.reading(name)]:
+        lines.append(
+            say("Not ranked, since {name} is in another unit: {runs}", name=name, runs=refs_of(*in_other_unit))
+        )
+    if lacking := [setting for setting in unranked if not setting.reading(name)]:
+        lines.append(
+            say("Not ranked, since {name} is missing or no finite number: {runs}", name=name, runs=refs_of(*lacking))
+        )
+    return lines
+
+
+def _holds(events: list[Event], say: Language) -> str:
+    if doubt := next(filter(None, (standing(event, say) for event in events)), ""):
+        return doubt
+    rests_on_files = all(event.inputs or (event.artifacts and not event.execution) for event in events)
+    return (
+        say("its recorded inputs are unchanged")
+        if rests_on_files
+        else say("no inputs are recorded, so it may have gone stale unseen")
+    )
+
+
+def _failures(settings: list[Setting], say: Language) -> list[str]:
+    failed = [setting for setting in settings if setting.has_failed]
+    return [say("Failed: {runs}", runs=refs_of(*failed))] if failed else []

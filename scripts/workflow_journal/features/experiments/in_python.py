@@ -1,0 +1,139 @@
+"""A run that is a block of Python in this process."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from ...commands.options import METRICS, PARAMS, entries
+from ...core.errors import BadInput
+from ...core.files import slug
+from ...core.records import Json, plain
+from ...core.text import Message
+from ...store.project import Project
+from ...workspace.paths import WholeName
+from .files import Opened
+from .output import end_of
+from .recording import Recording
+from .startup.sitecustomize import READ, is_installed, version, watch
+
+_MOST_REMEMBERED = 100_000
+_SEARCH_SECONDS = 0.05
+
+# Data and code are mostly loaded before a loop of runs, so each of those rests on them too.
+_before: dict[str, str] = {}
+_under_way: dict[int, list[Opened]] = {}  # By thread, innermost last.
+_ours = threading.local()  # Has `is_busy` while this thread records, when what it opens is no run's.
+
+
+def _note(kind: str, path: str) -> None:
+    if getattr(_ours, "is_busy", False):
+        return
+    runs = _under_way.get(threading.get_ident())
+    if not runs and len(others := [*_under_way.values()]) == 1:  # A worker of the only run.
+        runs = others[0]
+    seen = version(path) if kind == READ else ""
+    if runs:
+        runs[-1].note(kind, path, seen)
+    if kind != READ:
+        _before.pop(path, None)
+    elif seen and (not _under_way or path.endswith(".py")) and len(_before) < _MOST_REMEMBERED:
+        _before[path] = seen
+
+
+def _start_watching() -> None:
+    files = (vars(module).get("__file__") for module in [*sys.modules.values()] if isinstance(module, type(sys)))
+    paths = (os.path.abspath(file) for file in files if isinstance(file, str) and not is_installed(file))
+    _before.update({path: version(path) for path in paths})
+    watch(_note)
+
+
+_start_watching()
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    before, _ours.is_busy = getattr(_ours, "is_busy", False), True
+    try:
+        yield
+    finally:
+        _ours.is_busy = before
+
+
+class Run:
+    """What `with experiment(…) as run` gives. After the block, `event` is what was logged."""
+
+    event: dict[str, Any]
+
+    def __init__(self, project: Project, fields: Json, model: str | None, inputs: list[str]) -> None:
+        self._project, self._numbers, self._figures = project, dict[str, str](), 0
+        self._opened, self._is_over = Opened({}, set(), {}), False
+        fields = fields | {"execution": {"exit_code": 0}, "artifacts": [*(fields["artifacts"] or ())]}
+        with ExitStack() as stack:
+            self._recording = Recording(project, fields, model, inputs, stack)
+            if fields["params"]:
+                self._recording.tell_of_earlier_run()
+            self._stack = stack.pop_all()
+        _under_way.setdefault(threading.get_ident(), []).append(self._opened)
+        self._recording.start()
+
+    def log(self, *results: object, **numbers: object) -> None:
+        """Dictionaries, pandas Series, text such as `"f1 0.9 ± 0.01"`, and figures. A name's last value counts."""
+        fields = self._fields()
+        for result in (*results, numbers):
+            if hasattr(result, "savefig") or hasattr(getattr(result, "figure", None), "savefig"):
+                self.figure(result)
+            elif (pairs := entries(result)) is not None:
+                self._numbers |= {str(name): _read(METRICS.read, {name: value}) for name, value in pairs}
+            else:
+                fields["metrics"] = "; ".join(filter(None, (fields["metrics"], _read(METRICS.read, result))))
+
+    def params(self, params: object = None, /, **named: object) -> None:
+        fields = self._fields()
+        fields["params"] = (fields["params"] or {}) | _read(PARAMS.read, {} if params is None else params)
+        fields["params"] |= _read(PARAMS.read, named)
+
+    def figure(self, figure: Any, path: str | os.PathLike[str] | None = None) -> str:
+        """Save and list a matplotlib figure, or that of some axes. Without a path it gets one that no run shares."""
+        fields, self._figures = self._fields(), self._figures + 1
+        name = f"{slug(fields['title'])}-{self._recording.id[:6]}-{self._figures}.png"
+        target = os.path.abspath(path or self._project.workspace.path(f"experiments/figures/{name}"))
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        (figure if hasattr(figure, "savefig") else figure.figure).savefig(target, bbox_inches="tight")
+        fields["artifacts"].append(WholeName(target))
+        return target
+
+    def _fields(self) -> Json:
+        if self._is_over:
+            raise BadInput("usage", "this run has ended and is logged", "call this inside its `with` block")
+        return self._recording.fields
+
+    def _finish(self, error: BaseException | None) -> None:
+        for thread, runs in [*_under_way.items()]:
+            runs[:] = [one for one in runs if one is not self._opened]
+            if not runs:
+                _under_way.pop(thread, None)
+        fields, self._is_over = self._fields(), True
+        fields["metrics"] = "; ".join(filter(None, (fields["metrics"], *self._numbers.values())))
+        opened = self._opened._replace(read=_before | self._opened.read)
+        has_failed = error is not None and not (isinstance(error, SystemExit) and not error.code)
+        told = end_of(self._recording.hide(_traceback(error, self._project))) if error and has_failed else ""
+        with self._stack, self._project:
+            self.event = plain(self._recording.finish(opened, int(has_failed), told, search_seconds=_SEARCH_SECONDS))
+
+
+def _read(read: Any, value: object) -> Any:
+    try:
+        return read(value)
+    except ValueError as error:
+        advice = Message("give a dictionary, a Series, text or a figure")
+        raise BadInput("bad-value", "a run cannot record this: {why}", advice, why=error) from None
+
+
+def _traceback(error: BaseException, project: Project) -> str:
+    return "".join(traceback.format_exception(error)).replace(os.path.join(project.workspace.root, ""), "")

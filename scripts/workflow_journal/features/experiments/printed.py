@@ -1,0 +1,90 @@
+"""The numbers that a program prints: `name: 0.9`, `name=0.9`, and lines of JSON."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ...core.masking import is_secret
+from ...journal.metrics import is_named_like_text, read_metrics
+
+MOST_NAMES = 500
+
+_TOKEN = r"[-+]?\$?\.?\d(?:[A-Za-z0-9_.%/+:µ-]|,(?=\d{3}\b))*"  # Takes all of a date or a version, to refuse it whole.
+_UNIT = r" ?(?:%|(?:[mµun]?s|secs?|seconds|mins?|minutes|h|hours|[KMGT]i?B|\w{1,8}/s(?:ec)?)\b(?! ?[=:])|[萬万億亿秒])"
+_FIGURE = rf"{_TOKEN}(?:{_UNIT})?(?: ?\(?(?:±|\+/-) ?{_TOKEN}\)?)?(?:{_UNIT})?|-?(?i:nan|inf(?:inity)?)\b"
+_PAIR = rf"([:=：])(?<![=<>!:][:=])[ \t]*(?:(?:np\.\w+|tensor|array)\(\[?(?=[^,\n]*(?:\)|, \w+=)))?({_FIGURE})"
+_WORD = r"(?:[^\W\d][\w/@.-]*+|\[\w+\]|\([\w .%@-]{1,20}\))"
+_NAME = rf"""(?:"([^"\n]{{1,80}})"|'([^'\n]{{1,80}})'|(?<![\w=./\\@-])({_WORD}(?: ?{_WORD}){{0,3}}))[ \t]*\Z"""
+_ASSIGNED = r"(?i)(?<![\w/@.-])(?:\[?(?:train(?:ing)?|val(?:id|idation)?|dev|test|eval|best|mean)\]? )?[\w/@.-]+\Z"
+_LEVEL = r"\[?(?:DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL)\]?"
+_NO_NAME = rf"{_LEVEL}|.*[a-z](?:Error|Exception|Warning)|(?:.* )?localhost|.*\.(?:py|com|org|net|io)"
+# These quote source code, or the script's own options.
+_NO_RESULT = r"\bNamespace\(.*|Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*|Warning: .*(?:\n  .*)?"
+
+
+class Printed:
+    """Keeps the last figure of each name, in flat memory."""
+
+    def __init__(self) -> None:
+        self.figures: dict[str, str] = {}
+        self.has_dropped = False
+
+    def read(self, text: str) -> None:
+        """Whole lines."""
+        if "Traceback (" in text or "Warning: " in text or "Namespace(" in text:
+            text = re.sub(_NO_RESULT, "", text)
+        if '{"' in text:
+            text = re.sub(r'(?m)^[ \t]*\{".*\}', _as_pairs, text)
+        pieces = re.split(_PAIR, text)
+        # A log repeats its lines, so most of the work is spared by reading each distinct lead-in once.
+        leads = [*zip(pieces[:-1:3], pieces[1::3], strict=True)]
+        last, found = dict(zip(leads, pieces[2::3], strict=True)), dict[str, str]()
+        for lead in dict.fromkeys(reversed(leads)):
+            name = _name(lead[0].rpartition("\n")[2][-100:], lead[1])
+            if name and name not in found and (figure := _figure(last[lead])):
+                found[name] = figure
+            if len(found) > MOST_NAMES:
+                break
+        for name in reversed(found):
+            self.figures.pop(name, None)
+            self.figures[name] = found[name]
+        for name in [*self.figures][:-MOST_NAMES]:
+            del self.figures[name]
+            self.has_dropped = True
+
+
+@lru_cache(1000)
+def _name(lead: str, sign: str) -> str:
+    """`Test accuracy: 0.9` has all of its words. `done val loss=0.1` has the last, and one that says of which data."""
+    if not (found := re.search(_NAME, lead)):
+        return ""
+    name = found[1] or found[2] or re.sub(rf"^{_LEVEL} ", "", found[3])
+    if sign == "=" and found[3] and (end := re.search(_ASSIGNED, lead)):
+        name = end[0]
+    return "" if re.fullmatch(_NO_NAME, name) or is_named_like_text(name) or is_secret(name, "word") else name
+
+
+def _figure(text: str) -> str:
+    text = text.rstrip(".") if text.count("(") == text.count(")") else text.replace("(", "").replace(")", "")
+    if text.lstrip("-").isalpha():
+        return text.lower().replace("infinity", "inf")
+    metrics, _ = read_metrics(f"x={text}")
+    return text if metrics and metrics[0].steps and metrics[0].label == "x" else ""
+
+
+def _as_pairs(line: re.Match[str]) -> str:
+    try:
+        return "\n".join(_numbers_in(json.loads(line[0]), ""))
+    except (ValueError, RecursionError):
+        return line[0]
+
+
+def _numbers_in(data: dict[str, object], within: str) -> Iterator[str]:
+    for name, value in data.items():
+        if isinstance(value, dict):
+            yield from _numbers_in(value, f"{within}{name}.")
+        elif type(value) in (int, float):
+            yield f'"{within}{name}": {value}'

@@ -1,0 +1,168 @@
+"""Which runs are one setting, which way is better, and so which is best."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+
+from ...core.records import Json, Record
+from ...store.cache import State
+from ...store.project import Project
+from ...workspace.checkout import Memo
+from .model import Run
+
+_SEED = r"(?i)(?:.*[_./-])?(?:seed|random[_-]state)"
+
+
+class Reading(Record):
+    """One name's value in a setting."""
+
+    mean: float
+    sd: float | None  # Across seeds, or as it was logged.
+    unit: str
+
+
+class Setting(Record):
+    """Runs that differ only in their seed, or a single run."""
+
+    runs: list[Run]
+    counted: list[Run]  # The latest of each seed. Running one again adds no evidence.
+
+    def reading(self, name: str) -> Reading | None:
+        found = [run.value(name) for run in self.counted]
+        values = list(filter(None, found))
+        if len(values) < len(found) or any(one["unit"] != values[0]["unit"] for one in values):
+            return None
+        if len(values) == 1:
+            return Reading(values[0]["value"], values[0].get("sd"), values[0]["unit"])
+        from statistics import mean, stdev
+
+        numbers = [one["value"] for one in values]
+        return Reading(mean(numbers), stdev(numbers), values[0]["unit"])
+
+    @property
+    def has_failed(self) -> bool:
+        return self.runs[0].verdict == "FAIL"
+
+
+class Ranking(Record):
+    name: str
+    better: str  # "max" or "min"
+    ranked: list[tuple[Setting, Reading]]  # Best first.
+    others: list[Setting]  # They failed, lack the name, or have it in another unit.
+
+    @property
+    def lead(self) -> float | None:
+        return abs(self.ranked[0][1].mean - self.ranked[1][1].mean) if len(self.ranked) > 1 else None
+
+    @property
+    def spread(self) -> float:
+        return max((reading.sd or 0 for _, reading in self.ranked[:2]), default=0)
+
+    @property
+    def is_within_spread(self) -> bool:
+        """A tie is too."""
+        return self.lead is not None and self.lead <= self.spread
+
+
+def is_seed(name: str) -> bool:
+    return bool(re.fullmatch(_SEED, name))
+
+
+def settings_of(state: State, runs: list[Run], name: str = "") -> list[Setting]:
+    """In the order of their first runs. A seed that failed, or lacks `name`, stands apart from the others."""
+    groups: dict[object, dict[str, list[Run]]] = {}
+    for run in runs:
+        may_be_seeded = run.verdict != "FAIL" and ("seed" in (text := run.params.lower()) or "random" in text)
+        key, seed = _apart_from_seed(state, run) if may_be_seeded else (run.n, "")
+        value = run.value(name) if seed else None
+        groups.setdefault((key, value and value["unit"]), {}).setdefault(seed, []).append(run)
+    settings = []
+    for by_seed in groups.values():
+        if len(by_seed) > 1:
+            settings.append(
+                Setting([run for same in by_seed.values() for run in same], [same[-1] for same in by_seed.values()])
+            )
+        else:
+            settings += [Setting([run], [run]) for same in by_seed.values() for run in same]
+    return settings
+
+
+def _apart_from_seed(state: State, run: Run) -> tuple[object, str]:
+    """What a run shares with its other seeds, and its own. A parameter that names its output may follow the seed."""
+    from ...journal.params import read_params
+
+    entry, params = state.entry(run.n), read_params(run.params)
+    seeds = [str(params[name]) for name in params if is_seed(name)]
+    if not seeds:
+        return run.n, ""
+    outputs = entry.fields.get("artifacts", ())
+    rest = [
+        (name, repr(value))
+        for name, value in sorted(params.items())
+        if not is_seed(name) and not (isinstance(value, str) and any(_names(value, path) for path in outputs))
+    ]
+    title = (
+        ""
+        if entry.fields.get("command", "").replace("'", "").startswith(entry.fields["title"][:40].replace("'", ""))
+        else entry.fields["title"]
+    )
+    title = re.sub(r"\d+" if rest else rf"(?<![\d.])(?:{'|'.join(map(re.escape, seeds))})(?!\.?\d)", "", title)
+    return (run.sweep, title, *rest, *sorted(entry.links.get("inputs", {}).items())), " ".join(seeds)
+
+
+def _names(value: str, path: str) -> bool:
+    """Whether it is that file, or its folder. `svm` is not, though the run wrote `svm/scores.csv`."""
+    value = value.replace("\\", "/").removeprefix("./").rstrip("/")
+    return any(map(str.isdigit, value)) and ("/" in value or "." in value) and f"/{value}/" in f"/{path}/"
+
+
+def rank(settings: list[Setting], name: str, better: str) -> Ranking:
+    """Units are never converted, so only the commonest one counts. Of two that tie, the earlier leads."""
+    read = [(setting, None if setting.has_failed else setting.reading(name)) for setting in settings]
+    [(unit, _)] = Counter(reading.unit for _, reading in read if reading).most_common(1) or [("", 0)]
+    ranked = [(setting, reading) for setting, reading in read if reading and reading.unit == unit]
+    ranked.sort(key=lambda pair: pair[1].mean, reverse=better == "max")
+    for setting, _ in ranked:
+        if len(setting.runs) > 1:
+            setting.runs.sort(key=lambda run: (run.value(name) or {})["value"], reverse=better == "max")
+    others = [setting for setting, reading in read if not reading or reading.unit != unit]
+    return Ranking(name, better, ranked, sorted(others, key=lambda setting: setting.has_failed))
+
+
+def names_in(runs: list[Run]) -> dict[str, str]:
+    """Each name in lower case, with its commonest spelling. The commonest come first."""
+    names: dict[str, str] = {}
+    for name, _ in Counter(name for run in runs for name in run.values).most_common():
+        names.setdefault(name.casefold(), name)
+    return names
+
+
+def known_direction(project: Project, runs: list[Run]) -> tuple[str, str] | None:
+    """The name to rank these by, and which way. None until someone has said."""
+    told = directions(project)
+    names = names_in(runs) if told else {}
+    return next(((names[name], better) for name, better in told.items() if name in names), None)
+
+
+def directions(project: Project) -> dict[str, str]:
+    """`max` or `min` for each name in lower case: what was last said here first, then the settings."""
+    told: Json = _memo(project).kept("better", "") or {}
+    for better in ("max", "min"):
+        for name in project.settings.value("compare", better):
+            told.setdefault(name.casefold(), better)
+    return told
+
+
+def remember(project: Project, name: str, better: str) -> None:
+    before: Json = _memo(project).kept("better", "") or {}
+    if next(iter(before.items()), None) != (name.casefold(), better):
+        before.pop(name.casefold(), None)
+        _memo(project).put("better", "", {name.casefold(): better, **before})
+
+
+def _memo(project: Project) -> Memo:
+    """In a sandbox that keeps .git read-only, the cache has to do."""
+    repository = project.repository
+    return project.memo if repository and not os.access(repository.common_dir, os.W_OK) else Memo(project.kept_folder)

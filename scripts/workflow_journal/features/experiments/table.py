@@ -1,0 +1,149 @@
+"""Runs side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...core.numbers import digits_apart, rounded
+from ...core.records import Json
+from ...core.text import Language, clip
+from ...events.numbers import amount, listed
+from ...events.text import standing
+from ...journal.event import Event
+from .ranking import Reading, Setting, is_seed, names_in
+
+MOST_COLUMNS = 6  # Of values, and again of parameters.
+SHORT_COMMIT = 7
+_CELL, _TITLE = 24, 40
+
+Row = tuple[Setting, list[Event]]
+Column = list[str]  # Its heading first.
+
+
+def table(rows: list[Row], first: str, extremes: dict[str, tuple[float, float]], say: Language) -> list[str]:
+    """`first` is the name that it is ranked by. `extremes` has each name's lowest and highest, to be marked."""
+    params = _differing(rows)
+    names = [*names_in([run for setting, _ in rows for run in setting.runs]).values()]
+    names = [name for name in names if name.casefold() != first.casefold() and not _echoes_a_param(name, rows)]
+    names = [first, *names] if first else names
+    titles = [clip(events[0].title, _TITLE) if not _is_titled_by_command(events[0]) else "" for _, events in rows]
+    commits = [", ".join(dict.fromkeys(commit_text(event, say) for event in events)) for _, events in rows]
+    columns = [
+        [say("Run"), *(refs_of(setting, most=3) for setting, _ in rows)],
+        *([[say("Title"), *titles]] if _tell_more(titles, params) else []),
+        *params[:MOST_COLUMNS],
+        *(_values(name, rows, extremes.get(name)) for name in names[:MOST_COLUMNS]),
+        *([[say("Commit"), *commits]] if len(set(commits)) > 1 else []),
+        ["", *(_remark(setting, events, say) for setting, events in rows)],
+    ]
+    unshown = [column[0] for column in params[MOST_COLUMNS:]] + names[MOST_COLUMNS:]
+    more = [say("Not shown, but in --csv: {names}", names=listed(unshown, say))] if unshown else []
+    return [*_aligned(columns), *more]
+
+
+def param_text(value: object) -> str:
+    return (
+        rounded(value, 6) if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+    )
+
+
+def refs_of(*settings: Setting, most: int = 8) -> str:
+    refs = [f"#{run.ref}" for setting in settings for run in sorted(setting.runs, key=lambda run: run.n)]
+    return " ".join(refs[:most]) + (f" +{len(refs) - most}" if len(refs) > most else "")
+
+
+def setting_text(events: list[Event]) -> str:
+    return ", ".join(f"{name}={param_text(value)}" for name, value in shared_params(events).items())
+
+
+def commit_text(event: Event, say: Language) -> str:
+    is_dirty = (event.execution or {}).get("dirty")
+    return (event.commit or "")[:SHORT_COMMIT] + (" " + say("dirty") if is_dirty else "")
+
+
+def reading_text(reading: Reading, digits: int) -> str:
+    return amount(reading.mean, reading.unit, digits) + ("" if reading.sd is None else f" ± {rounded(reading.sd, 2)}")
+
+
+def shared_params(events: list[Event]) -> Json:
+    """Those that all the seeds of a setting have."""
+    return {
+        name: value for name, value in events[0].params.items() if all(one.params.get(name) == value for one in events)
+    }
+
+
+def _differing(rows: list[Row]) -> list[Column]:
+    shared = [shared_params(events) for _, events in rows]
+    columns = []
+    for name in dict.fromkeys(name for params in shared for name in params):
+        values = [params.get(name, "") for params in shared]
+        if len(set(map(repr, values))) > 1 or len(rows) == 1:
+            texts = list(map(param_text, values))
+            texts = texts if len(set(texts)) >= len(set(map(str, values))) else list(map(str, values))
+            columns.append([clip(name, _CELL), *_clipped(texts)])
+    return sorted(columns, key=lambda column: is_seed(column[0]))
+
+
+def _clipped(texts: list[str]) -> list[str]:
+    """Not where that would hide the very difference."""
+    short = [clip(text, _CELL) for text in texts]
+    return short if len(set(short)) == len(set(texts)) else [clip(text, 5 * _CELL) for text in texts]
+
+
+def _is_titled_by_command(event: Event) -> bool:
+    return bool(event.command) and event.title.lstrip("'\"").startswith((event.command or [""])[0][:_TITLE])
+
+
+def _tell_more(titles: list[str], params: list[Column]) -> bool:
+    """Whether they say anything that the parameters do not."""
+    settings = [tuple(column[row] for column in params) for row in range(1, len(titles) + 1)]
+    words = {"".join(filter(str.isalpha, title)) for title in titles}
+    return any(titles) and (
+        not params or len(words) > 1 or len(set(settings)) < len(set(zip(settings, titles, strict=True)))
+    )
+
+
+def _echoes_a_param(name: str, rows: list[Row]) -> bool:
+    """Scripts often print their settings."""
+    having = [event for _, events in rows for event in events if name in event.values]
+    return all(event.params.get(name) == event.values[name]["value"] for event in having)
+
+
+def _values(name: str, rows: list[Row], extremes: tuple[float, float] | None) -> Column:
+    readings = [setting.reading(name) for setting, _ in rows]
+    digits = digits_apart(reading.mean for reading in readings if reading)
+    marks = dict(zip(extremes, (" ▼", " ▲"), strict=True)) if extremes else {}
+    cells = (
+        reading_text(reading, digits) + ("" if setting.has_failed else marks.get(reading.mean, "")) if reading else "–"
+        for (setting, _), reading in zip(rows, readings, strict=True)
+    )
+    return [clip(name, _CELL), *cells]
+
+
+def _remark(setting: Setting, events: list[Event], say: Language) -> str:
+    event = next((one for one in events if standing(one, say)), events[0])
+    error = event.phenomenon.strip().rpartition("\n")[2] if event.verdict == "FAIL" else ""
+    remarks = (
+        say("{count} seeds", count=len(setting.counted)) if len(setting.counted) > 1 else "",
+        f"{event.verdict} {clip(error, 60)}".strip() if event.verdict in ("FAIL", "WARN") else "",
+        say("stale: {files}", files=clip(", ".join(event.doubted), 40))
+        if event.doubted and not (event.retracted or event.superseded_by)
+        else standing(event, say),
+    )
+    return "; ".join(filter(None, remarks))
+
+
+def _aligned(columns: Sequence[Column]) -> list[str]:
+    widths = [max(map(_width, column)) for column in columns]
+    return [
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import east_asian_width
+
+    return sum(2 if east_asian_width(sign) in "WF" else 1 for sign in text)

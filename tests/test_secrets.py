@@ -214,7 +214,12 @@ def test_pictures_are_named(wf):
     wf("log", "Login", "--artifacts", "screen.png")
     wf("deck", "-o", "talk.pptx")
     wf("report", "-o", "week.html")
-    assert wf.json("redact", WORD)["pictures"] == ["_ppt_workspace/artifacts", "talk.pptx", "week.html"]
+    assert wf.json("redact", WORD)["pictures"] == [
+        ".workflow_cache/kept/versions",
+        "_ppt_workspace/artifacts",
+        "talk.pptx",
+        "week.html",
+    ]
     assert NOWHERE not in wf("redact", WORD)
 
 

@@ -56,7 +56,6 @@ def in_full(event: Event, say: Language, reason: str = "", remarks: Mapping[str,
 
     basis = say("(from run {ref})", ref=event.receipt) if event.receipt else say("(claimed; no run behind it)")
     basis = "" if event.verdict == "FAIL" and has_failed(event) else basis
-    is_dirty = (event.execution or {}).get("dirty")
     values = {
         **event._asdict(),
         "verdict": " ".join(filter(None, (event.verdict, event.verdict_note, event.verdict and basis))),
@@ -68,7 +67,7 @@ def in_full(event: Event, say: Language, reason: str = "", remarks: Mapping[str,
         "command": command_line(event.command or ()),
         "execution": ending(event, say),
         "inputs": files(event.inputs),
-        "commit": event.commit and event.commit + (" " + say("(dirty: with uncommitted changes)") if is_dirty else ""),
+        "commit": commit_of(event, say),
     }
     about = (minute(event.time), say("Phase {number}", number=event.phase), event.author)
     lines = [
@@ -78,6 +77,11 @@ def in_full(event: Event, say: Language, reason: str = "", remarks: Mapping[str,
         *(_labelled(name, values[name].replace("\n", "\n  "), say) for name in (*FIELD_LABELS, "body") if values[name]),
     ]
     return "\n".join(filter(None, lines))
+
+
+def commit_of(event: Event, say: Language) -> str:
+    is_dirty = event.commit and (event.execution or {}).get("dirty")
+    return f"{event.commit} {say('(dirty: with uncommitted changes)')}" if is_dirty else event.commit or ""
 
 
 def has_failed(event: Event) -> bool:

@@ -11,7 +11,7 @@ from ...core.records import Json
 from ...core.text import Language, Message, command_line
 from ...events.model import fingerprints, matching, reason_given
 from ...events.stale import freshness, read_thoroughly
-from ...events.text import ending
+from ...events.text import commit_of, ending
 from ...journal.event import FIELD_LABELS, PROSE_FIELDS, Event
 from ...journal.params import write_params
 from ...phases import model as phases
@@ -23,7 +23,6 @@ from ..deck.artifacts import Unusable, Version, picture_as_logged, picture_left_
 from ..deck.pictures import data_url
 from ..deck.readings import Series, as_plotted, series_among
 from ..deck.source import masked_params
-from ..deck.story.text import commit_of
 from .sections import SECTIONS
 
 T = TypeVar("T")

@@ -6,6 +6,7 @@ import re
 
 from ....core.numbers import with_short_numbers
 from ....core.text import Language
+from ....events.text import commit_of
 from ....journal.event import Event
 from ....journal.metrics import Metric, read_metrics
 from ....journal.params import write_params
@@ -140,11 +141,6 @@ def portable(words: str) -> str:
 def citation(events: list[Event], say: Language) -> Text:
     refs = ", ".join(f"#{ref}" for ref in dict.fromkeys(event.ref for event in events))
     return phrase(say("Events: {refs}", refs=refs)) if refs else ()
-
-
-def commit_of(event: Event, say: Language) -> str:
-    is_dirty = event.commit and (event.execution or {}).get("dirty")
-    return f"{event.commit} {say('(dirty: with uncommitted changes)')}" if is_dirty else event.commit or ""
 
 
 def in_full(event: Event, say: Language) -> list[Text]:

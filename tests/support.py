@@ -40,7 +40,7 @@ class Cli:
 
     def json(self, *args, **options):
         """The answer, which must match its published schema."""
-        answer = json.loads(self(*args, "--json", **options))
+        answer = json.loads(self("--json", *args, **options) if "--" in args else self(*args, "--json", **options))
         if "error" in answer:
             validator("error").validate(answer["error"])
         else:

@@ -67,7 +67,7 @@ def test_each_command_has_help_and_an_example_that_parses(folder, name):
     text = folder(*name.split(), "--help", python=["-S"])
     assert f"{name} {op.example}".strip() in text
     assert [flag for option in op.options for flag in option.flags if flag not in text] == []
-    op.parse(read_words(op, [*shlex.split(op.example), "--json"], context), context)
+    op.parse(read_words(op, ["--json", *shlex.split(op.example)], context), context)
     assert context.as_json
 
 
@@ -151,7 +151,7 @@ def test_no_option_of_any_command_forgets_its_first_value(name):
     op, context = find_operation(name), Context(is_command_line=True)
     for option in (one for one in op.options if one.flags and one.kind.words != "0"):
         first, second = option.kind.schema.get("enum", [])[:2] or {"TIME": ("1h", "2h"), "K=V": ("a=1", "b=2")}.get(
-            option.kind.metavar, "12"
+            option.kind.metavar.removesuffix(",…"), "12"
         )
         try:
             both = option.read(read_words(op, [option.flags[0], first, option.flags[0], second], context)[option.name])
@@ -164,7 +164,7 @@ def test_no_option_of_any_command_forgets_its_first_value(name):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (["log", "A", "--supersedes", "1", "--supersedes", "2"], "--supersedes: it is given 2 times"),
+        (["log", "A", "--task", "1", "--task", "2"], "--task: it is given 2 times"),
         (["-C", ".", "brief", "-C", "."], "-C: it is given 2 times"),
         (["task", "add", "A", "--side-effects", "--no-side-effects"], "it is given 2 times"),
         (["run", "x", "--input", "a=1", "--input", "a=2"], "`a` is given twice"),

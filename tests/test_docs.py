@@ -162,8 +162,12 @@ def test_the_sample_settings_are_accepted(wf):
         assert wf.json("check")["problems"] == []
 
 
-def test_the_python_sample_runs(wf, monkeypatch):
-    [sample] = fenced(read(REPOSITORY / "references" / "api.md"), "python")
+@pytest.mark.parametrize(
+    ("page", "titles"),
+    [("api.md", ["Dropout helps", "Tried 0.1", "Tried 0.01"]), ("experiments.md", ["Dropout", "Dropout"])],
+)
+def test_the_python_sample_runs(wf, monkeypatch, page, titles):
+    [sample] = fenced(read(REPOSITORY / "references" / page), "python")
     monkeypatch.setenv("PYTHONPATH", str(SCRIPTS))
     subprocess.run([sys.executable, "-X", "utf8", "-c", sample], cwd=wf.root, check=True, capture_output=True)
-    assert wf.titles() == ["Dropout helps", "Tried 0.1", "Tried 0.01"]
+    assert wf.titles() == titles

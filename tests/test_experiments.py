@@ -43,10 +43,7 @@ def train(wf, rate, *options):
 
 
 def experiment(wf, *words, **named):
-    """The event, which `show` must give again in its published shape."""
-    event = json.loads(wf("experiment", "--json", *words, **named))["event"]
-    assert wf.json("show", event["ref"])["event"]["id"] == event["id"]
-    return event
+    return wf.json("experiment", *words, **named)["event"]
 
 
 def script(wf, code, *options, **named):

@@ -254,10 +254,10 @@ CASES = [
     logs("a wrong verdict", "--verdict maybe", {"verdict": "maybe"}, {"verdict": "maybe"}, error="bad-value"),
     logs(
         "two values where one fits",
-        "--supersedes 1 --supersedes 2",
-        {"supersedes": [1, 2]},
-        {"supersedes": [1, 2]},
-        says="supersedes",
+        "--task T1 --task T2",
+        {"task": ["T1", "T2"]},
+        {"task": ["T1", "T2"]},
+        says="task",
         error="usage",
         is_worded_alike=False,
     ),
@@ -708,7 +708,7 @@ def test_call_answers_a_hook_and_starts_no_server(project):
 @pytest.mark.parametrize("name", ["__init__", *(name for name in vars(Journal) if name[0] != "_" and name != "call")])
 def test_every_method_refuses_an_unknown_keyword_by_name(name, original):
     with pytest.raises(WorkflowError, match="has no argument `colour`") as refusal:
-        getattr(Journal(original), name)(*["Tried"] * (name == "log"), colour="red")
+        getattr(Journal(original), name)(*["Tried"] * (name in ("log", "experiment")), colour="red")
     assert refusal.value.code == "unknown-key"
 
 

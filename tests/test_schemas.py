@@ -41,6 +41,8 @@ def keep_a_journal(wf):
     wf.ask("goal Rainfall", "rule Metric", "blocker Key", "question Snow", "note Late", "criterion Whole")
     wf.ask("log Gaps --verdict FAIL --tags data --artifacts src/rain.py", "log Wrong --cause hunter2-prod")
     wf.ask("events", "search Gaps", "why src/rain.py", "show 1", "show T1", "retract 2", "redact hunter2-prod")
+    wf.json("experiment", "--", sys.executable, "-c", "print('f1: 0.5')")
+    wf.ask("experiment --again 3", "compare 3 4 --max f1", "dead-end 1")
     wf.ask("task add Plot", "task edit T3 --criticality high --estimate 2h", "task drop T3", "task reopen T3")
     wf.ask("task list", "phase name Collect", "phase", "brief", "context Gaps", "handoff", "map", "tokens")
     wf.ask("checkpoint update --next-model opus", "checkpoint status", "checkpoint compare", "guard")

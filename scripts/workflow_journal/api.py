@@ -25,7 +25,6 @@ from .core.errors import BadInput, WorkflowError
 from .core.records import plain
 from .events.log import RUN_OPTIONS, UNKNOWN_MODEL
 from .journal.event import FIELDS
-from .store.project import Project
 from .tasks.operations import COMMAND_FOR_STATUS
 from .workspace.layout import find_workspace
 from .workspace.paths import within
@@ -41,6 +40,7 @@ T = TypeVar("T")
 
 # What one event is made of. The command's other options, such as `run`, are for `call`.
 _EVENT_ARGUMENTS = (*(field.name for field in FIELDS), "slide", "time", "author")
+_IN_PYTHON = f"{__package__}.features.experiments.in_python"
 # `warnings` forgets what it has shown whenever a library changes its filters, as scikit-learn does in every fit.
 _warned: set[tuple[str, str]] = set()
 
@@ -184,28 +184,17 @@ class Journal:
         new = list(events) if isinstance(events, Iterable) and not isinstance(events, Mapping) else [events]
         return cast(list[Event], self.call("log", events=new)["events"])
 
-    @contextmanager
-    def experiment(self, title: str, *, inputs: Path | Sequence[Path] = (), **fields: Unpack[Fields]) -> Iterator[Run]:
+    def experiment(
+        self, title: str, *, inputs: Path | Sequence[Path] = (), **fields: Unpack[Fields]
+    ) -> AbstractContextManager[Run]:
         """Record a block as one run: its numbers, the files that it opens, its duration, and any error."""
-        from .features.experiments.in_python import Run, unwatched
+        from .features.experiments.in_python import recorded
 
-        _refuse_others("experiment", fields, [one.name for one in RUN_OPTIONS] + ["slide"], self._folder)
         context = Context(self._folder, agent=self._agent, model=self._model)
-        with _reporting(context, each_kind_once=True), unwatched():
+        with _reporting(context):
             given = find_operation("log")._replace(name="experiment", options=RUN_OPTIONS)
-            parsed = given.parse({"title": title, "inputs": inputs, **fields}, context)
-            project = Project(find_workspace(self._folder), context)
-            model, declared = project.model_at_work(parsed.pop("model")), parsed.pop("inputs")
-            run = Run(project, parsed, model, declared)
-        error = None
-        try:
-            yield run
-        except BaseException as raised:
-            error = raised
-            raise
-        finally:
-            with _reporting(context, each_kind_once=True), unwatched():
-                run._finish(error)
+            arguments = given.parse({"title": title, "inputs": inputs, **fields}, context)
+        return recorded(context, arguments, lambda: _reporting(context, each_kind_once=True))
 
     @_refusing_unknown
     def compare(
@@ -332,6 +321,6 @@ def _workspace_folder(context: Context) -> str:
 def _callers_level() -> int:
     """A warning points at the user's line, through however many of our methods it came."""
     level = 1
-    while sys._getframe(level).f_globals.get("__name__") in (__name__, "contextlib"):
+    while sys._getframe(level).f_globals.get("__name__") in (__name__, "contextlib", _IN_PYTHON):
         level += 1
     return level

@@ -148,7 +148,7 @@ def _plain(value: Any) -> object:
 
 def _setting(value: Any, depth: int = 0) -> object:
     """As JSON can hold it. What it cannot, such as an estimator or NaN, is taken as it prints."""
-    if (isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1) and depth < 2:
+    if (isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1) and depth < 2:
         return [_setting(one, depth + 1) for one in value]
     value = _plain(value)
     is_held = value is None or isinstance(value, int) or (isinstance(value, float) and value - value == 0)

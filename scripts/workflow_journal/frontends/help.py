@@ -110,9 +110,10 @@ def _command_help(op: Operation, tell: Language) -> str:
     required = [
         _spelled(one._replace(flags=())) if one.is_positional else _spelled(one)
         for one in offered
-        if one.is_positional or one.is_required
+        if (one.is_positional or one.is_required) and one.kind.words != "--"
     ]
-    usage = " ".join([tell.program, op.name, *required, "[OPTIONS]"])
+    last = [f"-- {one.metavar} ..." for one in offered if one.kind.words == "--"]
+    usage = " ".join([tell.program, op.name, *required, "[OPTIONS]", *last])
     lines = [f"{tell('usage')}{tell(': ')}{usage}", "", tell(op.summary), ""]
     for one in (*offered, *COMMON_OPTIONS):
         if one.help:

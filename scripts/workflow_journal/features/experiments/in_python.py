@@ -6,16 +6,18 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from ...commands.options import METRICS, PARAMS, entries
+from ...core.context import Context
 from ...core.errors import BadInput
 from ...core.files import slug
 from ...core.records import Json, plain
 from ...core.text import Message
 from ...store.project import Project
+from ...workspace.layout import find_workspace
 from ...workspace.paths import WholeName
 from .files import Opened
 from .output import end_of
@@ -57,12 +59,30 @@ _start_watching()
 
 
 @contextmanager
-def unwatched() -> Iterator[None]:
+def _unwatched() -> Iterator[None]:
     before, _ours.is_busy = getattr(_ours, "is_busy", False), True
     try:
         yield
     finally:
         _ours.is_busy = before
+
+
+@contextmanager
+def recorded(context: Context, arguments: Json, reporting: Callable[[], AbstractContextManager[None]]) -> Iterator[Run]:
+    """`reporting` is around our own work, and turns its notices and failures into what the caller should see."""
+    with reporting(), _unwatched():
+        project = Project(find_workspace(context.folder), context)
+        model, inputs = project.model_at_work(arguments.pop("model")), arguments.pop("inputs")
+        run = Run(project, arguments, model, inputs)
+    error = None
+    try:
+        yield run
+    except BaseException as raised:
+        error = raised
+        raise
+    finally:
+        with reporting(), _unwatched():
+            run._finish(error)
 
 
 class Run:
@@ -136,4 +156,7 @@ def _read(read: Any, value: object) -> Any:
 
 
 def _traceback(error: BaseException, project: Project) -> str:
-    return "".join(traceback.format_exception(error)).replace(os.path.join(project.workspace.root, ""), "")
+    frames = error.__traceback__ and error.__traceback__.tb_next  # The first is our own.
+    return "".join(traceback.format_exception(type(error), error, frames)).replace(
+        os.path.join(project.workspace.root, ""), ""
+    )

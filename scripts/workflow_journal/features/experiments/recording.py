@@ -18,6 +18,7 @@ from ...events.numbers import values_line
 from ...events.stale import freshness
 from ...journal.entry import Entry, random_id
 from ...journal.event import Event
+from ...journal.params import write_params
 from ...store.cache import State
 from ...store.index import setup_topic
 from ...store.project import Project
@@ -135,6 +136,10 @@ class Recording:
             )
             if fields[name] != text:
                 project.notify(Message("the {field} were too long, so only their end is recorded", field=Message(name)))
+        if len(write_params(params := fields.get("params") or {})) > _ROOM:
+            short = {name: one if len(str(one)) <= 100 else clip(str(one), 100) for name, one in params.items()}
+            fields["params"] = {name[:100]: short[name] for name in [*short][: _ROOM // 210]}
+            project.notify(Message("the parameters were too long, so they are cut short"))
         try:
             return save(project, [fields], self._model, links=links, id=self.id)[0]
         except (WorkflowError, OSError) as error:

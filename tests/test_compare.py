@@ -148,3 +148,16 @@ def test_a_sweep_is_one_line_of_the_brief_and_pushes_no_decision_out(wf):
     ]
     wf("retract", "32")
     assert "29 runs, 1 failed; best #31" in wf("brief")
+
+
+def test_a_seed_that_gives_other_numbers_again_starts_another_row(wf):
+    wf.log_many([run({"f1": f1}, seed=seed) for f1, seed in ((0.9, 0), (0.91, 1), (0.1, 0), (0.11, 1))])
+    assert [group["refs"] for group in wf.json("compare", "--max", "f1")["groups"]] == [["2", "1"], ["4", "3"]]
+
+
+def test_a_setting_whose_other_seeds_diverged_is_not_plainly_best(wf):
+    scores = {("a", 0): 0.99, ("a", 1): float("nan"), ("b", 0): 0.9, ("b", 1): 0.91}
+    wf.log_many([run({"f1": f1, "loss": float("inf")}, m=m, seed=seed) for (m, seed), f1 in scores.items()])
+    assert "may not be best: #2" in wf("compare", "--max", "f1")
+    assert all("best #1, f1 0.99, by no clear lead" in wf(command) for command in ("brief", "handoff"))
+    assert "no run has a finite number for `loss`, only inf" in wf.refuses("compare", "--min", "loss")

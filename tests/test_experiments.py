@@ -106,6 +106,9 @@ def test_a_failed_run_is_a_fail_with_the_end_of_its_error(wf):
     )
     [event] = wf.events()
     assert (done.returncode, event["verdict"], list(event["values"])) == (1, "FAIL", ["loss"])
+    assert (
+        "FAIL" in (line := wf("brief").partition("#1 ")[2].partition("\n")[0]) and "— ValueError: bad shape: 3" in line
+    )
     assert event["phenomenon"].endswith("ValueError: bad shape: 3") and str(wf.root) not in event["phenomenon"]
     assert "claimed" not in wf("show", "1")
 
@@ -148,6 +151,13 @@ def test_the_parameters_on_a_command(line, params):
         ("loss: 0.5\nloss: nan\nscore: 0.98 (+/- 0.03)\n", {"loss": "nan", "score": "0.98 (+/- 0.03)"}),
         ("2027-01-02 12:30:01 INFO 準確率：0.9\n", {"準確率": "0.9"}),
         ("version: 1.2\nat: 2027-01-02\nhttp://localhost:8080\na.py:12: UserWarning: x\n  y = 5\nif n == 3\n", {}),
+        ("[30]\ttrain's auc: 0.99\tvalid_1's auc: 0.88\n", {"train's auc": "0.99", "valid_1's auc": "0.88"}),
+        ("Top 5 accuracy: 92%\nTop 1 accuracy: 76%\n", {"Top 5 accuracy": "92%", "Top 1 accuracy": "76%"}),
+        ("r^2 on test data : 0.6\nEpoch 2/5 R^2: 0.9\n", {"r^2 on test data": "0.6", "R^2": "0.9"}),
+        ("Train: loss=1 acc=2\n[val] loss: 3\n", {"Train loss": "1", "Train acc": "2", "val loss": "3"}),
+        ("step 30: train loss 4.03, val loss 4.04\n", {"train loss": "4.03", "val loss": "4.04"}),
+        ("Accuracy: 9913/10000 (99%)\n{'loss': '0.51'}\n", {"Accuracy": "99%", "loss": "0.51"}),
+        ("Time: 2m 35s\n  at node:internal/modules/esm/resolve:873\nEpoch 3: 100%|###|\n", {}),
         ("epoch: 3/10\nrun_id=42\ndevice cuda:0\npassword: 123456\nKeyError: 3\n", {}),
     ],
 )
@@ -161,7 +171,21 @@ def test_secret_options_are_masked_wherever_they_stand():
     for line in ("x --password rain", "x --api-key=rain", "x hf_token=rain", "env DB_PASSWORD=rain x"):
         assert without_secrets(line.split()) == (line.replace("rain", "[MASKED]").split(), ["rain"])
     assert without_secrets(["sh", "-c", "fit --secret rain --lr 1"])[0][2] == "fit --secret [MASKED] --lr 1"
-    plain = ["x", "--max-token", "512", "--eos-token", "end", "--key", "user", "--no-auth", "--lr", "1"]
+    assert without_secrets(["x", "--wandb-key", "Kx81mmq0z7"])[1] == ["Kx81mmq0z7"]
+    plain = [
+        "x",
+        "--text-key",
+        "sentence_1",
+        "--max-token",
+        "512",
+        "--eos-token",
+        "end",
+        "--key",
+        "user",
+        "--no-auth",
+        "--lr",
+        "1",
+    ]
     assert without_secrets(plain) == (plain, [])
 
 
@@ -296,7 +320,7 @@ def test_an_interrupt_reaches_the_command_once_and_the_run_is_recorded(wf, send)
         assert process.wait(30) == 130
     [event] = wf.events()
     assert (event["verdict"], list(event["values"])) == ("FAIL", ["step", "saved"])
-    assert "SIGINT" in event["phenomenon"]
+    assert (event["execution"]["exit_code"], event["execution"]["signal"]) == (0, "SIGINT")
 
 
 def test_the_same_run_on_the_same_inputs_says_what_it_gave(lab):
@@ -304,7 +328,7 @@ def test_the_same_run_on_the_same_inputs_says_what_it_gave(lab):
         return lab.run("experiment", "--", PYTHON, "train.py", "--lr", rate).stderr
 
     assert "already" not in told(1) + told(2)
-    assert "#1 already ran this on the same inputs, and gave: loss = 8;" in told(1)
+    assert "#1 already ran this on the same recorded inputs, and gave: loss = 8;" in told(1)
     lab.write("data.csv", "changed")
     assert "already" not in told(1)
 
@@ -389,3 +413,21 @@ def test_in_python_runs_in_threads_keep_their_files_apart(wf):
     environment = {**os.environ, "PYTHONPATH": str(SCRIPTS)}
     printed = subprocess.check_output([PYTHON, "-c", dedent(code)], cwd=wf.root, env=environment, text=True)
     assert printed.strip() == str([[f"out{number}.txt"] for number in range(3)])
+
+
+def test_the_parameters_inside_a_line_for_a_shell():
+    assert params_on(["sh", "-c", "cd x && LR=1 python t.py --depth 3 2>&1 | tee -a log"]) == {"LR": 1, "depth": 3}
+
+
+def test_the_same_run_supersedes_its_own_failure(wf):
+    for code, status in (("exit('No module')", 1), ("exit(3)", 1), ("print('a: 1')", 0), ("print('a: 2')", 0)):
+        script(wf, code, exits=status)
+    assert [event["supersedes"] for event in wf.events()] == [None, "1", "2", None]
+    assert "Failures" not in wf("handoff")
+
+
+def test_a_file_that_is_read_and_rewritten_is_not_called_unchanged(wf):
+    wf.write("count.txt", "0")
+    script(wf, "n = int(open('count.txt').read()); open('count.txt', 'w').write(str(n + 1)); print('n:', n)")
+    told = wf.run("experiment", "--again", "1").stderr
+    assert "rewrote count.txt" in told and "the same recorded inputs" not in told

@@ -13,7 +13,7 @@ from ..commands.options import MODEL, agent_option
 from ..commands.reply import CLIPPED, LIST_BYTES, Reply, Shape, clipped
 from ..core.records import Json, Record
 from ..core.registry import contributions
-from ..core.text import Language, clip, command_line, one_line
+from ..core.text import clip, command_line, one_line
 from ..events import model as events
 from ..events.model import EVENT_SHAPE
 from ..events.stale import RECENT_FILES, Freshness, freshness
@@ -133,26 +133,13 @@ def _latest(project: Project, state: State, fresh: Freshness) -> tuple[list[Even
     """A sweep is among the events as its leading run."""
     latest, sweeps = [], []
     for event in map(fresh.event, events.latest_in_force(state, 3)):
-        for summarise in contributions("sweep_summary") if event.sweep else ():
-            if summary := summarise(project, state, fresh, event):
-                event = summary[0]
-                sweeps.append(summary[1])
+        if event.sweep:
+            from .sweeps import summary_of
+
+            event, facts = summary_of(project, state, fresh, event) or (event, None)
+            sweeps += [facts] if facts else []
         latest.append(event)
     return latest, sweeps
-
-
-def _sweep_line(sweep: Json, say: Language) -> tuple[str, str]:
-    """Which way is better is never guessed, so until someone has said, it gives both ends."""
-    text = say("Sweep {name}: {runs} runs", name=clip(sweep["name"], 40), runs=sweep["runs"])
-    text += say(", {count} failed", count=sweep["failed"]) if sweep["failed"] else ""
-    if "lowest" in sweep:
-        text += say("; {by} lowest {lowest} ({trailing}), highest {value} ({leading})", **sweep)
-    elif "by" in sweep:
-        text += say("; best {leading}, {by} {value}", **sweep) + (
-            say(", by no clear lead") if sweep["within_spread"] else ""
-        )
-    text += f" ({say('stale')})" if sweep["stale"] else ""
-    return text, f" — {sweep['setting']}" if "within_spread" in sweep else ""
 
 
 def _subprojects(project: Project) -> list[Json]:
@@ -188,7 +175,9 @@ def _lines(project: Project, facts: Json, compared: Json) -> list[_Line]:
         rank = 5 + bool(event.sweep) + 7 * counts[bool(event.sweep)] * (1 + 2 * bool(event.sweep))
         counts[bool(event.sweep)] += 1
         if event.ref in sweeps:
-            lines.append(_Line(rank, "compare", *_sweep_line(sweeps[event.ref], say)))
+            from .sweeps import sweep_line
+
+            lines.append(_Line(rank, "compare", *sweep_line(sweeps[event.ref], say)))
             continue
         remarks = [say("tried, no gain")] * event.dead_end + [say("stale")] * bool(
             event.doubted and event.ref not in flagged

@@ -17,6 +17,7 @@ from ..store.project import Project
 from ..tasks import model as tasks
 from ..tasks.model import task_summary
 from ..workspace.fingerprints import Fingerprints
+from .sweeps import summary_of, sweep_line
 
 _HOW_TO_LOG = 'log "TITLE" --cause "WHY" --action "WHAT WAS DONE" --verdict PASS --model YOUR_MODEL'
 _MOST = 10  # Of each list. Fewer, until the page fits.
@@ -49,11 +50,19 @@ def _sections(project: Project, state: State) -> dict[str, tuple[list[str], int]
     for section in contributions("handoff_sections", state.has_marks):
         sections |= section(project, state)
     latest = events.latest_in_force(state, _MOST)[::-1]
-    troubles = [n for n in events.unresolved(state) if n not in latest[:3]]
+    shown_first = [n for n in latest[:3] if not events.event(state, n).sweep]  # A run may be folded into its sweep.
+    troubles = [n for n in events.unresolved(state) if n not in shown_first]
     with freshness(project, state, files := Fingerprints(project)) as fresh:
-        for heading, rows in ((say("Latest events"), latest), (say("Failures and warnings that stand"), troubles)):
-            rows = [n for n in rows if rows is troubles or n not in troubles]
-            sections[heading] = [hit(fresh.event(n), say) for n in rows[:_MOST]], len(rows)
+        told = [
+            "".join(sweep_line(sweep[1], say)) if sweep else hit(event, say)
+            for n, event in zip(latest, map(fresh.event, latest), strict=True)
+            if (sweep := event.sweep and summary_of(project, state, fresh, event)) or n not in troubles
+        ]
+        sections[say("Latest events")] = told, len(told)
+        sections[say("Failures and warnings that stand")] = (
+            [hit(fresh.event(n), say) for n in troubles[:_MOST]],
+            len(troubles),
+        )
     changes = changes_if_known(project, state, files)
     changed = [f"{say(kind)} {_printable(path)}" for path, kind in changes.by_path().items()] if changes else []
     sections[say("Unlogged changes")] = changed, len(changed)

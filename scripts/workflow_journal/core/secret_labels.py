@@ -111,6 +111,9 @@ def is_secret_setting(name: str, value: object) -> bool:
         return False
     if re.search(_PASSWORD, name) or re.search(_KEY, name):
         return not re.search(_NOT_SECRET, name)
+    if re.search(r"(?i)(?:^|[_.-])(?:key|pass)\Z", name):  # As often a column, such as `label_2`, as a credential.
+        is_odd = re.search(r"\d[A-Za-z]|[a-z]\d{3}|[^\w./-]", str(value)) and len(str(value)) > 7
+        return bool(is_odd) and not re.search(_NOT_SECRET, name)
     is_count = isinstance(value, float) or (isinstance(value, int) and abs(value) < 100_000)
     return not is_count and bool(re.search(_VAGUE, name)) and not re.search(_NOT_SECRET, name)
 

@@ -86,7 +86,7 @@ def commit_of(event: Event, say: Language) -> str:
 
 def has_failed(event: Event) -> bool:
     """Whether we saw its run end badly."""
-    return bool(event.execution and event.execution.get("exit_code"))
+    return bool(event.execution and (event.execution.get("exit_code") or "signal" in event.execution))
 
 
 def ending(event: Event, say: Language) -> str:
@@ -95,6 +95,7 @@ def ending(event: Event, say: Language) -> str:
     text = say(
         "exit code {code} after {seconds} s", code=facts.get("exit_code", "?"), seconds=facts.get("seconds", "?")
     )
+    text += f" ({facts['signal']})" if "signal" in facts else ""
     return say("{ending}, in {folder}", ending=text, folder=facts["folder"]) if "folder" in facts else text
 
 

@@ -102,7 +102,9 @@ class Event(Record):
     @property
     def lesson(self) -> str:
         """The one thing to recall beside its title."""
-        return self.cause if self.verdict in ("FAIL", "WARN") else with_short_numbers(self.metrics)
+        if self.verdict not in ("FAIL", "WARN"):
+            return with_short_numbers(self.metrics)
+        return self.cause or (self.phenomenon.partition("\n")[0] if self.execution else "")
 
     def line(self, length: int = LINE_LENGTH) -> str:
         ref = self.ref if self.number is None or self.project else f"#{self.ref}"

@@ -31,15 +31,19 @@ def sweep_of(fields: Json) -> str:
 def program_length(words: Sequence[str]) -> int:
     """How many words name what is run, as in `python -u train.py`, `python -m pkg` and `npm run train`."""
     for index, word in enumerate(words):
-        if word.lower().strip("'").endswith(_SCRIPTS) and "=" not in word:
+        if is_script(word):
             return index + 1
         if word in ("-m", "-c", "-e") and index and _is_interpreter(words[:index]):
             return index + 2
     return min(len(words), 1 + len([*takewhile(str.isalpha, words[1:])]))
 
 
+def is_script(word: str) -> bool:
+    return word.lower().strip("'").endswith(_SCRIPTS) and "=" not in word
+
+
 def _is_interpreter(words: Sequence[str]) -> bool:
     name = (
         next((word for word in reversed(words) if not word.startswith("-")), "").replace("\\", "/").rpartition("/")[2]
     )
-    return name.lower().startswith(("py", "sh", "bash", "zsh", "node", "rscript", "julia", "perl", "ruby"))
+    return name.lower().startswith(("py", "node", "rscript", "julia", "perl", "ruby"))

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import filecmp
 import os
-import re
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import isclose
 
 from ...commands.reply import Reply
 from ...core.errors import BadInput, WorkflowError
@@ -31,13 +29,8 @@ from ...workspace.paths import WholeName, really_within
 from ...workspace.shelf import Shelf
 from .arguments import params_on
 from .local import has_run, patch_of
+from .sameness import differences, is_timing
 from .table import SHORT_COMMIT
-
-_TIME_UNIT = r"[mµun]?s|secs?|seconds?|mins?|minutes?|h|hours?|秒|\w*/s(?:ec)?|m?s/\w+"
-_TIME_NAME = (
-    r"(?i)(?<![a-z])(?:(?:run|wall|cpu)?time|secs?|seconds?|ms|duration|elapsed|took|eta|latency|throughput|speed|fps|qps)"
-    r"(?![a-z])|[_ ]s$|/s$|耗時|耗时|時間|时间|秒"
-)
 
 
 def run_again(
@@ -66,8 +59,8 @@ def run_again(
     declared = [WholeName(full) for path in declared if os.path.exists(full := os.path.join(root, path))]
     outcome: Json = {}
 
-    def judge(new: Json, exit_code: int) -> Json:
-        outcome.update(_outcome(old, read_values(new["metrics"]), exit_code))
+    def judge(new: Json, failed: bool) -> Json:
+        outcome.update(_outcome(old, read_values(new["metrics"]), failed))
         return {"verify": "\n".join(filter(None, (new.get("verify"), _verdict(old, outcome, project.say))))}
 
     copies = _copy_outputs(project, old)
@@ -110,7 +103,13 @@ def _changes(project: Project, old: Event) -> list[Message]:
     elif old.sampled:
         changes = [Message("not checked: {files} may have changed since", files=clip(", ".join(old.sampled), 400))]
     else:
-        changes = [Message("its inputs are unchanged" if old.inputs else "its inputs are not known")]
+        changes = [Message("its recorded inputs are unchanged" if old.inputs else "its inputs are not known")]
+    if rewrote := (old.execution or {}).get("rewrote"):
+        changes.append(
+            Message(
+                "it read and then rewrote {files}, so this starts from other content", files=clip(str(rewrote), 400)
+            )
+        )
     if old.commit and (now := project.commit()) and now != old.commit:
         changes.append(
             Message("it ran at commit {old}, and this is {new}", old=old.commit[:SHORT_COMMIT], new=now[:SHORT_COMMIT])
@@ -120,27 +119,11 @@ def _changes(project: Project, old: Event) -> list[Message]:
     return changes
 
 
-def _outcome(old: Event, values: Json, exit_code: int) -> Json:
+def _outcome(old: Event, values: Json, failed: bool) -> Json:
     """`reproduced` is None where there was no number to come back."""
-    wanted = {name: value for name, value in old.values.items() if not _is_timing(name, value)}
-    differences = {
-        name: [then, values.get(name)] for name, then in wanted.items() if not _is_same(then, values.get(name))
-    }
-    if bool(exit_code) != has_failed(old):
-        return {"reproduced": False, "differences": differences}
-    return {"reproduced": not differences if wanted else None, "differences": differences}
-
-
-def _is_timing(name: str, value: Json) -> bool:
-    return bool(re.fullmatch(_TIME_UNIT, value["unit"]) or re.search(_TIME_NAME, name))
-
-
-def _is_same(then: Json, now: Json | None) -> bool:
-    """Floats that were added up in another order differ in their last digits. Counts may not."""
-    if not now or now["unit"] != then["unit"]:
-        return False
-    pair = then["value"], now["value"]
-    return bool(pair[0] == pair[1]) or (all(isinstance(one, float) for one in pair) and isclose(*pair, rel_tol=1e-12))
+    found, has_numbers = differences(old.values, values), not all(map(is_timing, old.values, old.values.values()))
+    reproduced = False if failed != has_failed(old) else not found if has_numbers else None
+    return {"reproduced": reproduced, "differences": found}
 
 
 def _verdict(old: Event, outcome: Json, say: Language) -> str:
@@ -157,7 +140,7 @@ def _verdict(old: Event, outcome: Json, say: Language) -> str:
         return say(
             "#{ref} failed, and this did not." if has_failed(old) else "This failed, and #{ref} did not.", ref=old.ref
         )
-    timings = [name for name, value in old.values.items() if _is_timing(name, value)]
+    timings = [name for name, value in old.values.items() if is_timing(name, value)]
     aside = " " + say("Timings were not compared: {names}", names=listed(timings, say)) if timings else ""
     return say("The numbers of #{ref} came back.", ref=old.ref) + aside
 

@@ -3,24 +3,45 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ...core.masking import MASK, is_secret, mask
 from ...core.records import Json
 from ...journal.params import typed
-from ...journal.sweeps import program_length
+from ...journal.sweeps import is_script, program_length
 
+_SHELL = r"\b(?:ba|z|da)?sh(?:\.exe)?$"
 _ASSIGNMENT = r"(?s)\+{0,2}([^\W\d][\w.@/-]*)=(.*)"
 _INSIDE_A_WORD = r"""(?<!\S)(?:--?([\w.-]+)[ =]|([\w.-]+)=)(?!-)("[^"]*"|'[^']*'|[^\s;&|]+)"""
 
 
 def params_on(words: list[str]) -> Json:
     """Options, assignments and further words. Those of the interpreter, such as `-u`, are none."""
+    words = (
+        _first_command_in(words[2])
+        if len(words) > 2 and words[1] in ("-c", "-lc") and re.search(_SHELL, words[0])
+        else words
+    )
     start, given = program_length(words), dict[str, list[object]]()
-    assignments = [word for word in words[1:start] if re.fullmatch(r"(?s)\w+=\S*", word)]
+    assignments = [word for word in words[:start] if re.fullmatch(r"(?s)\w+=\S*", word)]
     for name, value in _pairs([*assignments, *words[start:]]):
         given.setdefault(name, []).append(value)
     return {name: values[0] if len(values) == 1 else values for name, values in given.items()}
+
+
+def _first_command_in(line: str) -> list[str]:
+    """The first that runs a script, or else the very first."""
+    lexer, commands = shlex.shlex(re.sub(r"\d?>&\d", "", line), posix=True, punctuation_chars=True), [list[str]()]
+    lexer.whitespace_split = True
+    with suppress(ValueError):
+        for word in lexer:
+            if word and not word.strip("();<>|&"):
+                commands.append([])
+            else:
+                commands[-1].append(word)
+    return next((words for words in commands if any(map(is_script, words))), commands[0])
 
 
 def _pairs(words: list[str]) -> Iterator[tuple[str, object]]:

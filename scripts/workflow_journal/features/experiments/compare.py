@@ -69,7 +69,9 @@ def compare(
 
     def query(state: State) -> Reply:
         runs = _chosen(project, state, refs, tag, task, since, has_name=bool(told))
-        name, better = (_known_name(told[0], runs), told[1]) if told else known_direction(project, runs) or ("", "")
+        name, better = (
+            (_known_name(state, told[0], runs), told[1]) if told else known_direction(project, runs) or ("", "")
+        )
         if name and not (refs or tag or task):
             runs = [run for run in runs if run.sweep or run.value(name)]
         reply = _compared(project, state, settings_of(state, runs, name), name, better, most, csv)
@@ -110,9 +112,19 @@ def _chosen(
     return runs if topics or has_name else [run for run in runs if run.sweep] or runs
 
 
-def _known_name(name: str, runs: list[Run]) -> str:
+def _known_name(state: State, name: str, runs: list[Run]) -> str:
     names = names_in(runs)
     if name.casefold() not in names:
+        from ...journal.metrics import read_metrics
+
+        recorded = (read_metrics(state.entry(run.n).fields.get("metrics", ""))[0] for run in runs[-_ROWS_AS_JSON:])
+        if texts := [one.value for metrics in recorded for one in metrics if one.label.casefold() == name.casefold()]:
+            cause = Message(
+                "no run has a finite number for `{name}`, only {texts}",
+                name=name,
+                texts=clip(", ".join(dict.fromkeys(texts)), 80),
+            )
+            raise BadInput("unknown-name", cause, "rank by another name, or mend those runs")
         advice = did_you_mean(name, [*names.values()][:30]) if names else Message("log some with --metrics")
         raise BadInput(
             "unknown-name",
@@ -202,8 +214,13 @@ def _conclusion(ranking: Ranking, rows: list[Row], say: Language) -> list[str]:
         runs=refs_of(ranking.ranked[0][0]),
         value=reading_text(reading, digits),
     )
+    program = events[0].sweep if events[0].command and len({row[1][0].sweep for row in rows}) > 1 else ""
     commits = ", ".join(dict.fromkeys(filter(None, (commit_text(event, say) for event in events))))
-    about = (clip(setting_text(events), 200), commits and say("commit {commit}", commit=commits), _holds(events, say))
+    about = (
+        clip(" ".join(filter(None, (program, setting_text(events)))) or events[0].title, 200),
+        commits and say("commit {commit}", commit=commits),
+        _holds(events, say),
+    )
     lines = [best, "  " + " · ".join(filter(None, about))]
     if ranking.is_within_spread:
         second, lead, spread = refs_of(ranking.ranked[1][0]), rounded(ranking.lead or 0, 2), rounded(ranking.spread, 2)
@@ -212,6 +229,11 @@ def _conclusion(ranking: Ranking, rows: list[Row], say: Language) -> list[str]:
             say(within, runs=second, lead=lead, spread=spread)
             if ranking.lead
             else say("It is tied with {runs}.", runs=second)
+        )
+    if lost := ranking.ranked[0][0].lost:
+        refs = refs_of(Setting([*lost], []))
+        lines.append(
+            say("With other seeds it failed or gave no {name}, so it may not be best: {runs}", name=name, runs=refs)
         )
     unranked = [setting for setting in ranking.others if not setting.has_failed]
     if in_other_unit := [setting for setting in unranked if setting.reading(name)]:

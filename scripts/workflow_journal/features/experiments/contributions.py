@@ -45,8 +45,8 @@ def _summary(project: Project, state: State, topic: str) -> Json:
         summary |= {"by": name, "value": reading_text(reading, digits), "leaders": [run.ref for run in leader.runs[:2]]}
         summary["leading"] = refs_of(leader, most=2)
         if told:
-            summary["within_spread"] = ranking.is_within_spread
-        else:
+            summary["within_spread"] = ranking.is_within_spread or bool(leader.lost)
+        elif last is not leader:
             summary |= {"lowest": reading_text(lowest, digits), "trailing": refs_of(last, most=2)}
     return summary
 

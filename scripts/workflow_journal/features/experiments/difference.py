@@ -98,11 +98,9 @@ def _committed_changes(project: Project, old: Event, new: Event) -> list[str] | 
 
 def _code(project: Project, old: Event, new: Event, changed: list[str] | None) -> list[str]:
     say = project.say
-    lines = (
-        [" → ".join(command_line(one.command or ["–"]) for one in (old, new))]
-        if old.sweep != new.sweep and (old.command or new.command)
-        else []
-    )
+    is_told_by_params = old.sweep == new.sweep and old.params != new.params
+    commands = [command_line(one.command or ["–"]) for one in (old, new)]
+    lines = [] if old.command == new.command or is_told_by_params else [" → ".join(commands)]
     commits = " → ".join(commit_text(event, say) or say("not recorded") for event in (old, new))
     if changed:
         command = command_line(["git", "diff", *((event.commit or "")[:SHORT_COMMIT] for event in (old, new))])

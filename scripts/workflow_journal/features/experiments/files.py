@@ -44,6 +44,7 @@ class Touched(Record):
     inputs: set[str]
     changed_meanwhile: set[str]  # The inputs that are no longer what the run read.
     outputs: set[str]
+    rewritten: set[str]  # The outputs that it had read before, as they were.
 
 
 def touched(project: Project, opened: Opened, presence: Presence, search_seconds: float) -> Touched:
@@ -77,7 +78,8 @@ def touched(project: Project, opened: Opened, presence: Presence, search_seconds
         )
         project.notify(Message(told, files=clip(", ".join(sorted(found)), 120)))
     inputs = {path for path in (*read, *named, *written) if now(path) and (read.get(path) or path not in read)}
-    return Touched((inputs - outputs) | changed, changed, outputs)
+    rewritten = {path for path in outputs if read.get(path) and int(read[path].split()[0]) < presence.started}
+    return Touched((inputs - outputs) | changed, changed, outputs, rewritten)
 
 
 def _changed_at(path: str) -> int:

@@ -91,25 +91,32 @@ class Run:
     event: dict[str, Any]
 
     def __init__(self, project: Project, fields: Json, model: str | None, inputs: list[str]) -> None:
-        self._project, self._numbers, self._figures = project, dict[str, str](), 0
+        self._project, self._numbers = project, dict[str, str]()
         self._opened, self._is_over = Opened({}, set(), {}), False
         fields = fields | {"execution": {"exit_code": 0}, "artifacts": [*(fields["artifacts"] or ())]}
         with ExitStack() as stack:
             self._recording = Recording(project, fields, model, inputs, stack)
             if fields["params"]:
-                self._recording.tell_of_earlier_run()
+                self._recording.recall_earlier_runs()
             self._stack = stack.pop_all()
+        for frame, _ in traceback.walk_stack(None):  # A worker process got the caller's code without reading its file.
+            if (path := os.path.abspath(frame.f_code.co_filename)) not in _before and not is_installed(path):
+                self._opened.note(READ, path, version(path))
         _under_way.setdefault(threading.get_ident(), []).append(self._opened)
         self._recording.start()
 
     def log(self, *results: object, **numbers: object) -> None:
-        """Dictionaries, pandas Series, text such as `"f1 0.9 ± 0.01"`, and figures. A name's last value counts."""
+        """Dictionaries, Series, text such as `"f1 0.9 ± 0.01"`, a name and its value, figures and DataFrames."""
         fields = self._fields()
+        if len(results) == 2 and isinstance(results[0], str) and hasattr(results[1], "__float__"):
+            results = ({results[0]: results[1]},)
         for result in (*results, numbers):
-            if hasattr(result, "savefig") or hasattr(getattr(result, "figure", None), "savefig"):
-                self.figure(result)
-            elif (pairs := entries(result)) is not None:
+            if (pairs := entries(result)) is not None:  # A name's last value counts.
                 self._numbers |= {str(name): _read(METRICS.read, {name: value}) for name, value in pairs}
+            elif save_table := getattr(result, "to_csv", None):
+                save_table(self._listed(None, ".csv"))
+            elif hasattr(result, "savefig") or hasattr(result, "get_figure"):
+                self.figure(result)
             else:
                 fields["metrics"] = "; ".join(filter(None, (fields["metrics"], _read(METRICS.read, result))))
 
@@ -119,12 +126,17 @@ class Run:
         fields["params"] |= _read(PARAMS.read, named)
 
     def figure(self, figure: Any, path: str | os.PathLike[str] | None = None) -> str:
-        """Save and list a matplotlib figure, or that of some axes. Without a path it gets one that no run shares."""
-        fields, self._figures = self._fields(), self._figures + 1
-        name = f"{slug(fields['title'])}-{self._recording.id[:6]}-{self._figures}.png"
+        """Save and list a matplotlib figure, or that of some axes."""
+        target = self._listed(path, ".png")
+        (figure if hasattr(figure, "savefig") else figure.figure).savefig(target, bbox_inches="tight")
+        return target
+
+    def _listed(self, path: str | os.PathLike[str] | None, ending: str) -> str:
+        """Where to save a file of the run's. Without a path it gets one that no other run shares."""
+        fields = self._fields()
+        name = f"{slug(fields['title'])}-{self._recording.id[:6]}-{len(fields['artifacts']) + 1}{ending}"
         target = os.path.abspath(path or self._project.workspace.path(f"experiments/figures/{name}"))
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        (figure if hasattr(figure, "savefig") else figure.figure).savefig(target, bbox_inches="tight")
         fields["artifacts"].append(WholeName(target))
         return target
 
@@ -144,7 +156,7 @@ class Run:
         has_failed = error is not None and not (isinstance(error, SystemExit) and not error.code)
         told = end_of(self._recording.hide(_traceback(error, self._project))) if error and has_failed else ""
         with self._stack, self._project:
-            self.event = plain(self._recording.finish(opened, int(has_failed), told, search_seconds=_SEARCH_SECONDS))
+            self.event = plain(self._recording.finish(opened, {"exit_code": int(has_failed)}, told, _SEARCH_SECONDS))
 
 
 def _read(read: Any, value: object) -> Any:

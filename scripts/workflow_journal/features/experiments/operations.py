@@ -73,7 +73,7 @@ def record(
     folder: str,
     fields: Json,
     inputs: Sequence[str],
-    judge: Callable[[Json, int], Json] = lambda fields, exit_code: {},
+    judge: Callable[[Json, bool], Json] = lambda fields, failed: {},
 ) -> Reply:
     """`folder` starts at the root. `judge` gives further fields, once the run has ended."""
     root, context, say = project.workspace.root, project.context, project.say
@@ -91,7 +91,7 @@ def record(
     with ExitStack() as stack:
         recording = Recording(project, fields, model, inputs, stack)
         recording.secrets = secrets
-        recording.tell_of_earlier_run()
+        recording.recall_earlier_runs()
         context.show_notices()
         named = (os.path.normpath(os.path.join(place, name)) for name in named_in(command))
         opened = Opened({}, set(), {path: version(path) for path in named})
@@ -102,22 +102,23 @@ def record(
         recording.start()
         environment = process.watching_environment(notes, root)
         exit_code = process.run([program, *command[1:]], place, environment, output, signals, context.as_json)
-        exit_code = exit_code or -signals.received  # One that was told to stop has not finished, whatever it says.
+        stopped_by = _signal_name(signals.received or max(0, -exit_code))  # It has not finished, whatever it says.
+        failed = bool(exit_code or stopped_by)
         words = os.fsdecode(read_bytes(notes)).split("\0")
         for kind, seen, path in zip(words[::3], words[1::3], words[2::3], strict=False):
             opened.note(kind, path, seen)
         fields["metrics"] = _metrics(project, fields.get("metrics") or "", output)
-        fields |= judge(fields, exit_code)
+        fields |= judge(fields, failed)
         note_command(project, folder, shown)
-        error = _error(project, exit_code, output).replace(os.path.join(root, ""), "")
-        event = recording.finish(opened, exit_code, error, folder)
+        error = _error(project, exit_code, stopped_by, output).replace(os.path.join(root, ""), "") if failed else ""
+        event = recording.finish(opened, {"exit_code": exit_code, "signal": stopped_by}, error)
         _tell_of_output(project, output)
         if secrets:
             project.notify(Message("masked {kind} before saving", kind=Message("a secret")))
-    text = "\n  ".join([logged_text(event, say), *_account(project, event)])
+    text = "\n  ".join([logged_text(event, say), *_account(project, event, bool(fields.get("artifacts")))])
     # A shell leaves its loop only if its child dies of the Ctrl-C.
     status = -signal.SIGINT if signals.is_at_keyboard and os.name != "nt" else 128 + signal.SIGINT
-    return Reply({"event": event}, text, status if signals.received == signal.SIGINT else int(bool(exit_code)))
+    return Reply({"event": event}, text, status if signals.received == signal.SIGINT else int(failed))
 
 
 def _metrics(project: Project, given: str, output: Output) -> str:
@@ -128,11 +129,14 @@ def _metrics(project: Project, given: str, output: Output) -> str:
     return "; ".join(filter(None, (write_metrics(printed), given)))
 
 
-def _error(project: Project, exit_code: int, output: Output) -> str:
-    if exit_code >= 0:
-        return (output.error() or project.say("exit code {code}", code=exit_code)) if exit_code else ""
-    name = signal.Signals(-exit_code).name if -exit_code in set(signal.Signals) else str(-exit_code)
-    return f"{output.error()}\n{project.say('stopped by {signal}', signal=name)}".strip()
+def _signal_name(number: int) -> str | None:
+    return signal.Signals(number).name if number in set(signal.Signals) else str(number) if number else None
+
+
+def _error(project: Project, exit_code: int, stopped_by: str | None, output: Output) -> str:
+    if stopped_by:
+        return f"{project.say('stopped by {signal}', signal=stopped_by)}\n{output.error()}".strip()
+    return output.error() or project.say("exit code {code}", code=exit_code)
 
 
 def _tell_of_output(project: Project, output: Output) -> None:
@@ -145,11 +149,21 @@ def _tell_of_output(project: Project, output: Output) -> None:
         project.notify(Message("only the first {most} MB and the end of its output are kept", most=MOST_BYTES >> 20))
 
 
-def _account(project: Project, event: Event) -> list[str]:
+def _account(project: Project, event: Event, has_listed: bool) -> list[str]:
     say, colon = project.say, project.say(": ")
     commit = event.commit and say("commit {commit}", commit=commit_text(event, say))
-    files = ((say("Read"), event.inputs), (say("Wrote"), event.artifacts))
+    files = ((say("Read"), event.inputs), (say("Files" if has_listed else "Wrote"), event.artifacts))
     return [
+        *(
+            []
+            if event.metrics or event.verdict
+            else [say("No numbers: it printed no `name: number`, `name=number` or JSON line")]
+        ),
+        *(
+            [say("Supersedes") + colon + ", ".join(f"#{ref}" for ref in event.supersedes_all)]
+            if event.supersedes
+            else []
+        ),
         " · ".join(filter(None, (ending(event, say), commit))),
         *(label + colon + listed(paths, say, 6) for label, paths in files if paths),
         *(where_kept(project, event) if event.verdict == "FAIL" else ()),

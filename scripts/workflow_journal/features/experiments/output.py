@@ -15,6 +15,8 @@ MOST_BYTES = 64 << 20  # Past this, only the end is kept as well. Numbers are re
 _BATCH_BYTES = 1 << 18  # Masked together, so that a key of many lines is seen whole.
 _LINE_BYTES, _END_BYTES = 1 << 16, 1 << 14
 _ERROR_LINES, _ERROR_LENGTH = 12, 1500
+_NAME_WITHIN, _GIST_LENGTH = 50, 300
+_NAMED_ERROR = r"(?:\w+\.)*(\w*(?:Error|Exception|Interrupt)\b.{0,250})"
 _ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)|[\x00-\x08\x1b]"
 
 
@@ -58,8 +60,7 @@ class Output:
     def _take_batch(self) -> None:
         text, size = _readable(bytes(self._batch)), len(self._batch)
         self._batch.clear()
-        if ":" in text or "=" in text or "：" in text:
-            self.printed.read(text)
+        self.printed.read(text)
         if self._kept < MOST_BYTES:
             self._kept += size
             self._write(text)
@@ -77,8 +78,11 @@ class Output:
 
 
 def end_of(error: str) -> str:
-    lines = [line.rstrip() for line in error.splitlines() if line.strip(" ^~")][-_ERROR_LINES:]
-    return "\n".join(lines)[-_ERROR_LENGTH:]
+    """Its last lines, under the one that names the error, since lists show only the start."""
+    lines = [line.rstrip() for line in error.splitlines() if line.strip(" ^~")]
+    named = (found[1] for line in reversed(lines[-_NAME_WITHIN:]) if (found := re.match(_NAMED_ERROR, line)))
+    gist, end = next(named, "".join(lines[-1:]))[-_GIST_LENGTH:], "\n".join(lines[-_ERROR_LINES:])[-_ERROR_LENGTH:]
+    return end if end.startswith(gist) or len(lines) < 2 else f"{gist}\n\n{end}"
 
 
 def _readable(content: bytes) -> str:

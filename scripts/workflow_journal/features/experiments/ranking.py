@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from ...core.records import Json, Record
 from ...store.cache import State
 from ...store.project import Project
 from ...workspace.checkout import Memo
 from .model import Run
+from .sameness import differences
 
+_ROWS_TRIED = 20
 _SEED = r"(?i)(?:.*[_./-])?(?:seed|random[_-]state)"
 
 
@@ -27,7 +30,8 @@ class Setting(Record):
     """Runs that differ only in their seed, or a single run."""
 
     runs: list[Run]
-    counted: list[Run]  # The latest of each seed. Running one again adds no evidence.
+    counted: list[Run]  # One of each seed. Running one again adds no evidence.
+    lost: Sequence[Run] = ()  # Its other seeds, which failed or gave no value to rank by.
 
     def reading(self, name: str) -> Reading | None:
         found = [run.value(name) for run in self.counted]
@@ -72,21 +76,43 @@ def is_seed(name: str) -> bool:
 
 def settings_of(state: State, runs: list[Run], name: str = "") -> list[Setting]:
     """In the order of their first runs. A seed that failed, or lacks `name`, stands apart from the others."""
-    groups: dict[object, dict[str, list[Run]]] = {}
+    kin: dict[object, list[tuple[str, Run]]] = {}
     for run in runs:
-        may_be_seeded = run.verdict != "FAIL" and ("seed" in (text := run.params.lower()) or "random" in text)
+        may_be_seeded = "seed" in (text := run.params.lower()) or "random" in text
         key, seed = _apart_from_seed(state, run) if may_be_seeded else (run.n, "")
-        value = run.value(name) if seed else None
-        groups.setdefault((key, value and value["unit"]), {}).setdefault(seed, []).append(run)
+        kin.setdefault(key, []).append((seed, run))
+    return [setting for seeded in kin.values() for setting in _settings_among(seeded, name)]
+
+
+def _settings_among(seeded: list[tuple[str, Run]], name: str) -> list[Setting]:
+    """A seed that gives other numbers when run again differed in something unseen, so it starts a new row."""
+    if len(seeded) == 1:
+        return [Setting([seeded[0][1]], [seeded[0][1]])]
+    rows: list[dict[str, list[Run]]] = []
+    broken: list[tuple[str, Run]] = []
+    for seed, run in seeded:
+        if run.verdict == "FAIL" or (name and not run.value(name)):
+            broken.append((seed, run))
+            continue
+        fitting = (row for row in rows[-_ROWS_TRIED:] if _fits(row, seed, run, name))
+        if not (row := next(fitting, None)):
+            rows.append(row := {})
+        row.setdefault(seed, []).append(run)
     settings = []
-    for by_seed in groups.values():
-        if len(by_seed) > 1:
-            settings.append(
-                Setting([run for same in by_seed.values() for run in same], [same[-1] for same in by_seed.values()])
-            )
+    for row in rows:
+        members, lost = [run for same in row.values() for run in same], [run for seed, run in broken if seed not in row]
+        if len(row) > 1:
+            settings.append(Setting(members, [same[-1] for same in row.values()], lost))
         else:
-            settings += [Setting([run], [run]) for same in by_seed.values() for run in same]
-    return settings
+            settings += [Setting([run], [run], lost) for run in members]
+    return settings + [Setting([run], [run]) for _, run in broken]
+
+
+def _fits(row: dict[str, list[Run]], seed: str, run: Run, name: str) -> bool:
+    if seed in row:
+        return not differences(row[seed][0].values, run.values)
+    units = [(one.value(name) or {}).get("unit") for one in (run, next(iter(row.values()))[0])]
+    return units[0] == units[1]
 
 
 def _apart_from_seed(state: State, run: Run) -> tuple[object, str]:

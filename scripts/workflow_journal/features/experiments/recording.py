@@ -16,7 +16,8 @@ from ...events import model as events
 from ...events.log import rehearse, save
 from ...events.numbers import values_line
 from ...events.stale import freshness
-from ...journal.entry import Entry, random_id
+from ...events.text import has_failed
+from ...journal.entry import random_id, suffixed
 from ...journal.event import Event
 from ...journal.params import write_params
 from ...store.cache import State
@@ -44,6 +45,7 @@ class Recording:
     ) -> None:
         self._project, self.fields, self._model = project, fields, model
         self.id, self.secrets = random_id(), list[str]()
+        self._failed_before: Event | None = None
         self._uncommitted = Uncommitted(project)
         try:
             self._planned = rehearse(project, fields, model)
@@ -53,19 +55,34 @@ class Recording:
             self._uncommitted.wait()
         self._start = time.monotonic()
 
-    def tell_of_earlier_run(self) -> None:
-        if earlier := self._project.read(lambda state: _earlier(self._project, state, self._planned, self._declared)):
-            gave = values_line(earlier.values, self._project.say) or Message("no numbers")
-            gave = f"FAIL {clip(earlier.phenomenon.rpartition(chr(10))[2], 120)}" if earlier.verdict == "FAIL" else gave
-            self._project.notify(
-                Message(
-                    "#{ref} already ran this on the same inputs, and gave: {result}"
-                    if earlier.inputs
-                    else "#{ref} already ran this, on inputs that are not known, and gave: {result}",
-                    ref=earlier.ref,
-                    result=gave,
+    def recall_earlier_runs(self) -> None:
+        """Say what the same run gave before. If it last failed, this one will supersede that."""
+        project, same = self._project, self._project.read(self._same_runs)
+        if same and has_failed(same[0]) and not (same[0].superseded_by or same[0].dead_end):
+            self._failed_before = same[0]
+        for event in same:
+            if not (event.stale or event.sampled) and self._declared.keys() <= {*event.inputs}:
+                gave = values_line(event.values, project.say) or Message("no numbers")
+                project.notify(
+                    Message(
+                        "#{ref} already ran this on the same recorded inputs, and gave: {result}"
+                        if event.inputs and "rewrote" not in (event.execution or {})
+                        else "#{ref} already ran this, on inputs that are not known, and gave: {result}",
+                        ref=event.ref,
+                        result=f"FAIL {clip(event.lesson, 120)}" if event.verdict == "FAIL" else gave,
+                    )
                 )
-            )
+                return
+
+    def _same_runs(self, state: State) -> list[Event]:
+        """The latest of this command with these parameters, in this folder."""
+        rows = events.mentioning(state, "setup", setup_topic(self._planned.fields), _EARLIER_RUNS)
+        if not rows:
+            return []
+        folder = self.fields["execution"].get("folder")
+        with freshness(self._project, state) as fresh:
+            found = map(fresh.event, rows)
+            return [one for one in found if not one.retracted and (one.execution or {}).get("folder") == folder]
 
     def start(self) -> None:
         self._project.close()  # A run may last for days, and Windows lets nobody replace a file that is open.
@@ -78,26 +95,31 @@ class Recording:
             text = text.replace(secret, MASK) if len(secret) > 3 else text
         return mask(text)[0]
 
-    def finish(
-        self, opened: Opened, exit_code: int, error: str, folder: str = "", search_seconds: float = 0.5
-    ) -> Event:
-        """No limit refuses a run that has happened: what does not fit is cut, with a notice."""
+    def finish(self, opened: Opened, ending: Json, error: str, search_seconds: float = 0.5) -> Event:
+        """`error` makes it a FAIL. No limit refuses a run that has happened: what does not fit is cut, and said."""
         project, fields, seconds = self._project, dict(self.fields), time.monotonic() - self._start
         root = project.workspace.root
-        read, changed, written = touched(project, opened, self._presence, max(search_seconds, seconds / 20))
+        read, changed, written, rewritten = touched(project, opened, self._presence, max(search_seconds, seconds / 20))
         listed = [stored_path(root, name) for name in named_files(root, fields.get("artifacts") or ())]
         inputs = self._fingerprints(folded(read - changed, never_holding=written), changed) | self._declared
         inputs = {path: inputs[path] for path in self._fitting(sorted(inputs), "inputs")}
         outputs = self._fitting([*dict.fromkeys([*listed, *(path.rstrip("/") for path in folded(written))])], "outputs")
         is_dirty, patch = self._uncommitted.apart_from(written, inputs)
-        execution = {"exit_code": exit_code, "seconds": round(seconds, 3), "dirty": is_dirty, "folder": folder or None}
+        execution = {**fields["execution"], **ending, "seconds": round(seconds, 3), "dirty": is_dirty}
+        execution["rewrote"] = " ".join(sorted(rewritten)[:5]) or None
         fields |= {
             "execution": {name: value for name, value in execution.items() if value is not None},
             "commit": self._uncommitted.commit,
             "inputs": list(inputs),
             "artifacts": [WholeName(os.path.join(root, path)) for path in outputs],
         }
-        if exit_code:
+        if (
+            (failed := self._failed_before)
+            and not fields.get("supersedes")
+            and (fields["params"] or {}) == failed.params
+        ):
+            fields["supersedes"] = suffixed(failed.number or 0, failed.id)  # A pull may have brought it a twin.
+        if error:
             fields |= {"verdict": "FAIL", "phenomenon": "\n\n".join(filter(None, (fields.get("phenomenon"), error)))}
         event = self._save(fields, {"inputs": inputs, **({"declared": [*self._declared]} if self._declared else {})})
         with suppress(OSError):
@@ -170,14 +192,3 @@ def _declared(project: Project, names: Sequence[str]) -> dict[str, str]:
 def _fingerprint(files: Fingerprints, path: str) -> str | None:
     content = files.of_folder(path) if path.endswith("/") else files.state(path)[1]
     return None if content == ABSENT else content
-
-
-def _earlier(project: Project, state: State, planned: Entry, declared: dict[str, str]) -> Event | None:
-    """The latest run of the same command, with the same parameters, whose inputs are still as they were."""
-    folder = planned.fields.get("execution", "").partition("folder=")[2]
-    with freshness(project, state) as fresh:
-        for event in map(fresh.event, events.mentioning(state, "setup", setup_topic(planned.fields), _EARLIER_RUNS)):
-            is_same = not (event.stale or event.sampled or event.retracted) and declared.keys() <= {*event.inputs}
-            if is_same and (event.execution or {}).get("folder", "") == folder.strip('"'):
-                return event
-    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
 from ...core.numbers import digits_apart, rounded
@@ -26,7 +27,10 @@ def table(rows: list[Row], first: str, extremes: dict[str, tuple[float, float]],
     names = [*names_in([run for setting, _ in rows for run in setting.runs]).values()]
     names = [name for name in names if name.casefold() != first.casefold() and not _echoes_a_param(name, rows)]
     names = [first, *names] if first else names
-    titles = [clip(events[0].title, _TITLE) if not _is_titled_by_command(events[0]) else "" for _, events in rows]
+    has_programs = len({events[0].sweep for _, events in rows}) > 1
+    titles = [
+        clip(one.sweep * has_programs if _is_titled_by_command(one) else one.title, _TITLE) for _, (one, *_) in rows
+    ]
     commits = [", ".join(dict.fromkeys(commit_text(event, say) for event in events)) for _, events in rows]
     columns = [
         [say("Run"), *(refs_of(setting, most=3) for setting, _ in rows)],
@@ -43,7 +47,11 @@ def table(rows: list[Row], first: str, extremes: dict[str, tuple[float, float]],
 
 def param_text(value: object) -> str:
     return (
-        rounded(value, 6) if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+        rounded(value, 6)
+        if isinstance(value, float)
+        else value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
     )
 
 
@@ -122,7 +130,7 @@ def _values(name: str, rows: list[Row], extremes: tuple[float, float] | None) ->
 
 def _remark(setting: Setting, events: list[Event], say: Language) -> str:
     event = next((one for one in events if standing(one, say)), events[0])
-    error = event.phenomenon.strip().rpartition("\n")[2] if event.verdict == "FAIL" else ""
+    error = event.lesson if event.verdict == "FAIL" else ""
     remarks = (
         say("{count} seeds", count=len(setting.counted)) if len(setting.counted) > 1 else "",
         f"{event.verdict} {clip(error, 60)}".strip() if event.verdict in ("FAIL", "WARN") else "",

@@ -77,12 +77,14 @@ def test_a_slide_counts_the_metrics_that_it_lacks(wf):
     assert "+2 more in the notes" in words(deck.slide("It holds"))
 
 
-def test_readings_of_one_setting_are_all_charted_even_beside_a_picture(wf):
+def test_readings_of_one_setting_are_all_charted_unless_the_event_has_its_own_picture(wf):
     save_picture(wf.root / "lags.png")
     metrics = "; ".join(f"lag={lag} 0.{lag}1 ± 0.02" for lag in range(1, 6))
-    wf.log_many([{"title": "Longer lags help", "metrics": metrics, "artifacts": ["lags.png"]}])
+    drawn = {"title": "Drawn by hand", "metrics": metrics, "artifacts": ["lags.png"]}
+    wf.log_many([{"title": "Longer lags help", "metrics": metrics}, drawn])
     [chart] = Deck(wf).charts
     assert plotted(chart) == ([f"lag={lag} (± 0.02)" for lag in range(1, 6)], [(0.11, 0.21, 0.31, 0.41, 0.51)])
+    assert "more in the notes · lags.png" in wf.read("_ppt_workspace/content_draft.md")
 
 
 def test_a_trend_takes_any_letter_case_an_interval_and_a_repeated_run(wf):

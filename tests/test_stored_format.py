@@ -64,3 +64,17 @@ def test_a_mark_that_a_later_version_wrote_is_an_entry_and_no_damage(repo):
 def test_a_known_mark_whose_head_was_garbled_is_still_damage(wf):
     wf.edit("JOURNAL.md", "Task T2 added", "Tsak T2 added")
     assert "unreadable-entry" in {problem["rule"] for problem in wf.json("check", exits=1)["problems"]}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh-TW"])
+def test_format_2_opens_whole(folder, lang):
+    folder.use_fixture(f"format2/{lang}")
+    run, failed, first, second, both = folder.events()
+    assert (run["command"], run["inputs"]) == (["sh", "fit.sh", "--lr", "0.1", "a b"], ["data/", "fit.sh"])
+    assert run["params"] == {"lr": 0.1, "arg1": "a b", "layers": [64, 32], "名稱": "7"}
+    assert run["values"] == {"f1": {"value": 0.9580419580419581, "unit": ""}, "top 5": {"value": 3, "unit": ""}}
+    assert (run["artifacts"], len(run["commit"]), run["execution"]["dirty"]) == (["out.csv"], 40, True)
+    assert (failed["verdict"], failed["execution"]["exit_code"], failed["dead_end"]) == ("FAIL", 3, True)
+    assert (first["superseded_by"], second["superseded_by"], both["supersedes_all"]) == ("5", "5", ["3", "4"])
+    assert [item["met"] for item in folder.json("criterion")["items"]] == [False, True]
+    assert folder.json("check")["problems"] == []

@@ -116,7 +116,7 @@ def log(
         if run:
             return _log_run(project, fields, model, run, inputs or {})
         [event] = save(project, [fields], model)
-        return Reply({"event": event}, logged_text(event, say))
+        return Reply({"event": event}, "" if project.context.as_json else logged_text(event, say))
     if run or any(fields.values()) or (from_file and events):
         raise BadInput("usage", "--from takes every field from its file", "drop the other fields")
     from .event_file import read_events

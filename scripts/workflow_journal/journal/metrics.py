@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from math import isfinite
@@ -19,11 +18,11 @@ _NARROWED = str.maketrans(
 _EXACT_NAME = r'"(?:[^"\\\n]|\\.){0,2000}"='  # Python's `log` writes a name so where it would be misread.
 _CLAUSE = rf"[{{}}]|(?:{_EXACT_NAME}|[(\[][^()\[\]\n]{{0,80}}[)\]]|(?<=\d),(?=\d)|[^;,|{{}}\n])+"
 _NUMBER = r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*(?:_\d{3})*)(?:\.\d*)?|\.\d+)"
-_QUANTITY = (
-    rf"(-?(?:NT\$|US\$|[$€£¥]))?({_NUMBER})(?:(?:[eE]| ?[x×] ?10\^)([-+]?\d{{1,3}}))?(?![.,:+~-]|/\d)(\D{{0,24}})"
-)
-_START = r"(?<![A-Za-z0-9_.,#/@$+^-])(?<!\d[:~])(?:[-+]?(?:NT\$|US\$|[$€£¥])?[-+]?\.?\d|-?(?:nan|NaN|inf|Infinity)$)"
+_CURRENCY, _EXPONENT = r"(?:NT\$|US\$|[$€£¥])", r"(?:(?:[eE]| ?[x×] ?10\^)([-+]?\d{1,3}))"
+_QUANTITY = rf"(?a)(-?{_CURRENCY})?({_NUMBER}){_EXPONENT}?(?![.,:+~-]|/\d)(\D{{0,24}})"
+_START = rf"(?<![A-Za-z0-9_.,#/@$+^-])(?<!\d[:~])(?:[-+]?{_CURRENCY}?[-+]?\.?\d|-?(?:nan|NaN|inf|Infinity)$)"
 _ARROW = r" ?(?:→|⇒|-+>|=>|(?:下?降低?|減少|縮短|[上提]?升|提高|增加)[到至為]) ?"
+_BETWEEN_STEPS = rf"{_ARROW}|( to | of | / | vs\.? )"
 _PLUS_MINUS = r" ?(?:±|\+/?-) ?"
 _INTERVAL = (
     rf"(?i)(?:\d\d(?:\.\d)? ?% ?)?(?:CI|信賴區間|置信区间)?[:= ]*[(\[]?({_NUMBER})%? ?(?:[-~,;]|to|至) ?({_NUMBER})\D*"
@@ -38,7 +37,7 @@ _WORD_AND_FRACTION = r"(?!(?:to|vs|versus|of|and|or|at|in|from|with)\b)[^\W\d][\
 _MULTIPLIER = r"(?:[kKMB]|bn| thousand| million| billion)(?![A-Za-zΩ])| ?(?:[千百]?[萬万]|[千億亿])"
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9, "thousand": 3, "million": 6, "billion": 9}
 _POWERS |= {"千萬": 7, "千万": 7, "百萬": 6, "百万": 6, "千": 3, "萬": 4, "万": 4, "億": 8, "亿": 8}
-_ROUGH_SIGNS, _ROUGH_WORDS = tuple("~≈<>≤≥約"), ("about", "around", "approx.", "over", "under", "<=", ">=")
+_ROUGHLY = ("about", "around", "approx.", "over", "under", "<=", ">=", *"~≈<>≤≥約")
 _JOINING_WORDS = ("is", "was", "from", "of", "為", "是", "從", "由")
 _LABELS_OF_TEXT = frozenset(
     {"version", "ver", "release", "python", "cuda", "id", "pid", "uuid", "commit", "sha", "hash", "port"}
@@ -92,17 +91,27 @@ def read_metrics(recorded: str) -> tuple[list[Metric], list[str]]:
 
 def read_values(recorded: str) -> Json:
     """Each name's `value` and `unit`, with `before`, `sd`, `low` and `high` where they were given."""
-    named = [(name, metric) for metric in read_metrics(recorded)[0] if metric.steps and (name := name_of(metric))]
-    uses, seen, values = Counter(name for name, _ in named), Counter[str](), {}
-    for name, metric in named:
-        seen[name] += 1
-        first, last = metric.steps[0], metric.steps[-1]
-        value = {"value": last.number, "unit": "".join(last.unit).removesuffix("" if metric.label else name).strip()}
-        value |= {"before": first.number} if len(metric.steps) > 1 else {}
-        value |= {} if metric.sd is None else {"sd": metric.sd}
-        value |= dict(zip(("low", "high"), metric.interval or (), strict=False))
-        values[name if uses[name] == 1 else f"{name} ({seen[name]})"] = value  # Neither may pass for the only one.
-    return values
+    by_name: dict[str, list[Json]] = {}
+    for metric in read_metrics(recorded)[0]:
+        if metric.steps and (name := name_of(metric)):
+            by_name.setdefault(name, []).append(_value(metric, name))
+    return {  # Of two with one name, neither may pass for the only one.
+        name if len(values) == 1 else f"{name} ({number})": value
+        for name, values in by_name.items()
+        for number, value in enumerate(values, 1)
+    }
+
+
+def _value(metric: Metric, name: str) -> Json:
+    label, _, (*earlier, last), sd, interval = metric
+    value = {"value": last.number, "unit": "".join(last.unit).removesuffix("" if label else name).strip()}
+    if earlier:
+        value["before"] = earlier[0].number
+    if sd is not None:
+        value["sd"] = sd
+    if interval:
+        value["low"], value["high"] = interval
+    return value
 
 
 def name_of(metric: Metric) -> str | None:
@@ -136,7 +145,7 @@ def is_named_like_text(name: str) -> bool:
 
 
 def quantity(text: str, label: str = "") -> Quantity | None:
-    if not (found := re.fullmatch(_QUANTITY, text := text.strip().replace("−", "-"), re.ASCII)):
+    if not (found := re.fullmatch(_QUANTITY, text := text.strip().replace("−", "-"))):
         return None
     prefix, digits, exponent, rest = found.groups("")
     multiplier = _multiplier(rest, is_count=bool(prefix) or "." in digits or "param" in label.lower()) if rest else ""
@@ -215,18 +224,18 @@ def _metric(clause: str) -> Metric | None:
     """The figure runs to the end of the clause, from the first number that allows it."""
     for passed, start in enumerate(re.finditer(_START, clause)):
         head, value = clause[: start.start()].rstrip(), clause[start.start() :].rstrip("'\"")
-        rough = next((sign for sign in (*_ROUGH_WORDS, *_ROUGH_SIGNS) if _ends_with(head, sign)), "")
+        rough = _ending(head, _ROUGHLY)
         if head.endswith(("→", "⇒", "->", "=>", "±")):  # What stands before it is no number.
             return None
         head = head.removesuffix(rough).rstrip("'\" ")
         label = head.rstrip(":= ").strip("'\"")
-        label = next((label.removesuffix(word).rstrip() for word in _JOINING_WORDS if _ends_with(label, word)), label)
+        label = label.removesuffix(_ending(label, _JOINING_WORDS)).rstrip()
         if not (metric := _figure(label, value)):
             continue
         is_plain = not passed or head.endswith((":", "=")) or _may_hold_numbers(metric)
         is_day = value.isdecimal() and not label.islower() and re.search(_DAY, clause)
-        has_unit = bool(metric.steps) and any(metric.steps[-1].unit)
-        if not is_plain or is_day or (is_named_like_text(label) and not has_unit) or len(label) > _LONGEST_NAME:
+        is_text = is_named_like_text(label) and not (metric.steps and any(metric.steps[-1].unit))
+        if not is_plain or is_day or is_text or len(label) > _LONGEST_NAME:
             return None
         if rough:
             metric = Metric(label, clause[clause.rindex(rough, 0, start.start()) :])
@@ -234,8 +243,12 @@ def _metric(clause: str) -> Metric | None:
     return None
 
 
-def _ends_with(text: str, word: str) -> bool:
-    return f" {text}".endswith(f" {word}" if word[0].isascii() and word[0].isalpha() else word)
+def _ending(text: str, words: tuple[str, ...]) -> str:
+    """The one of these that it ends with. An English one must be a whole word."""
+    for word in words if text.endswith(words) else ():
+        if f" {text}".endswith(f" {word}" if word[0].isascii() and word[0].isalpha() else word):
+            return word
+    return ""
 
 
 def _may_hold_numbers(metric: Metric) -> bool:
@@ -249,9 +262,10 @@ def _figure(label: str, value: str) -> Metric | None:
     if value.lstrip("-") in ("nan", "NaN", "inf", "Infinity"):
         return Metric(label, value)
     if " " not in value and ">" not in value and (one := quantity(value, label)):
-        return None if re.fullmatch(r"\d{3,}[a-f]{2,}", value) and len(value) > 6 else Metric(label, value, (one,))
-    parts = re.split(f"{_ARROW}|( to | of | / | vs\\.? )", value)
-    pieces = [re.split(_PLUS_MINUS, part, maxsplit=1) for part in parts[::2]]
+        is_hash = one.suffix and len(value) > 6 and re.fullmatch(r"\d{3,}[a-f]{2,}", value)
+        return None if is_hash else Metric(label, value, (one,), None, None)
+    parts = re.split(_BETWEEN_STEPS, value)
+    pieces = [re.split(_PLUS_MINUS, part, maxsplit=1) if "±" in part or "+" in part else [part] for part in parts[::2]]
     read = [[one for text in piece if (one := quantity(text, label))] for piece in pieces]
     if list(map(len, read)) != list(map(len, pieces)):
         return None
@@ -260,7 +274,7 @@ def _figure(label: str, value: str) -> Metric | None:
     may_be_a_range = joints == {" to "} and steps[0].number <= steps[-1].number
     if joints - {" to "} or may_be_a_range or _may_hold_a_thousands_dot(steps):
         return Metric(label, value)
-    return Metric(label, value, steps, sd)
+    return Metric(label, value, steps, sd, None)
 
 
 def _in_one_unit(steps: list[Quantity], spread: list[Quantity]) -> tuple[tuple[Quantity, ...], float | None]:
@@ -269,6 +283,8 @@ def _in_one_unit(steps: list[Quantity], spread: list[Quantity]) -> tuple[tuple[Q
     if spread and not last.suffix and not spread[0].multiplier:
         last = steps[-1] = last._replace(text=last.text + spread[0].suffix, suffix=spread[0].suffix)
     sd = spread[0].number if spread and spread[0].unit[1] in ("", last.unit[1]) else None
+    if all(step.suffix == last.suffix and step.prefix == last.prefix for step in steps):
+        return tuple(steps), sd
     if any(step.prefix not in (last.prefix, "") or step.unit[1] not in (last.unit[1], "") for step in steps):
         return (last,), sd
     texts = (last.prefix * (not step.prefix) + step.text.removesuffix(step.suffix) + last.suffix for step in steps[:-1])

@@ -123,6 +123,7 @@ class Appended(Record):
     name: str
     before: str
     after: str
+    masked_bytes: int = 0  # At its end, so many were masked as they were written.
 
 
 def unknown_task(link: str) -> tuple[str, str]:

@@ -107,7 +107,7 @@ class _CatchUp:
                 open_phase = 1 + _last_archived_phase(state, sources)
             read, phase, now = known.get(source.name, _Read()), source.phase or open_phase, signature(source.path)
             if (read.signature, read.phase) != (now, phase):
-                trusted = self._appended == (source.name, read.signature, now)
+                trusted = (self._appended or ())[:3] == (source.name, read.signature, now)
                 self._read_source(source, read if read.phase == phase else _Read(phase=phase), trusted)
         Progress.doing, Progress.share = "", None
         vanished = self._copies.settle()
@@ -129,7 +129,10 @@ class _CatchUp:
         self._copies.doubt(source.name, from_line=place.line)
         parser = Parser(place)
         flaws = [Flaw(1, "conflicted-copy", "")] if place.line == 1 and is_conflicted_copy(source.name) else []
-        has_secrets = self._checkout.masks_secrets and bool(mask(unread.decode(errors="replace"))[1])
+        unsearched = (
+            unread[: max(0, len(unread) - self._appended.masked_bytes)] if trusted and self._appended else unread
+        )
+        has_secrets = self._checkout.masks_secrets and bool(mask(unsearched.decode(errors="replace"))[1])
         size, crc, settled = read.settled, read.crc, read
         for block in _blocks(source, parser, unread):
             content = block.text.encode(errors="surrogateescape")

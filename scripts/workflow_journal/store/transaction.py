@@ -111,6 +111,8 @@ class Transaction:
         return masked
 
     def _admit_field(self, name: str, value: str | list[str]) -> str | list[str]:
+        if name == "commit" and not str(value).strip("0123456789abcdef"):  # It spares loading the shapes of tokens.
+            return value
         if isinstance(value, str):
             return self.admit(phrase_for(name), value, MAX_TITLE if name == "title" else MAX_FIELD)
         if len(value) > MAX_LIST:
@@ -233,6 +235,7 @@ class _Write:
         text = join([*filter(None, [tx.restored]), *(write_entry(entry, project.say) for entry in tx.entries)])
         name = text and parts.destination(project, state)
         appended = self._add_text(state, name, text) if text else None
+        appended = appended._replace(masked_bytes=len(text.encode())) if appended and not tx.restored else appended
         self._saved = tx
         if text:
             clone.note_write(project, text, tx.numbers)

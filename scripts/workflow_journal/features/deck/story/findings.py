@@ -101,7 +101,12 @@ def event_slides(event: Event, is_setback: bool, artifacts: Artifacts, say: Lang
             fields = {field: text for field, text in fields.items() if text not in fix.body}  # Each is said once.
     lead = slide(claim, setback if is_setback and not fix else finding, first)._replace(body=tuple(claims))
     lead = _with_evidence(lead, figures, fields, max(_MOST_BESIDE, len(figures) + 1))
-    untold = (one for one in others if not one.drawn or any(figure(metric) not in lead.body for metric in one.drawn))
+
+    def is_told(chart: Exhibit) -> bool:
+        """The event's own picture stands for its numbers."""
+        return bool(chart.drawn) and (bool(first.pictures) or all(figure(one) in lead.body for one in chart.drawn))
+
+    untold = (one for one in others if not is_told(one))
     extras = (slide(name if is_title(name) else claim, finding, exhibit) for exhibit in untold)
     return EventSlides(marked(lead, first), fix, tuple(extras))
 

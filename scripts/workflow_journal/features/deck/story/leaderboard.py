@@ -154,6 +154,8 @@ class _Board:
                 ends = {"high": top, "first": one, "low": bottom, "last": other}
                 return say("{metric} in {count} runs: highest {high} ({first}), lowest {low} ({last})", **ends, **told)
             claim = say("Best {metric} of {count} runs: {value} ({run})", value=top, run=one, **told)
+            if ranking.ranked[0][0].lost:
+                return say("{claim}, but its other seeds failed", claim=claim)
             is_narrow = ranking.lead and ranking.is_within_spread
             return say("{claim}, but its lead is within the spread", claim=claim) if is_narrow else claim
 

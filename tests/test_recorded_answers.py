@@ -33,7 +33,7 @@ UNSTABLE = {
     r"(?m)^  .*\.mdformat\.toml\n|, \"[^\"]*\.mdformat\.toml\"": "",  # Only from Python 3.13.
     r'("(?:head|commit)": ?")\w+': r"\1<commit>",
     r"(?m)^(\*\*Commit\*\*(?:: |：))\w{40}(\n<!-- wf .* n\d+ )\w{8}": r"\1<commit>\2<digest>",
-    r"(?m)^(Commit(?:: |：))\w{40}": r"\1<commit>",
+    r"(?m)^(Commit(?:: |：)|On commit |[^\n]{0,4} commit )[0-9a-f]{7,40}\b": r"\1<commit>",
     r"(\bF\w{5}-\d\b.*<!-- wf .* n\d+ )\w{8}": r"\1<digest>",  # These three are digests of ids.
     r"(?s)(#\d-\w{4}\b.*<!-- rendered \d+ )\S+": r"\1<digest>",
     r'("about":"spec","digest":")\w+': r"\1<digest>",

@@ -46,7 +46,7 @@ class Receipt(Record):
     inputs: dict[str, str]
     command_digest: str
     tree_digest: str
-    commit: str | None  # Only of a failure.
+    commit: str | None
     stale: bool  # Its files or its declaration changed since, or may have.
     unchecked: bool = False  # Its files could not be looked at.
 

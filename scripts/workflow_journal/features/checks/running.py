@@ -19,7 +19,6 @@ from ...journal.append import locked
 from ...journal.kinds import RUN_FAILED, RUN_PASSED
 from ...store.project import Project
 from ...store.transaction import Transaction, write
-from ...workspace.git import git_text
 from ...workspace.globs import matches, may_overlap
 from ...workspace.layout import CACHE
 from .declared import Declared, declared, declared_commands
@@ -78,8 +77,7 @@ def record(tx: Transaction, run: Run) -> Receipt:
     passed = ended.exit_code in command.success_exit_codes and not ended.trouble
     links = {"about": command.name, "command": command.digest, "tree": tree_digest}
     details = {"exit": ended.exit_code, "seconds": round(ended.seconds, 2)}
-    # Only a failure needs replaying, and asking git for the commit takes time.
-    head = "" if passed or not project.repository else git_text(project.workspace.root, "rev-parse", "--short", "HEAD")
+    head = project.commit()[:7]
     extras = {
         name: value for name, value in (("inputs", call.inputs), ("trouble", ended.trouble), ("head", head)) if value
     }

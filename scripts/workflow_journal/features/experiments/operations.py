@@ -82,7 +82,7 @@ def record(
     shown, secrets = without_secrets(command) if project.masks_secrets else (command, [])
     model = project.model_at_work(fields.pop("model", None))
     fields = fields | {
-        "title": fields.get("title") or clip(command_line(shown), 200),
+        "title": fields.get("title") or clip(command_line([os.path.basename(shown[0]), *shown[1:]]), 200),
         "params": params_on(shown) | (fields.get("params") or {}),
         "command": shown,
         "execution": {"exit_code": 0, **({"folder": folder} if folder else {})},
@@ -130,7 +130,8 @@ def _metrics(project: Project, given: str, output: Output) -> str:
 
 
 def _signal_name(number: int) -> str | None:
-    return signal.Signals(number).name if number in set(signal.Signals) else str(number) if number else None
+    """On Windows, 0 has a name too."""
+    return (signal.Signals(number).name if number in set(signal.Signals) else str(number)) if number else None
 
 
 def _error(project: Project, exit_code: int, stopped_by: str | None, output: Output) -> str:

@@ -28,8 +28,10 @@ _COUNTER = r"(?i:epoch|ep|step|it|iter|iteration|batch|fold|round|trial|run|gen|
 _LEAD_IN = rf"^(?:.*\b)?(?:{_COUNTER}|{_LEVEL}|第\d+\w) ?(?=\D|$)"
 _NO_NAME = r".*[a-z](?:Error|Exception|Warning)|(?:.* )?localhost|.*\.(?:py|[cm]?js|com|org|net|io)"
 
-# These quote source code, or the script's own options.
-_NO_RESULT = r"\bNamespace\(.*|Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*|Warning: .*(?:\n  .*)?"
+# Errors and warnings quote source code, and argparse gives the script's own options.
+_NO_RESULT = (
+    r'\bNamespace\(.*|  File ".*", line \d.*(?:\n+    .*)*|\n[\w.]+(?:Error|Exception): .*|Warning: .*(?:\n+  .*)?'
+)
 _LINE_OF_DATA = rf"\n[ \t]*\[?({_DATA})[\]:][ :]+(?=[^\W\d])(.*)"
 _SCORES = ("loss", "acc", "accuracy", "auc", "f1", "precision", "recall")  # Logs give these with no sign between.
 
@@ -63,14 +65,15 @@ class Printed:
 
 def _as_pairs(text: str) -> str:
     """With each result as a name, a sign and a number."""
-    if "Traceback (" in text or "Warning: " in text or "Namespace(" in text:
+    text = "\n" + text
+    if any(sign in text for sign in ("Namespace(", '  File "', "Error: ", "Exception: ", "Warning: ")):
         text = re.sub(_NO_RESULT, "", text)
     if '{"' in text:
         text = re.sub(r'(?m)^[ \t]*\{".*\}', _json_pairs, text)
     for score in _SCORES:
         if f"{score} " in text:
             text = re.sub(rf"{score} (?=\d+\.\d+%?(?:[,;|\n]| \|| \S+ [\d.]))", f"{score}: ", text)
-    return re.sub(_LINE_OF_DATA, _with_data_named, "\n" + text)
+    return re.sub(_LINE_OF_DATA, _with_data_named, text)
 
 
 def _with_data_named(line: re.Match[str]) -> str:

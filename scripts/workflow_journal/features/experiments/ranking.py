@@ -129,12 +129,8 @@ def _apart_from_seed(state: State, run: Run) -> tuple[object, str]:
         for name, value in sorted(params.items())
         if not is_seed(name) and not (isinstance(value, str) and any(_names(value, path) for path in outputs))
     ]
-    title = (
-        ""
-        if entry.fields.get("command", "").replace("'", "").startswith(entry.fields["title"][:40].replace("'", ""))
-        else entry.fields["title"]
-    )
-    title = re.sub(r"\d+" if rest else rf"(?<![\d.])(?:{'|'.join(map(re.escape, seeds))})(?!\.?\d)", "", title)
+    follows_seed = r"\d+" if rest else rf"(?<![\d.])(?:{'|'.join(map(re.escape, seeds))})(?!\.?\d)"
+    title = re.sub(follows_seed, "", entry.fields["title"])
     return (run.sweep, title, *rest, *sorted(entry.links.get("inputs", {}).items())), " ".join(seeds)
 
 

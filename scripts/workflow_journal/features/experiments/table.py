@@ -99,7 +99,8 @@ def _clipped(texts: list[str]) -> list[str]:
 
 
 def _is_titled_by_command(event: Event) -> bool:
-    return bool(event.command) and event.title.lstrip("'\"").startswith((event.command or [""])[0][:_TITLE])
+    program = (event.command or [""])[0].replace("\\", "/").rpartition("/")[2]
+    return bool(program) and f"{event.title} ".lstrip("'\"").startswith(f"{program} ")
 
 
 def _tell_more(titles: list[str], params: list[Column]) -> bool:

@@ -52,6 +52,15 @@ for n in range(int(sys.argv[1])):
     times.append(time.perf_counter() - start)
 print(statistics.median(times))
 """
+BATCH = """
+import random, time
+from workflow_journal import Journal
+for _ in range(3):
+    metrics = [{one: random.random() for one in ("f1", "loss", "auc")} for _ in range(20)]
+    start = time.perf_counter()
+    Journal().log_many({"title": "Run", "params": "lr=0.1,depth=3,opt=adam", "metrics": one} for one in metrics)
+print((time.perf_counter() - start) / 20)
+"""
 WRAPPED = """
 import subprocess, sys
 subprocess.run([sys.executable, "train.py", "--lr", "0.1"]); record({"lr": 0.1}, {"f1": 0.9, "loss": 0.1})
@@ -92,6 +101,8 @@ def in_process(pythons: dict[str, Path], roots: dict[str, Path]) -> None:
             times[name].append(float(subprocess.check_output(command, cwd=roots[name], stderr=subprocess.DEVNULL)))
     seconds = {name: statistics.median(found) for name, found in times.items()}
     fastest = min(seconds[name] for name in STORES)
+    batches = (subprocess.check_output([pythons["log"], "-c", BATCH], cwd=roots["log"]) for _ in range(5))
+    seconds["log_many, in twenties"] = statistics.median(map(float, batches))
     rows = [[name, f"{took * 1000:.1f} ms", f"{fastest / took:.1f}×"] for name, took in seconds.items()]
     print_table(["Recording in process", "Each run", "As fast as MLflow's faster store"], rows)
 

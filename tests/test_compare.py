@@ -74,7 +74,7 @@ def test_seeds_are_one_row_and_a_lead_within_their_spread_is_called_so(wf):
 
 
 def test_runs_that_differ_in_their_title_are_not_seeds_of_each_other(wf):
-    wf.log_many([{**run({"f1": seed}, seed=seed), "title": title} for seed, title in enumerate(("Plain", "Dropout"))])
+    wf.log_many([{**run({"f1": seed}, seed=seed), "title": title} for seed, title in enumerate(("Net18", "Net50"))])
     assert wf.json("compare")["groups"] == []
 
 
@@ -161,3 +161,8 @@ def test_a_setting_whose_other_seeds_diverged_is_not_plainly_best(wf):
     assert "may not be best: #2" in wf("compare", "--max", "f1")
     assert all("best #1, f1 0.99, by no clear lead" in wf(command) for command in ("brief", "handoff"))
     assert "no run has a finite number for `loss`, only inf" in wf.refuses("compare", "--min", "loss")
+
+
+def test_a_title_may_hold_its_seed(wf):
+    wf.log_many([{**run({"f1": seed}, C=1, seed=seed), "title": f"f1 at C=1, seed {seed}"} for seed in range(3)])
+    assert [group["refs"] for group in wf.json("compare")["groups"]] == [["1", "2", "3"]]

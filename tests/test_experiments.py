@@ -431,3 +431,42 @@ def test_a_file_that_is_read_and_rewritten_is_not_called_unchanged(wf):
     script(wf, "n = int(open('count.txt').read()); open('count.txt', 'w').write(str(n + 1)); print('n:', n)")
     told = wf.run("experiment", "--again", "1").stderr
     assert "rewrote count.txt" in told and "the same recorded inputs" not in told
+
+
+def test_a_temporary_file_makes_no_output_of_its_neighbours(lab):
+    lab.write("data/tokens/in.csv", "1")
+    code = """
+        import os, tempfile
+        open("data/tokens/in.csv").read()
+        with tempfile.NamedTemporaryFile(dir="data/tokens", delete=False) as file:
+            pass
+        os.replace(file.name, "data/tokens/out.csv")
+    """
+    event = script(lab, code)
+    assert (event["inputs"], event["artifacts"]) == (["data/tokens/in.csv", "job.py"], ["data/tokens/out.csv"])
+
+
+def test_dirty_means_changed_content_anywhere_in_the_repository(repo):
+    for name, content in {"model.bin": b"\0\1", "共用 lib.py": "A = 1\n", "p/job.py": ""}.items():
+        repo.write(name, content)
+    repo("init", "p")
+    repo.commit()
+    os.utime(repo.root / "model.bin", (1, 1))
+    repo("log", "In the parent's journal")
+    assert not experiment(repo, "--", PYTHON, "job.py", cwd="p")["execution"]["dirty"]
+    repo.write("共用 lib.py", "A = 22\n")
+    assert experiment(repo, "--", PYTHON, "job.py", cwd="p")["execution"]["dirty"]
+    assert "+A = 22" in repo.read(re.search(r"Patch: (.+)", repo("show", "2", cwd="p"))[1])
+
+
+def test_a_secret_that_the_script_prints_or_the_command_repeats_is_masked(wf):
+    code = "import sys; print('login with:', sys.argv[2])"
+    experiment(wf, "As 84629173", "--", PYTHON, "-c", code, "--password", "84629173", "--url", "db/84629173")
+    assert "84629173" not in local_text(wf)
+
+
+def test_odd_names_and_edited_links_lock_nobody_out(wf):
+    assert list(script(wf, r"""print('{"a\\ud800": 1}')""")["values"]) == ["a?"]
+    wf.edit("JOURNAL.md", '"inputs":{', '"more_answers":[{}],"declared":[5],"inputs":[1],"old":{')
+    assert wf.json("experiment", "--again", "1")["reproduced"]
+    assert wf.json("compare")["left_out"] == 0

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import reduce
 from operator import add
 
-from ..core.records import Json, Record
+from ..core.records import Json, Record, entries, is_boolean
 from ..core.text import Message
 from ..workspace.paths import WholeName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
-
-_DEEPEST = 20
 
 
 class Repeated(list[object]):
@@ -66,13 +64,9 @@ def _text(value: object) -> str:
         return os.fsdecode(value)
     # A number, a date or a time is taken as it prints. NumPy's are no `int` or `float`, and have no dimensions.
     is_plain = isinstance(value, str) or hasattr(value, "as_integer_ratio") or hasattr(value, "isoformat")
-    if not (is_plain or getattr(value, "ndim", None) == 0) or _is_boolean(value):
+    if not (is_plain or getattr(value, "ndim", None) == 0) or is_boolean(value):
         raise ValueError(Message("it must be text, not {type}", type=type(value).__name__))
     return str(value)
-
-
-def _is_boolean(value: object) -> bool:
-    return type(value).__name__ in ("bool", "bool_")  # NumPy has its own, under either name.
 
 
 def _items(value: object) -> list[str] | None:
@@ -80,14 +74,6 @@ def _items(value: object) -> list[str] | None:
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) != 1:
         return None
     return list(map(_text, value))
-
-
-def entries(value: Any) -> list[tuple[object, object]] | None:
-    """Those of a mapping or a pandas Series."""
-    if not callable(getattr(value, "items", None)) or getattr(value, "ndim", 1) != 1:
-        return None
-    # The items of a Series widen a 32-bit 0.9 to 0.8999999761581421.
-    return list(zip(value.keys(), value.to_numpy(), strict=True) if hasattr(value, "to_numpy") else value.items())
 
 
 def _texts(value: object) -> list[str]:
@@ -109,55 +95,32 @@ def _files(value: object) -> list[str]:
 def _metrics(value: object) -> str:
     if (pairs := entries(value)) is None:
         return "; ".join(_texts(value))
-    from ..journal.metrics import write_metrics
+    from .python_values import as_metrics
 
-    return write_metrics((name, str(one := _plain(given)), type(one) in (int, float)) for name, given in _flat(pairs))
+    return as_metrics(pairs)
 
 
 def _params(value: object) -> Json:
+    if (pairs := entries(value)) is not None:
+        from .python_values import as_params
+
+        return as_params(pairs)
     from ..journal.params import pairs_in
 
-    if (pairs := entries(value)) is not None:
-        return {name: _setting(one) for name, one in _flat(pairs)}
-    texts = list(filter(str.strip, _texts(value)))
-    if bare := next((text for text in texts if "=" not in text.partition(",")[0] and text[0] != '"'), None):
-        raise ValueError(Message("`{text}` has no value; write NAME=VALUE", text=bare.partition(",")[0]))
-    return reduce(_more_pairs, ({name: one} for text in texts for name, one in pairs_in(text)), {})
-
-
-def _flat(pairs: list[tuple[object, object]], within: str = "") -> Iterator[tuple[str, object]]:
-    """A mapping inside a mapping gives names such as `test.f1`."""
-    if within.count(".") > _DEEPEST:
-        raise ValueError(Message("this is too large or too deeply nested"))
-    for name, value in pairs:
-        inner = entries(value)
-        yield from _flat(inner, f"{within}{name}.") if inner else [(f"{within}{name}", value)]
-
-
-def _plain(value: Any) -> object:
-    """A number of NumPy's, PyTorch's or the standard library's as an `int` or a `float`. Anything else as it is."""
-    if _is_boolean(value):
-        return bool(value)
-    if hasattr(value, "as_integer_ratio") and not hasattr(value, "denominator"):
-        return float(str(value)) if not isinstance(value, float) else float(value)  # A 32-bit 0.9 must not widen.
-    if hasattr(value, "denominator"):
-        return int(value) if value.denominator == 1 else float(value)
-    is_one_number = hasattr(value, "item") and set(getattr(value, "shape", (0,))) <= {1}
-    return value.item() if is_one_number else value
-
-
-def _setting(value: Any, depth: int = 0) -> object:
-    """As JSON can hold it. What it cannot, such as an estimator or NaN, is taken as it prints."""
-    if (isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1) and depth < 2:
-        return [_setting(one, depth + 1) for one in value]
-    value = _plain(value)
-    is_held = value is None or isinstance(value, int) or (isinstance(value, float) and value - value == 0)
-    return value if is_held else getattr(value, "__name__", None) or str(value)
+    params: Json = {}
+    for text in filter(str.strip, _texts(value)):
+        if "=" not in (first := text.partition(",")[0]) and text[0] != '"':
+            raise ValueError(Message("`{text}` has no value; write NAME=VALUE", text=first))
+        for name, one in pairs_in(text):
+            if name in params:
+                raise ValueError(Message("`{name}` is given twice", name=name))
+            params[name] = one
+    return params
 
 
 def _pairs(value: object) -> dict[str, str]:
     if (given := entries(value)) is not None:
-        return {_text(name): str(one).lower() if _is_boolean(one) else _text(one) for name, one in given}
+        return {_text(name): str(one).lower() if is_boolean(one) else _text(one) for name, one in given}
     pairs: dict[str, str] = {}
     for text in _texts(value):
         name, equals, one = text.partition("=")
@@ -180,7 +143,7 @@ def _command(value: object) -> list[str]:
 
 
 def _flag(value: object) -> bool:
-    if not _is_boolean(value):
+    if not is_boolean(value):
         raise ValueError(Message("it must be true or false"))
     return bool(value)
 

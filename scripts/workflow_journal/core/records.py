@@ -55,4 +55,16 @@ def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
-__all__ = ["Json", "Record", "plain"]
+def entries(value: Any) -> list[tuple[object, object]] | None:
+    """Those of a mapping or a pandas Series."""
+    if not callable(getattr(value, "items", None)) or getattr(value, "ndim", 1) != 1:
+        return None
+    # The items of a Series widen a 32-bit 0.9 to 0.8999999761581421.
+    return list(zip(value.keys(), value.to_numpy(), strict=True) if hasattr(value, "to_numpy") else value.items())
+
+
+def is_boolean(value: object) -> bool:
+    return type(value).__name__ in ("bool", "bool_")  # NumPy has its own, under either name.
+
+
+__all__ = ["Json", "Record", "entries", "is_boolean", "plain"]

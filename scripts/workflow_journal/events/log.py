@@ -22,14 +22,13 @@ from ..commands.options import (
     Kind,
     Option,
     argument,
-    entries,
     option,
 )
 from ..commands.reply import Reply, Shape
 from ..core.context import counted
 from ..core.errors import BadInput, at, did_you_mean
 from ..core.masking import MASK, is_secret
-from ..core.records import Json
+from ..core.records import Json, entries
 from ..core.registry import contributions
 from ..core.text import Language, Message, clip
 from ..journal.entry import Entry, read_refs
@@ -225,6 +224,10 @@ def _read_request(request: Mapping[str, object]) -> Json:
                 fields[key] = _KINDS[key].read(value)
             except ValueError:
                 raise BadInput("bad-value", "`{key}` must be text", "put its value in double quotes", key=key) from None
+    if not set(commit := fields.get("commit", "0" * 7)) <= set("0123456789abcdef") or not 6 < len(commit) < 65:
+        raise BadInput("bad-value", "`{given}` is no commit's hash", "give one, or leave it out", given=commit[:80])
+    if "execution" in fields:
+        fields["execution"] = {"exit_code": None, **fields["execution"]}  # The line is known by this key.
     if "supersedes_all" in fields:
         fields["supersedes"] = fields.pop("supersedes_all")
     if body := fields.pop("body", ""):  # Only typed events have one.

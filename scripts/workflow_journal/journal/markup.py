@@ -102,10 +102,22 @@ def read_stamp(text: str) -> Stamp | None:
         counts = _count(counter, "", 10), _count(phase, "p", 5), _count(number, "n", 9)
         links = json.loads(rest[0]) if rest else {}
         if _is_word(id) and _is_word(written) and isinstance(links, dict):
+            links = {name: value for name, value in links.items() if _has_its_shape(name, value)}
             return Stamp(id, counts[0], time, counts[1], counts[2], written, links, sort_key(counts[0], time, id))
     except (ValueError, OverflowError, OSError, RecursionError):
         pass
     return None
+
+
+def _has_its_shape(link: str, value: object) -> bool:
+    """Of an event's links. One that was edited out of shape counts as not there."""
+    if link in ("files", "inputs"):
+        return isinstance(value, dict) and all(isinstance(one, str) for one in value.values())
+    if link == "declared":
+        return isinstance(value, list) and all(isinstance(one, str) for one in value)
+    if link == "more_answers":
+        return isinstance(value, list) and all(isinstance(one, dict) and "answers" in one for one in value)
+    return True
 
 
 def _is_word(text: str) -> bool:

@@ -203,7 +203,7 @@ def _metrics_in(clause: str) -> list[Metric]:
     if clause.startswith('"') and (exact := re.match(_EXACT_NAME, clause)):
         with suppress(ValueError):
             value = clause[exact.end() :]
-            return list(filter(None, [_figure(json.loads(exact[0][:-1]), value)]))
+            return list(filter(None, [_figure(json.loads(exact[0][:-1]).encode(errors="replace").decode(), value)]))
     if len(clause) > _LONGEST_CLAUSE or clause.endswith((MASK, REDACTED)):
         return []
     aside = re.fullmatch(r"(.*?[\w%]) ?[(\[]([^()]*)[)\]]", clause) if clause.endswith((")", "]")) else None

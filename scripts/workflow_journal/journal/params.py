@@ -10,8 +10,8 @@ from math import isfinite
 
 from ..core.records import Json
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_PIECE = rf"(?:(?<![^=,\s]){_STRING}|\[(?:{_STRING}|[^][]|\[[^][]*\])*+\]|[^,，;；\n])+"
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_PIECE = rf"""(?:(?<![^=,\s]){_STRING}|(?<==)\[(?:{_STRING}|[^]["]|\[[^][]*\])*+\]|[^,，;；\n])+"""
 _NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,3})?"
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 
@@ -43,7 +43,8 @@ def typed(text: str) -> object:
         return text if may_be_a_version else _finite(text)
     with suppress(ValueError, RecursionError):
         if text[:1] in ('"', "["):
-            return json.loads(text, parse_constant=str, parse_float=_finite)
+            value = json.loads(text, parse_constant=str, parse_float=_finite)
+            return value if "\\ud" not in text.lower() else text  # Half a surrogate pair can be stored nowhere.
     return _WORDS.get(text, text)
 
 

@@ -33,7 +33,7 @@ def program_length(words: Sequence[str]) -> int:
     for index, word in enumerate(words):
         if is_script(word):
             return index + 1
-        if word in ("-m", "-c", "-e") and index and _is_interpreter(words[:index]):
+        if word in ("-m", "-c", "-e") and _is_interpreter(words[max(0, index - 5) : index]):
             return index + 2
     return min(len(words), 1 + len([*takewhile(str.isalpha, words[1:])]))
 

@@ -32,7 +32,7 @@ _TEMPORARY_ENDS = (
 )
 _TEMPORARY_NAMES = (".DS_Store", "Thumbs.db", "desktop.ini", "4913")  # Vim probes a folder with that last one.
 _SECRET_NAME = (
-    r"(?i)(?:^|/)(?:\.env[^/]*|\.ssh|\.aws|\.gnupg|\.git|keys|tokens?(?:\.(?:csv|json|txt))?|keys?\.csv)(?:/|$)"
+    r"(?i)(?:^|/)(?:\.env[^/]*|\.ssh|\.aws|\.gnupg|\.git|keys|token\.(?:json|txt)|(?:token|key)s?\.csv)(?:/|$)"
     r"|(?:^|/)(?:\.netrc|\.npmrc|\.pypirc|\.pgpass|kaggle\.json|id_(?:rsa|ecdsa|ed25519))$|\.(?:env|pem|key|p12|pfx)$"
     r"|(?<![a-z])(?:secrets?|credentials?|passwords?|(?:access|api|private)[ _-]?keys?)(?![a-z])"
 )

@@ -63,7 +63,7 @@ def _shelf(checkout: Checkout) -> Shelf:
 
 def _name(path: str, fingerprint: str) -> str:
     """A fingerprint is short, so the path counts too. The ending tells `redact` and viewers what the file is."""
-    ending = os.path.splitext(path)[1].lower() if path.lower().endswith((*PICTURES, ".csv", ".tsv")) else ".txt"
+    ending = os.path.splitext(path)[1].lower() if is_figure(path) else ".txt"
     digests = (crc32(text.encode(errors="replace")) for text in (path, fingerprint))  # Either may have been typed.
     return "{:08x}{:08x}".format(*digests) + ending
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import filecmp
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ...commands.reply import Reply
@@ -28,14 +28,13 @@ from ...workspace.folders import files_below
 from ...workspace.paths import WholeName, really_within
 from ...workspace.shelf import Shelf
 from .arguments import params_on
+from .command import record_command
 from .local import has_run, patch_of
 from .sameness import differences, is_timing
 from .table import SHORT_COMMIT
 
 
-def run_again(
-    project: Project, ref: str, is_allowed: bool, record: Callable[..., Reply], fields: Json, inputs: Sequence[str]
-) -> Reply:
+def run_again(project: Project, ref: str, is_allowed: bool, fields: Json, inputs: Sequence[str]) -> Reply:
     def look(state: State, files: Fingerprints) -> tuple[Event, list[str]]:
         with freshness(project, state, files) as fresh:
             return fresh.event(n := events.event_row(state, ref)), state.entry(n).links.get("declared", [])
@@ -65,7 +64,7 @@ def run_again(
 
     copies = _copy_outputs(project, old)
     try:
-        reply = record(command, folder, fields, [*declared, *inputs], judge)
+        reply = record_command(project, command, folder, fields, [*declared, *inputs], judge)
     finally:
         kept = _keep_overwritten(project, copies)
     lines = [reply.text, _verdict(old, outcome, project.say)]
@@ -85,7 +84,7 @@ def _runnable(project: Project, event: Event) -> tuple[list[str], str]:
         )
         raise BadInput("masked-command", cause, "run it with `workflow experiment`, and put the secret back in")
     root, folder = project.workspace.root, str((event.execution or {}).get("folder", ""))
-    if not really_within(root, os.path.join(root, folder, "_")) or not os.path.isdir(os.path.join(root, folder)):
+    if not os.path.isdir(place := os.path.join(root, folder)) or not really_within(root, os.path.join(place, "_")):
         cause = Message("event {ref} ran in {folder}, which is no folder of this project", ref=event.ref, folder=folder)
         raise BadInput("no-folder", cause, "restore that folder")
     return event.command, folder

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ...core.masking import MASK, is_secret, mask
@@ -93,9 +93,20 @@ def without_secrets(words: list[str]) -> tuple[list[str], list[str]]:
             word = re.sub(_INSIDE_A_WORD, inside, word) if " " in word else word
         masked.append(word)
     # Some are known only by their place in the whole, as after `curl -u`, and must not live on as parameters.
-    whole = mask(" ".join(masked))[0]
-    secrets += [word for word in masked if word not in whole]
-    return [word if word in whole else _masked_word(word) for word in masked], secrets
+    whole, kinds = mask(" ".join(masked))
+    if kinds:
+        left = set(whole.split(" "))
+        gone = {word for word in masked if not left.issuperset(word.split(" "))}
+        secrets += gone
+        masked = [_masked_word(word) if word in gone else word for word in masked]
+    return [without(secrets, word) for word in masked], secrets
+
+
+def without(secrets: Iterable[str], text: str) -> str:
+    """One of a few characters would be found everywhere."""
+    for secret in secrets:
+        text = text.replace(secret, MASK) if len(secret) > 3 else text
+    return text
 
 
 def _masked_word(word: str) -> str:

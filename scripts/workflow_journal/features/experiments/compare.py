@@ -6,22 +6,20 @@ from ...commands.operation import operation
 from ...commands.options import COUNT, NAMES, argument, flag, option
 from ...commands.reply import Reply
 from ...core.errors import BadInput, did_you_mean
-from ...core.numbers import digits_apart, rounded
 from ...core.records import Json
-from ...core.text import Language, Message, clip
+from ...core.text import Message, clip
 from ...events.model import EVENT_SHAPE, event_row
 from ...events.since import SINCE, start_of
 from ...events.stale import freshness
-from ...events.text import standing
-from ...journal.event import Event
 from ...journal.spelling import read_tags
 from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from . import model
+from .conclusion import conclusion, failures
 from .model import Run
-from .ranking import Ranking, Setting, known_direction, names_in, rank, remember, settings_of
-from .table import MOST_COLUMNS, Row, commit_text, reading_text, refs_of, setting_text, table
+from .ranking import Setting, known_direction, names_in, rank, remember, settings_of
+from .table import MOST_COLUMNS, table
 
 _ROWS_TO_READ, _ROWS_AS_JSON = 20, 100
 
@@ -101,6 +99,15 @@ def _chosen(
     topics += [("task", [tasks.find(state, task).id])] if task else []
     if refs and (topics or since):
         raise BadInput("usage", "events that are named are not filtered", "leave out --tag, --task and --since")
+    if outside := next((ref for ref in refs if "#" in ref[1:]), None):
+        advice = "run `workflow -C {folder} compare` with its numbers"
+        raise BadInput(
+            "unknown-ref",
+            "{ref} is in another workspace's journal",
+            advice,
+            ref=outside,
+            folder=outside.rpartition("#")[0],
+        )
     if refs:
         return model.runs_at(state, [event_row(state, ref) for ref in refs])
     if not (runs := model.runs(state, topics, start_of(since))):
@@ -165,10 +172,10 @@ def _compared(
     lines = table(rows, name, extremes, say)
     lines += [say("… {count} more left out; add --all", count=left_out)] if left_out else []
     if ranking:
-        lines += ["", *_conclusion(ranking, rows, say)]
+        lines += ["", *conclusion(ranking, rows, say)]
     elif extremes:
         lines += ["", project.tell("▲ highest, ▼ lowest. To rank them, add --max NAME or --min NAME.")]
-    return Reply(data, "\n".join(lines + _failures(settings, say)))
+    return Reply(data, "\n".join(lines + failures(settings, say)))
 
 
 def _group(setting: Setting, name: str) -> Json:
@@ -178,7 +185,7 @@ def _group(setting: Setting, name: str) -> Json:
 
 def _extremes(settings: list[Setting]) -> dict[str, tuple[float, float]]:
     """Each name's lowest and highest, where they differ and share a unit."""
-    sound = [setting for setting in settings if not setting.has_failed]
+    sound = [setting for setting in settings if not setting.is_failure]
     extremes = {}
     for name in [*names_in([run for setting in sound for run in setting.runs]).values()][: 2 * MOST_COLUMNS]:
         readings = [reading for setting in sound if (reading := setting.reading(name))]
@@ -193,71 +200,8 @@ def _latest_and_extreme(settings: list[Setting], extremes: dict[str, tuple[float
         return settings
     places = []
     for name, ends in extremes.items():
-        readings = (None if setting.has_failed else setting.reading(name) for setting in settings)
+        readings = (None if setting.is_failure else setting.reading(name) for setting in settings)
         place_of = {reading.mean: place for place, reading in enumerate(readings) if reading}
         places += [place_of[end] for end in reversed(ends)]
     kept = [*dict.fromkeys([*places, *reversed(range(len(settings)))])][:most]
     return [settings[place] for place in sorted(kept)]
-
-
-def _conclusion(ranking: Ranking, rows: list[Row], say: Language) -> list[str]:
-    name = ranking.name
-    if not ranking.ranked:
-        return [say("None is best: every run that has {name} failed.", name=name)]
-    events, reading = rows[0][1], ranking.ranked[0][1]
-    digits = digits_apart(one.mean for _, one in ranking.ranked[: len(rows) + 1])
-    best = say(
-        "Best, with the highest {name}: {runs}, {value}"
-        if ranking.better == "max"
-        else "Best, with the lowest {name}: {runs}, {value}",
-        name=name,
-        runs=refs_of(ranking.ranked[0][0]),
-        value=reading_text(reading, digits),
-    )
-    program = events[0].sweep if events[0].command and len({row[1][0].sweep for row in rows}) > 1 else ""
-    commits = ", ".join(dict.fromkeys(filter(None, (commit_text(event, say) for event in events))))
-    about = (
-        clip(" ".join(filter(None, (program, setting_text(events)))) or events[0].title, 200),
-        commits and say("commit {commit}", commit=commits),
-        _holds(events, say),
-    )
-    lines = [best, "  " + " · ".join(filter(None, about))]
-    if ranking.is_within_spread:
-        second, lead, spread = refs_of(ranking.ranked[1][0]), rounded(ranking.lead or 0, 2), rounded(ranking.spread, 2)
-        within = "Its lead over {runs} is {lead}, within the spread of ± {spread}, so it may be chance."
-        lines.append(
-            say(within, runs=second, lead=lead, spread=spread)
-            if ranking.lead
-            else say("It is tied with {runs}.", runs=second)
-        )
-    if lost := ranking.ranked[0][0].lost:
-        refs = refs_of(Setting([*lost], []))
-        lines.append(
-            say("With other seeds it failed or gave no {name}, so it may not be best: {runs}", name=name, runs=refs)
-        )
-    unranked = [setting for setting in ranking.others if not setting.has_failed]
-    if in_other_unit := [setting for setting in unranked if setting.reading(name)]:
-        lines.append(
-            say("Not ranked, since {name} is in another unit: {runs}", name=name, runs=refs_of(*in_other_unit))
-        )
-    if lacking := [setting for setting in unranked if not setting.reading(name)]:
-        lines.append(
-            say("Not ranked, since {name} is missing or no finite number: {runs}", name=name, runs=refs_of(*lacking))
-        )
-    return lines
-
-
-def _holds(events: list[Event], say: Language) -> str:
-    if doubt := next(filter(None, (standing(event, say) for event in events)), ""):
-        return doubt
-    rests_on_files = all(event.inputs or (event.artifacts and not event.execution) for event in events)
-    return (
-        say("its recorded inputs are unchanged")
-        if rests_on_files
-        else say("no inputs are recorded, so it may have gone stale unseen")
-    )
-
-
-def _failures(settings: list[Setting], say: Language) -> list[str]:
-    failed = [setting for setting in settings if setting.has_failed]
-    return [say("Failed: {runs}", runs=refs_of(*failed))] if failed else []

@@ -21,7 +21,7 @@ def sweep_summary(project: Project, state: State, fresh: Freshness, last: Event)
     topic = sweep_topic(last.phase, last.sweep)
     key = f"{model.journal_version(state)} {directions(project)}"
     known: Json = project.memo.kept("sweeps", key) or {}
-    if topic not in known:  # Kept, so that a brief costs the same after any sweep.
+    if topic not in known:  # Kept, so that only the first brief after a write ranks the runs.
         known[topic] = _summary(project, state, topic)
         project.memo.put("sweeps", key, known)
     summary = dict(known[topic])

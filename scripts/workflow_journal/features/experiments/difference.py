@@ -17,6 +17,7 @@ from ...workspace.git import ask_git
 from ...workspace.versions import LARGEST_TEXT, version_as_logged
 from .local import patch_of
 from .table import SHORT_COMMIT, commit_text, param_text
+from .uncommitted import from_top, is_a_record
 
 _MOST_LINES, _MOST_FILES = 40, 10
 
@@ -90,16 +91,17 @@ def _committed_changes(project: Project, old: Event, new: Event) -> list[str] | 
     if old.commit == new.commit:
         return []
     with project.doing_without(Message("what changed between the two commits")):
-        options = ("-r", "-z", "--name-only", "--relative", "--end-of-options")
-        names = ask_git(project.workspace.root, "diff-tree", *options, old.commit, new.commit).decode(errors="replace")
-        return [path for path in names.split("\0") if path and not project.workspace.owns(path)]
+        options = ("-r", "-z", "--name-only", "--end-of-options")
+        names = ask_git(project.repository.top, "diff-tree", *options, old.commit, new.commit).decode(errors="replace")
+        paths = (from_top(project, name) for name in names.split("\0") if name)
+        return [path for path in paths if not is_a_record(project, path)]
     return None
 
 
 def _code(project: Project, old: Event, new: Event, changed: list[str] | None) -> list[str]:
     say = project.say
     is_told_by_params = old.sweep == new.sweep and old.params != new.params
-    commands = [command_line(one.command or ["–"]) for one in (old, new)]
+    commands = [command_line(one.command or ()) or "–" for one in (old, new)]
     lines = [] if old.command == new.command or is_told_by_params else [" → ".join(commands)]
     commits = " → ".join(commit_text(event, say) or say("not recorded") for event in (old, new))
     if changed:

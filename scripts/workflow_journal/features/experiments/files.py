@@ -110,8 +110,15 @@ class _ProjectFiles:
         self._is_environment = cache(lambda folder: is_environment(os.path.join(root, folder)))
 
     def by_path(self, versions: dict[str, str]) -> dict[str, str]:
-        paths = ((self._from_root(full), seen) for full, seen in versions.items())
-        return {path: seen for path, seen in paths if path and self.counts(path)}
+        paths = {path: seen for full, seen in versions.items() if (path := self._from_root(full))}
+        counted = {path: seen for path, seen in paths.items() if self.counts(path)}
+        others = (path for path in paths.keys() - counted.keys() if paths[path] and ".env" not in path)
+        if secrets := sorted(
+            path for path in others if is_secret_file(path) and not is_incidental(self._project, path)
+        ):
+            told = "{files} may hold a secret by its name, so it is not recorded, and a change to it will go unseen"
+            self._project.notify(Message(told, files=clip(", ".join(secrets), 120)))
+        return counted
 
     def counts(self, path: str) -> bool:
         folders = accumulate(path.split("/")[:-1], "{}/{}".format)
@@ -125,7 +132,7 @@ class _ProjectFiles:
         return next(inside, "").replace(os.sep, "/")
 
 
-def folded(paths: Iterable[str], never_holding: Collection[str] = ()) -> list[str]:
+def in_folders(paths: Iterable[str], never_holding: Collection[str] = ()) -> list[str]:
     """The fullest of the deepest folders stand for their files, until few are left. A folder ends with a slash."""
     kept = set(paths)
     barred = {folder + "/" for path in never_holding for folder in accumulate(path.split("/")[:-1], "{}/{}".format)}

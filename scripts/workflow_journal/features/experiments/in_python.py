@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from ...commands.options import METRICS, PARAMS, entries
+from ...commands.options import METRICS, PARAMS
 from ...core.context import Context
 from ...core.errors import BadInput
 from ...core.files import slug
-from ...core.records import Json, plain
+from ...core.records import Json, entries, plain
 from ...core.text import Message
 from ...store.project import Project
 from ...workspace.layout import find_workspace

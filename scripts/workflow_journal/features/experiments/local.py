@@ -63,8 +63,11 @@ class Presence:
     """A marker for as long as a run lasts, by which the runs of one work tree know of each other."""
 
     def __init__(self, project: Project, id: str, stack: ExitStack) -> None:
-        make_local_folder(project.workspace.path(CACHE))
-        self._folder = project.workspace.path(f"{CACHE}/running")
+        if project.repository and os.access(project.repository.git_dir, os.W_OK):  # Its sub-projects share that.
+            self._folder = os.path.join(project.repository.git_dir, "workflow", "running")
+        else:
+            make_local_folder(project.workspace.path(CACHE))
+            self._folder = project.workspace.path(f"{CACHE}/running")
         os.makedirs(self._folder, exist_ok=True)
         for name in names_in(self._folder):
             _clear_if_dead(os.path.join(self._folder, name))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import locale
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from threading import Lock
 
 from ...core.system import decoded_output
+from .arguments import without
 from .printed import Printed
 
 MOST_BYTES = 64 << 20  # Past this, only the end is kept as well. Numbers are read from all of it.
@@ -23,11 +24,12 @@ _ESCAPES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)|[\x0
 class Output:
     """Of both streams, line by line as they come. Each has a thread of its own."""
 
-    def __init__(self, path: str | None, hide: Callable[[str], str]) -> None:
+    def __init__(self, path: str | None, secrets: Sequence[str], hide: Callable[[str], str]) -> None:
         self.printed, self.path, self.left_out = Printed(), path, 0
         self._hide, self._lock, self._is_closed = hide, Lock(), False
         self._unended = {False: b"", True: b""}  # By whether it is the stream of errors, as is the next.
         self._ends = {False: b"", True: b""}
+        self._secrets = secrets
         self._batch, self._kept, self._last = bytearray(), 0, ""
 
     def add(self, piece: bytes, is_error: bool) -> None:
@@ -60,7 +62,7 @@ class Output:
     def _take_batch(self) -> None:
         text, size = _readable(bytes(self._batch)), len(self._batch)
         self._batch.clear()
-        self.printed.read(text)
+        self.printed.read(without(self._secrets, text))
         if self._kept < MOST_BYTES:
             self._kept += size
             self._write(text)

@@ -16,7 +16,7 @@ MOST_NAMES = 500
 _TOKEN = r"[-+]?\$?\.?\d(?:[A-Za-z0-9_.%/+:µ-]|,(?=\d{3}\b)|(?:(?<=\d[hm])|(?<=\dmin)) (?=\d))*"
 _UNIT = r" ?(?:%|(?:[mµun]?s|secs?|seconds|mins?|minutes|h|hours|[KMGT]i?B|\w{1,8}/s(?:ec)?)\b(?! ?[=:])|[萬万億亿秒])"
 _FIGURE = rf"{_TOKEN}(?:{_UNIT})?(?: ?\(?(?:±|\+/-) ?{_TOKEN}\)?)?(?:{_UNIT})?|-?(?i:nan|inf(?:inity)?)\b"
-_WRAPPER = r"(?:np\.\w+|tensor|array)\(\[?(?=[^,\n]*(?:\)|, \w+=))|'(?=-?\d+\.\d[\de-]*')|\d+/\d+ \((?=[\d.]+%\))"
+_WRAPPER = r"(?:np\.\w+|tensor|array)\(\[?(?=[^,\n]{0,80}(?:\)|, \w+=))|'(?=-?\d+\.\d[\de-]*')|\d+/\d+ \((?=[\d.]+%\))"
 _PAIR = rf"([:=：](?<![=<>!:][:=])[ \t]*)(?:{_WRAPPER})?({_FIGURE})"
 
 _WORD = r"(?:[^\W\d](?:[\w/@.^²-]|'s)*+|\[\w+\]|\([\w .%@-]{1,20}\))"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...core.records import Json, Record
 from ...store.cache import State
@@ -15,6 +15,7 @@ from .model import Run
 from .sameness import differences
 
 _ROWS_TRIED = 20
+_COUNT_OF_RUNS = r"(?i)(?:\b(?:run|trial|rep|repeat) ?|#|第)\d+"
 _SEED = r"(?i)(?:.*[_./-])?(?:seed|random[_-]state)"
 
 
@@ -31,22 +32,22 @@ class Setting(Record):
 
     runs: list[Run]
     counted: list[Run]  # One of each seed. Running one again adds no evidence.
-    lost: Sequence[Run] = ()  # Its other seeds, which failed or gave no value to rank by.
+    lost: Sequence[Run]  # Its other seeds, which failed or gave no value to rank by.
 
     def reading(self, name: str) -> Reading | None:
-        found = [run.value(name) for run in self.counted]
-        values = list(filter(None, found))
-        if len(values) < len(found) or any(one["unit"] != values[0]["unit"] for one in values):
+        if len(self.counted) == 1:
+            value = self.counted[0].value(name)
+            return Reading(value["value"], value.get("sd"), value["unit"]) if value else None
+        values = [value for run in self.counted if (value := run.value(name))]
+        if len(values) < len(self.counted) or any(one["unit"] != values[0]["unit"] for one in values):
             return None
-        if len(values) == 1:
-            return Reading(values[0]["value"], values[0].get("sd"), values[0]["unit"])
         from statistics import mean, stdev
 
         numbers = [one["value"] for one in values]
         return Reading(mean(numbers), stdev(numbers), values[0]["unit"])
 
     @property
-    def has_failed(self) -> bool:
+    def is_failure(self) -> bool:
         return self.runs[0].verdict == "FAIL"
 
 
@@ -76,18 +77,34 @@ def is_seed(name: str) -> bool:
 
 def settings_of(state: State, runs: list[Run], name: str = "") -> list[Setting]:
     """In the order of their first runs. A seed that failed, or lacks `name`, stands apart from the others."""
-    kin: dict[object, list[tuple[str, Run]]] = {}
+    settings, kin = list[Setting](), dict[object, list[tuple[str, Run]]]()
     for run in runs:
         may_be_seeded = "seed" in (text := run.params.lower()) or "random" in text
-        key, seed = _apart_from_seed(state, run) if may_be_seeded else (run.n, "")
-        kin.setdefault(key, []).append((seed, run))
-    return [setting for seeded in kin.values() for setting in _settings_among(seeded, name)]
+        if may_be_seeded and (found := _apart_from_seed(state, run)):
+            kin.setdefault(found[0], []).append((found[1], run))
+        else:
+            settings.append(Setting([run], [run], ()))
+    if not kin:
+        return settings
+    settings += [
+        one for seeded in kin.values() for alike in _by_title(state, seeded) for one in _settings_among(alike, name)
+    ]
+    place = {run.n: index for index, run in enumerate(runs)}
+    return sorted(settings, key=lambda setting: place[setting.runs[0].n])
+
+
+def _by_title(state: State, seeded: list[tuple[str, Run]]) -> Iterable[list[tuple[str, Run]]]:
+    """`ResNet18` and `ResNet50` are two things. A title may still hold its seed, or a count of runs."""
+    seeds, groups = {one for seed, _ in seeded for one in seed.split()}, dict[str, list[tuple[str, Run]]]()
+    for seed, run in seeded:
+        title = re.sub(_COUNT_OF_RUNS, "", state.entry(run.n).fields["title"])
+        title = re.sub(r"\d+(?:\.\d+)?", lambda number: "" if number[0] in seeds else number[0], title)
+        groups.setdefault(title, []).append((seed, run))
+    return groups.values()
 
 
 def _settings_among(seeded: list[tuple[str, Run]], name: str) -> list[Setting]:
     """A seed that gives other numbers when run again differed in something unseen, so it starts a new row."""
-    if len(seeded) == 1:
-        return [Setting([seeded[0][1]], [seeded[0][1]])]
     rows: list[dict[str, list[Run]]] = []
     broken: list[tuple[str, Run]] = []
     for seed, run in seeded:
@@ -100,12 +117,15 @@ def _settings_among(seeded: list[tuple[str, Run]], name: str) -> list[Setting]:
         row.setdefault(seed, []).append(run)
     settings = []
     for row in rows:
-        members, lost = [run for same in row.values() for run in same], [run for seed, run in broken if seed not in row]
+        members, lost = (
+            [run for same in row.values() for run in same],
+            [run for seed, run in broken[-_ROWS_TRIED:] if seed not in row],
+        )
         if len(row) > 1:
             settings.append(Setting(members, [same[-1] for same in row.values()], lost))
         else:
             settings += [Setting([run], [run], lost) for run in members]
-    return settings + [Setting([run], [run]) for _, run in broken]
+    return settings + [Setting([run], [run], ()) for _, run in broken]
 
 
 def _fits(row: dict[str, list[Run]], seed: str, run: Run, name: str) -> bool:
@@ -115,23 +135,22 @@ def _fits(row: dict[str, list[Run]], seed: str, run: Run, name: str) -> bool:
     return units[0] == units[1]
 
 
-def _apart_from_seed(state: State, run: Run) -> tuple[object, str]:
+def _apart_from_seed(state: State, run: Run) -> tuple[object, str] | None:
     """What a run shares with its other seeds, and its own. A parameter that names its output may follow the seed."""
     from ...journal.params import read_params
 
     entry, params = state.entry(run.n), read_params(run.params)
     seeds = [str(params[name]) for name in params if is_seed(name)]
     if not seeds:
-        return run.n, ""
+        return None
     outputs = entry.fields.get("artifacts", ())
     rest = [
         (name, repr(value))
         for name, value in sorted(params.items())
         if not is_seed(name) and not (isinstance(value, str) and any(_names(value, path) for path in outputs))
     ]
-    follows_seed = r"\d+" if rest else rf"(?<![\d.])(?:{'|'.join(map(re.escape, seeds))})(?!\.?\d)"
-    title = re.sub(follows_seed, "", entry.fields["title"])
-    return (run.sweep, title, *rest, *sorted(entry.links.get("inputs", {}).items())), " ".join(seeds)
+    code = sorted(entry.links.get("inputs", {}).items()) or [entry.fields.get("commit")]
+    return (run.sweep, *rest, *code), " ".join(seeds)
 
 
 def _names(value: str, path: str) -> bool:
@@ -142,7 +161,7 @@ def _names(value: str, path: str) -> bool:
 
 def rank(settings: list[Setting], name: str, better: str) -> Ranking:
     """Units are never converted, so only the commonest one counts. Of two that tie, the earlier leads."""
-    read = [(setting, None if setting.has_failed else setting.reading(name)) for setting in settings]
+    read = [(setting, None if setting.is_failure else setting.reading(name)) for setting in settings]
     [(unit, _)] = Counter(reading.unit for _, reading in read if reading).most_common(1) or [("", 0)]
     ranked = [(setting, reading) for setting, reading in read if reading and reading.unit == unit]
     ranked.sort(key=lambda pair: pair[1].mean, reverse=better == "max")
@@ -150,7 +169,7 @@ def rank(settings: list[Setting], name: str, better: str) -> Ranking:
         if len(setting.runs) > 1:
             setting.runs.sort(key=lambda run: (run.value(name) or {})["value"], reverse=better == "max")
     others = [setting for setting, reading in read if not reading or reading.unit != unit]
-    return Ranking(name, better, ranked, sorted(others, key=lambda setting: setting.has_failed))
+    return Ranking(name, better, ranked, sorted(others, key=lambda setting: setting.is_failure))
 
 
 def names_in(runs: list[Run]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
 from ...core.errors import BadInput, WorkflowError
-from ...core.masking import MASK, mask
+from ...core.masking import mask
 from ...core.records import Json
 from ...core.text import Message, clip
 from ...events import model as events
@@ -28,7 +28,8 @@ from ...workspace.fingerprints import ABSENT, Fingerprints, note_files
 from ...workspace.ignore import is_secret_file
 from ...workspace.paths import WholeName, named_files, stored_path, within
 from ...workspace.versions import keep_versions
-from .files import Opened, folded, touched
+from .arguments import without
+from .files import Opened, in_folders, touched
 from .local import Presence, run_files
 from .uncommitted import Uncommitted
 
@@ -43,6 +44,7 @@ class Recording:
     def __init__(
         self, project: Project, fields: Json, model: str | None, inputs: Sequence[str], stack: ExitStack
     ) -> None:
+        fields["params"] = _fitting_params(project, fields["params"] or {})
         self._project, self.fields, self._model = project, fields, model
         self.id, self.secrets = random_id(), list[str]()
         self._failed_before: Event | None = None
@@ -59,7 +61,7 @@ class Recording:
         """Say what the same run gave before. If it last failed, this one will supersede that."""
         project, same = self._project, self._project.read(self._same_runs)
         if same and has_failed(same[0]) and not (same[0].superseded_by or same[0].dead_end):
-            self._failed_before = same[0]
+            self._failed_before = same[0] if same[0].title == self._planned.fields["title"] else None
         for event in same:
             if not (event.stale or event.sampled) and self._declared.keys() <= {*event.inputs}:
                 gave = values_line(event.values, project.say) or Message("no numbers")
@@ -89,11 +91,7 @@ class Recording:
         self._start = time.monotonic()
 
     def hide(self, text: str) -> str:
-        if not self._project.masks_secrets:
-            return text
-        for secret in self.secrets:
-            text = text.replace(secret, MASK) if len(secret) > 3 else text
-        return mask(text)[0]
+        return mask(without(self.secrets, text))[0] if self._project.masks_secrets else text
 
     def finish(self, opened: Opened, ending: Json, error: str, search_seconds: float = 0.5) -> Event:
         """`error` makes it a FAIL. No limit refuses a run that has happened: what does not fit is cut, and said."""
@@ -101,9 +99,11 @@ class Recording:
         root = project.workspace.root
         read, changed, written, rewritten = touched(project, opened, self._presence, max(search_seconds, seconds / 20))
         listed = [stored_path(root, name) for name in named_files(root, fields.get("artifacts") or ())]
-        inputs = self._fingerprints(folded(read - changed, never_holding=written), changed) | self._declared
+        inputs = self._fingerprints(in_folders(read - changed, never_holding=written), changed) | self._declared
         inputs = {path: inputs[path] for path in self._fitting(sorted(inputs), "inputs")}
-        outputs = self._fitting([*dict.fromkeys([*listed, *(path.rstrip("/") for path in folded(written))])], "outputs")
+        outputs = self._fitting(
+            [*dict.fromkeys([*listed, *(path.rstrip("/") for path in in_folders(written))])], "outputs"
+        )
         is_dirty, patch = self._uncommitted.apart_from(written, inputs)
         execution = {**fields["execution"], **ending, "seconds": round(seconds, 3), "dirty": is_dirty}
         execution["rewrote"] = " ".join(sorted(rewritten)[:5]) or None
@@ -158,10 +158,7 @@ class Recording:
             )
             if fields[name] != text:
                 project.notify(Message("the {field} were too long, so only their end is recorded", field=Message(name)))
-        if len(write_params(params := fields.get("params") or {})) > _ROOM:
-            short = {name: one if len(str(one)) <= 100 else clip(str(one), 100) for name, one in params.items()}
-            fields["params"] = {name[:100]: short[name] for name in [*short][: _ROOM // 210]}
-            project.notify(Message("the parameters were too long, so they are cut short"))
+        fields["params"] = _fitting_params(project, fields["params"] or {})
         try:
             return save(project, [fields], self._model, links=links, id=self.id)[0]
         except (WorkflowError, OSError) as error:
@@ -172,6 +169,14 @@ class Recording:
             raise WorkflowError(
                 "not-saved", cause, "mend that, and run `workflow log --from {path}`", path=path
             ) from None
+
+
+def _fitting_params(project: Project, params: Json) -> Json:
+    if len(write_params(params)) <= _ROOM:
+        return params
+    project.notify(Message("the parameters were too long, so they are cut short"))
+    first = [*params.items()][: _ROOM // 210]
+    return {name[:100]: value if len(str(value)) <= 100 else clip(str(value), 100) for name, value in first}
 
 
 def _declared(project: Project, names: Sequence[str]) -> dict[str, str]:

@@ -123,7 +123,7 @@ def _values(name: str, rows: list[Row], extremes: tuple[float, float] | None) ->
     digits = digits_apart(reading.mean for reading in readings if reading)
     marks = dict(zip(extremes, (" ▼", " ▲"), strict=True)) if extremes else {}
     cells = (
-        reading_text(reading, digits) + ("" if setting.has_failed else marks.get(reading.mean, "")) if reading else "–"
+        reading_text(reading, digits) + ("" if setting.is_failure else marks.get(reading.mean, "")) if reading else "–"
         for (setting, _), reading in zip(rows, readings, strict=True)
     )
     return [clip(name, _CELL), *cells]

@@ -30,7 +30,8 @@ def watch(note: Callable[[str, str], None]) -> None:
             return
         try:
             path = os.path.abspath(os.fsdecode(arguments[1 if event in _MOVES else 0]))
-            if not is_installed(path):
+            # `tempfile` opens its folder as if to write it. Only a move makes a folder an output.
+            if not is_installed(path) and not (event == "open" and os.path.isdir(path)):
                 note(READ if event == "open" and not arguments[2] & _WRITING else WRITE, _source_of(path))
         except Exception:  # Such as for a descriptor, which has no path.
             return

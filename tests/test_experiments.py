@@ -470,3 +470,11 @@ def test_odd_names_and_edited_links_lock_nobody_out(wf):
     wf.edit("JOURNAL.md", '"inputs":{', '"more_answers":[{}],"declared":[5],"inputs":[1],"old":{')
     assert wf.json("experiment", "--again", "1")["reproduced"]
     assert wf.json("compare")["left_out"] == 0
+
+
+def test_in_python_code_that_was_sent_to_a_worker_rests_on_its_script(wf):
+    wf.write("sent.py", "")
+    body = "from workflow_journal import experiment\nwith experiment('Sent', model='human'): pass"
+    code = f"exec({body!r}, {{'__file__': 'sent.py'}})"
+    subprocess.run([PYTHON, "-c", code], cwd=wf.root, env={**os.environ, "PYTHONPATH": str(SCRIPTS)}, check=True)
+    assert wf.events()[0]["inputs"] == ["sent.py"]

@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
@@ -48,10 +48,14 @@ def _note(kind: str, path: str) -> None:
         _before[path] = seen
 
 
+def _files_of(namespaces: Iterable[Json]) -> set[str]:
+    files = (namespace.get("__file__") for namespace in namespaces)
+    return {os.path.abspath(file) for file in files if isinstance(file, str) and not is_installed(file)}
+
+
 def _start_watching() -> None:
-    files = (vars(module).get("__file__") for module in [*sys.modules.values()] if isinstance(module, type(sys)))
-    paths = (os.path.abspath(file) for file in files if isinstance(file, str) and not is_installed(file))
-    _before.update({path: version(path) for path in paths})
+    imported = (vars(module) for module in [*sys.modules.values()] if isinstance(module, type(sys)))
+    _before.update({path: version(path) for path in _files_of(imported)})
     watch(_note)
 
 
@@ -99,9 +103,9 @@ class Run:
             if fields["params"]:
                 self._recording.recall_earlier_runs()
             self._stack = stack.pop_all()
-        for frame, _ in traceback.walk_stack(None):  # A worker process got the caller's code without reading its file.
-            if (path := os.path.abspath(frame.f_code.co_filename)) not in _before and not is_installed(path):
-                self._opened.note(READ, path, version(path))
+        # A worker process got the caller's code without reading its file.
+        for path in _files_of(frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe())) - _before.keys():
+            self._opened.note(READ, path, version(path))
         _under_way.setdefault(threading.get_ident(), []).append(self._opened)
         self._recording.start()
 

@@ -81,6 +81,7 @@ class Output:
 
 def end_of(error: str) -> str:
     """Its last lines, under the one that names the error, since lists show only the start."""
+    error = re.sub(r'(?<=File ")[^"\n]*[/\\](?:site|dist)-packages[/\\]', "", error)  # It would name the user's home.
     lines = [line.rstrip() for line in error.splitlines() if line.strip(" ^~")]
     named = (found[1] for line in reversed(lines[-_NAME_WITHIN:]) if (found := re.match(_NAMED_ERROR, line)))
     gist, end = next(named, "".join(lines[-1:]))[-_GIST_LENGTH:], "\n".join(lines[-_ERROR_LINES:])[-_ERROR_LENGTH:]

@@ -70,7 +70,7 @@ def commit_text(event: Event, say: Language) -> str:
 
 
 def reading_text(reading: Reading, digits: int) -> str:
-    return amount(reading.mean, reading.unit, digits) + ("" if reading.sd is None else f" ± {rounded(reading.sd, 2)}")
+    return amount(reading.mean, reading.unit, digits) + (f" ± {rounded(reading.sd, 2)}" if reading.sd else "")
 
 
 def shared_params(events: list[Event]) -> Json:

@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 from workflow_journal.frontends.words import split_command
 
@@ -156,3 +158,16 @@ def declare(wf, name, code, *arguments, **keys):
     table = {"commands": {name: {"argv": [sys.executable, "-c", code, *arguments], **keys}}}
     earlier = wf.read("workflow.toml") if (wf.root / "workflow.toml").exists() else ""
     wf.write("workflow.toml", f"{earlier}\n{tomlkit.dumps(table)}")
+
+
+def holders(wf, text):
+    """Beside the project too, and inside decks and the git directory."""
+    paths = (path for path in wf.root.parent.rglob("*") if path.is_file())
+    return sorted(path.name for path in paths if text.lower().encode() in _unpacked(path.read_bytes()).lower())
+
+
+def _unpacked(content):
+    if not content.startswith(b"PK"):
+        return content
+    with ZipFile(BytesIO(content)) as package:
+        return b"".join(_unpacked(package.read(name)) for name in package.namelist())

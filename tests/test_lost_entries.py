@@ -7,17 +7,13 @@ import sys
 
 import pytest
 
-from support import SCRIPTS, Cli
+from support import SCRIPTS, Cli, holders
 from workflow_journal.core.errors import WorkflowError
 from workflow_journal.store import cache
 
 
 def rules(wf):
     return [problem["rule"] for problem in wf.json("check", exits=None)["problems"]]
-
-
-def holders(wf, text):
-    return [path.name for path in wf.root.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 
 
 LOSSES = {

@@ -3,33 +3,18 @@ import json
 import os
 import re
 import shutil
-from io import BytesIO
-from zipfile import ZipFile
 
 import pytest
 from PIL import Image
 from pptx import Presentation
 
-from support import Cli
+from support import Cli, holders
 from workflow_journal.commands.operation import invoke
 from workflow_journal.core.context import Context
 
 BODY = "a1B2c3D4e5" * 4  # Joined at run time, so that no scanner takes this file for a leak.
 WORD = "Zq8hunter"
 NOWHERE = "in none of our files"
-
-
-def unpacked(content):
-    if not content.startswith(b"PK"):
-        return content
-    with ZipFile(BytesIO(content)) as package:
-        return b"".join(unpacked(package.read(name)) for name in package.namelist())
-
-
-def holders(wf, text):
-    """Beside the project too, and inside decks and the git directory."""
-    paths = (path for path in wf.root.parent.rglob("*") if path.is_file())
-    return sorted(path.name for path in paths if text.lower().encode() in unpacked(path.read_bytes()).lower())
 
 
 def problems(wf, text=WORD):

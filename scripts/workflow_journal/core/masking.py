@@ -49,6 +49,11 @@ def mask(text: str, *, by_label: bool = True) -> tuple[str, list[str]]:
     return text, list(dict.fromkeys(kinds))
 
 
+def mask_bytes(content: bytes) -> bytes:
+    """Bytes that are not UTF-8 stay as they are."""
+    return mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+
+
 def _secrets(text: str, by_label: bool) -> Iterator[tuple[int, int, str]]:
     """Where each starts and ends, and what it is. Of two that start together, the first names the kind."""
     lower = text.lower()

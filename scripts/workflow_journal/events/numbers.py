@@ -29,6 +29,12 @@ def values_line(values: Json, say: Language) -> str:
     return listed([f"{name} = {value_text(value, digits)}" for name, value in values.items()], say)
 
 
+def change_text(old: Json | None, new: Json | None) -> str:
+    """With enough digits to tell the two apart."""
+    digits = digits_apart(one["value"] for one in (old, new) if one)
+    return " → ".join(value_text(one, digits) if one else "–" for one in (old, new))
+
+
 def listed(texts: list[str], say: Language, most: int = _MOST_LISTED) -> str:
     more = [say("… and {count} more", count=len(texts) - most)] if len(texts) > most else []
     return "; ".join([*(clip(text, 120) for text in texts[:most]), *more])

@@ -80,7 +80,7 @@ def in_full(event: Event, say: Language, reason: str = "", remarks: Mapping[str,
 
 
 def commit_of(event: Event, say: Language) -> str:
-    is_dirty = event.commit and (event.execution or {}).get("dirty")
+    is_dirty = event.commit and event.is_dirty
     return f"{event.commit} {say('(dirty: with uncommitted changes)')}" if is_dirty else event.commit or ""
 
 

@@ -100,6 +100,11 @@ class Event(Record):
         return [path for path in self.stale if path in self.unlogged or (is_figure(path) and not self.sweep)]
 
     @property
+    def is_dirty(self) -> bool:
+        """Whether we saw it run with uncommitted changes."""
+        return bool(self.execution and self.execution.get("dirty"))
+
+    @property
     def lesson(self) -> str:
         """The one thing to recall beside its title."""
         if self.verdict not in ("FAIL", "WARN"):

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import repeat
 
 from ..core.files import keep_copy, replace, signature
-from ..core.masking import mask
+from ..core.masking import mask_bytes
 from ..core.records import Json
 from ..core.text import Language, Message, minute
 from ..events import model as events
@@ -97,7 +97,7 @@ def refresh(
 def _keep_original(project: Project, projection: EditedFile) -> None:
     content = projection.content
     if project.masks_secrets:
-        content = mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+        content = mask_bytes(content)
     # Another branch may keep one too, and two files of one name would conflict.
     name = projection.name.replace(".", f".{crc32(content):08x}.") if project.workspace.parts() else projection.name
     copy = keep_copy(project.workspace.path(f"experiments/originals/{name}"), content)

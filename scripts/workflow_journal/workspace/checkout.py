@@ -129,6 +129,11 @@ class Checkout:
         return os.path.join(self.repository.common_dir, "workflow", f"{inside}-{crc32(os.fsencode(place)):08x}")
 
     @property
+    def record_folders(self) -> tuple[str, str]:
+        """Where local records may be. The second is for a sandbox that keeps .git read-only."""
+        return self.kept_folder, self.workspace.path(CACHE)
+
+    @property
     def vanished_folders(self) -> list[str]:
         """Those that may hold this worktree's vanished entries. New ones go to the last."""
         in_cache = self.workspace.path(f"{CACHE}/vanished")

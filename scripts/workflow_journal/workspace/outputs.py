@@ -8,7 +8,6 @@ from contextlib import suppress
 from ..core.files import make_local_folder, read_bytes
 from ..core.text import Message
 from .checkout import Checkout
-from .layout import CACHE
 from .paths import within
 
 OUTPUTS = "outputs.list"  # Paths, each with a NUL after it. One in the project starts at the root, which may move.
@@ -32,5 +31,4 @@ def remembered_outputs(checkout: Checkout) -> list[str]:
 
 
 def _records(checkout: Checkout) -> list[str]:
-    """The second is for a sandbox that keeps .git read-only."""
-    return [os.path.join(folder, OUTPUTS) for folder in (checkout.kept_folder, checkout.workspace.path(CACHE))]
+    return [os.path.join(folder, OUTPUTS) for folder in checkout.record_folders]

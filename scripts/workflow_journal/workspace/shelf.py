@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from ..core.files import make_local_folder, read_bytes, replace
 from .checkout import Checkout
-from .layout import CACHE
 
 _TALLY = ".bytes"  # What has been added, so that no write has to list the folder.
 _BLOCK = 4096
@@ -15,8 +14,7 @@ _BLOCK = 4096
 
 class Shelf:
     def __init__(self, checkout: Checkout, name: str, limit: int) -> None:
-        """The second place is for a sandbox that keeps .git read-only."""
-        self._places = [os.path.join(top, name) for top in (checkout.kept_folder, checkout.workspace.path(CACHE))]
+        self._places = [os.path.join(top, name) for top in checkout.record_folders]
         self._limit = limit
 
     def find(self, name: str) -> str | None:

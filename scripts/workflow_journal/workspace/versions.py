@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from ..core.files import read_bytes
-from ..core.masking import mask
+from ..core.masking import mask_bytes
 from ..core.text import Message
 from ..journal.event import PICTURES, is_figure
 from .checkout import Checkout
@@ -88,7 +88,7 @@ def _on_disk(checkout: Checkout, path: str, fingerprint: str, limit: int) -> byt
 def _to_keep(checkout: Checkout, path: str, content: bytes) -> bytes:
     if _is_picture(path) or not checkout.masks_secrets:
         return content
-    return mask(content.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
+    return mask_bytes(content)
 
 
 def _in_history(checkout: Checkout, path: str) -> Iterator[bytes]:

@@ -99,6 +99,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             raise _nothing_to_present(selection)
         starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
         upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS + len(starters))
+        told = directions(project)
         return Source(
             project=project.workspace.header.project,
             author=project.author or "",
@@ -108,7 +109,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             phase_name=phases.phase(state, phase).name if selection.phase else "",
             events=events,
             fingerprints={event.id: fingerprints(state, event) for event in events if event.artifacts},
-            sweeps=[read_sweep(state, runs, directions(project)) for runs in sweeps_among(events)],
+            sweeps=[read_sweep(state, runs, told) for runs in sweeps_among(events)],
             criteria=[(item.text, item.met) for item in phases.items(state, "criterion", phase=phase)],
             finished_tasks={task.ref for status in ("done", "dropped") for task in tasks.with_status(state, status)},
             next_tasks=[task.title for task in upcoming if task.title not in starters][:_NEXT_TASKS],

@@ -11,11 +11,10 @@ from contextlib import suppress
 from ...commands.reply import Reply
 from ...core.errors import BadInput, WorkflowError
 from ...core.masking import MASK
-from ...core.numbers import digits_apart
 from ...core.records import Json
 from ...core.text import Language, Message, clip, command_line
 from ...events import model as events
-from ...events.numbers import listed, value_text
+from ...events.numbers import change_text, listed
 from ...events.stale import freshness, read_thoroughly
 from ...events.text import has_failed
 from ...journal.entry import REDACTED, random_id
@@ -41,13 +40,12 @@ def run_again(project: Project, ref: str, is_allowed: bool, fields: Json, inputs
 
     old, declared = read_thoroughly(project, look)
     command, folder = _runnable(project, old)
-    project.notify(Message("#{ref} ran: {command}", ref=old.ref, command=_shown(command, folder)))
+    shown = _shown(command, folder)
+    project.notify(Message("#{ref} ran: {command}", ref=old.ref, command=shown))
     for change in _changes(project, old):
         project.notify(change)
     if not is_allowed and not has_run(project, folder, command):
-        cause = Message(
-            "this clone has never run `{command}`, and anyone can edit a journal", command=_shown(command, folder)
-        )
+        cause = Message("this clone has never run `{command}`, and anyone can edit a journal", command=shown)
         raise BadInput(
             "needs-yes", cause, "if you trust it, run `workflow experiment --again {ref} --yes`", ref=old.ref
         )
@@ -126,12 +124,8 @@ def _outcome(old: Event, values: Json, failed: bool) -> Json:
 
 
 def _verdict(old: Event, outcome: Json, say: Language) -> str:
-    def change(name: str, then: Json, now: Json | None) -> str:
-        digits = digits_apart(one["value"] for one in (then, now) if one)
-        return f"{name} {value_text(then, digits)} → {value_text(now, digits) if now else '–'}"
-
     if outcome["differences"]:
-        changes = [change(name, *pair) for name, pair in outcome["differences"].items()]
+        changes = [f"{name} {change_text(*pair)}" for name, pair in outcome["differences"].items()]
         return say("The numbers of #{ref} did not come back: {changes}", ref=old.ref, changes=listed(changes, say))
     if outcome["reproduced"] is None:
         return say("#{ref} has no numbers to come back, timings aside.", ref=old.ref)

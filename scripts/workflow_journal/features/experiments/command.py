@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from ...commands.reply import Reply
@@ -42,17 +42,16 @@ def record_command(
     program = process.program_for(command[0], place)
     shown, secrets = without_secrets(command) if project.masks_secrets else (command, [])
     model = project.model_at_work(fields.pop("model", None))
-    fields = {name: without(secrets, one) if isinstance(one, str) else one for name, one in fields.items()} | {
-        "title": without(secrets, fields.get("title") or "")
-        or clip(command_line([os.path.basename(shown[0]), *shown[1:]]), 200),
+    fields = {name: without(secrets, one) if isinstance(one, str) else one for name, one in fields.items()}
+    fields |= {
+        "title": fields.get("title") or clip(command_line([os.path.basename(shown[0]), *shown[1:]]), 200),
         "params": params_on(shown) | (fields.get("params") or {}),
         "command": shown,
         "execution": {"exit_code": 0, **({"folder": folder} if folder else {})},
     }
     signals = process.Signals()
     with ExitStack() as stack:
-        recording = Recording(project, fields, model, inputs, stack)
-        recording.secrets = secrets
+        recording = Recording(project, fields, model, inputs, stack, secrets)
         recording.recall_earlier_runs()
         context.show_notices()
         named = (os.path.normpath(os.path.join(place, name)) for name in named_in(command))
@@ -112,22 +111,16 @@ def _tell_of_output(project: Project, output: Output) -> None:
         project.notify(Message("only the first {most} MB and the end of its output are kept", most=MOST_BYTES >> 20))
 
 
-def _account(project: Project, event: Event, has_listed: bool) -> list[str]:
+def _account(project: Project, event: Event, has_listed: bool) -> Iterator[str]:
     say, colon = project.say, project.say(": ")
+    if not (event.metrics or event.verdict):
+        yield say("No numbers: it printed no `name: number`, `name=number` or JSON line")
+    if event.supersedes:
+        yield say("Supersedes") + colon + ", ".join(f"#{ref}" for ref in event.supersedes_all)
     commit = event.commit and say("commit {commit}", commit=commit_text(event, say))
-    files = ((say("Read"), event.inputs), (say("Files" if has_listed else "Wrote"), event.artifacts))
-    return [
-        *(
-            []
-            if event.metrics or event.verdict
-            else [say("No numbers: it printed no `name: number`, `name=number` or JSON line")]
-        ),
-        *(
-            [say("Supersedes") + colon + ", ".join(f"#{ref}" for ref in event.supersedes_all)]
-            if event.supersedes
-            else []
-        ),
-        " · ".join(filter(None, (ending(event, say), commit))),
-        *(label + colon + listed(paths, say, 6) for label, paths in files if paths),
-        *(where_kept(project, event) if event.verdict == "FAIL" else ()),
-    ]
+    yield " · ".join(filter(None, (ending(event, say), commit)))
+    for label, paths in ((say("Read"), event.inputs), (say("Files" if has_listed else "Wrote"), event.artifacts)):
+        if paths:
+            yield label + colon + listed(paths, say, 6)
+    if event.verdict == "FAIL":
+        yield from where_kept(project, event)

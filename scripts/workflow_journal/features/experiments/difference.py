@@ -5,11 +5,11 @@ from __future__ import annotations
 from difflib import unified_diff
 
 from ...core.masking import mask
-from ...core.numbers import digits_apart, rounded
+from ...core.numbers import rounded
 from ...core.records import Json
 from ...core.text import Language, Message, command_line
 from ...events import model as events
-from ...events.numbers import listed, value_text
+from ...events.numbers import change_text, listed
 from ...journal.event import Event
 from ...store.cache import State
 from ...store.project import Project
@@ -30,7 +30,8 @@ def difference(project: Project, state: State, rows: list[int], everything: bool
         name if name in old.values else spelling.get(name.casefold(), name): new.values[name] for name in new.values
     }
     values = _differing(old.values, renamed)
-    inputs = _differing(*(_rested_on(state, event) for event in (old, new)))
+    rested_on = [_rested_on(state, event) for event in (old, new)]
+    inputs = _differing(*rested_on)
     code = _committed_changes(project, old, new)
     sections = {
         say("Parameters"): [f"{name}: {' → '.join(map(_param, pair))}" for name, pair in params.items()],
@@ -41,7 +42,7 @@ def difference(project: Project, state: State, rows: list[int], everything: bool
     }
     lines = [f"#{old.ref} → #{new.ref}"]
     for heading, found in sections.items():
-        is_unknown = heading == say("Inputs") and not any(_rested_on(state, event) for event in (old, new))
+        is_unknown = heading == say("Inputs") and not any(rested_on)
         lines.append(heading + say(": ") + ("" if found else say("not recorded") if is_unknown else say("the same")))
         lines += [f"  {line}" for line in found[: None if everything else _MOST_LINES]]
         if len(found) > _MOST_LINES and not everything:
@@ -74,10 +75,7 @@ def _param(value: object) -> str:
 
 
 def _change(old: Json | None, new: Json | None) -> str:
-    digits = digits_apart(one["value"] for one in (old, new) if one)
-    text = " → ".join(
-        value_text({k: v for k, v in one.items() if k != "before"}, digits) if one else "–" for one in (old, new)
-    )
+    text = change_text(*(one and {key: one[key] for key in one if key != "before"} for one in (old, new)))
     if not (old and new and old["unit"] == new["unit"]):
         return text
     step = new["value"] - old["value"]
@@ -111,7 +109,7 @@ def _code(project: Project, old: Event, new: Event, changed: list[str] | None) -
         lines.append(commits)
     elif not (old.execution and new.execution):
         lines.append(say("the same as committed; uncommitted changes were not recorded"))
-    return lines + [_uncommitted(project, one, say) for one in (old, new) if (one.execution or {}).get("dirty")]
+    return lines + [_uncommitted(project, one, say) for one in (old, new) if one.is_dirty]
 
 
 def _uncommitted(project: Project, event: Event, say: Language) -> str:

@@ -126,7 +126,7 @@ class Run:
 
     def params(self, params: object = None, /, **named: object) -> None:
         fields = self._fields()
-        fields["params"] = (fields["params"] or {}) | _read(PARAMS.read, {} if params is None else params)
+        fields["params"] = fields["params"] | _read(PARAMS.read, {} if params is None else params)
         fields["params"] |= _read(PARAMS.read, named)
 
     def figure(self, figure: Any, path: str | os.PathLike[str] | None = None) -> str:

@@ -39,8 +39,9 @@ def where_kept(project: Project, event: Event) -> Iterator[str]:
 
 def note_command(project: Project, folder: str, words: list[str]) -> None:
     with suppress(OSError):
-        if not has_run(project, folder, words):
-            _commands(project).put(_digest(project, folder, words), b"")
+        commands, digest = _commands(project), _digest(project, folder, words)
+        if not commands.find(digest):
+            commands.put(digest, b"")
 
 
 def has_run(project: Project, folder: str, words: list[str]) -> bool:

@@ -65,8 +65,8 @@ def program_for(name: str, folder: str) -> str:
     if sys.platform == "win32":
         found = windows_program(name, folder, dict(os.environ))
     else:
-        found = name if "/" in name and os.path.exists(os.path.join(folder, name)) else None
-        found = found or ("/" not in name and on_path(name) and name) or None
+        is_there = os.path.exists(os.path.join(folder, name)) if "/" in name else on_path(name)
+        found = name if is_there else None
     if not found:
         is_here = os.path.isfile(os.path.join(folder, name))
         advice = "put its interpreter first, as in `python train.py`" if is_here else "check its spelling and your PATH"

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ...core.records import Json, Record
+from ...journal.entry import Entry
 from ...store.cache import State
 from ...store.project import Project
 from ...workspace.checkout import Memo
@@ -77,27 +78,26 @@ def is_seed(name: str) -> bool:
 
 def settings_of(state: State, runs: list[Run], name: str = "") -> list[Setting]:
     """In the order of their first runs. A seed that failed, or lacks `name`, stands apart from the others."""
-    settings, kin = list[Setting](), dict[object, list[tuple[str, Run]]]()
+    settings, kin = list[Setting](), dict[object, list[tuple[str, Run, str]]]()
     for run in runs:
         may_be_seeded = "seed" in (text := run.params.lower()) or "random" in text
-        if may_be_seeded and (found := _apart_from_seed(state, run)):
-            kin.setdefault(found[0], []).append((found[1], run))
+        if may_be_seeded and (found := _apart_from_seed(entry := state.entry(run.n), run)):
+            shared, seed = found
+            kin.setdefault(shared, []).append((seed, run, entry.fields["title"]))
         else:
             settings.append(Setting([run], [run], ()))
     if not kin:
         return settings
-    settings += [
-        one for seeded in kin.values() for alike in _by_title(state, seeded) for one in _settings_among(alike, name)
-    ]
+    settings += [one for seeded in kin.values() for alike in _by_title(seeded) for one in _settings_among(alike, name)]
     place = {run.n: index for index, run in enumerate(runs)}
     return sorted(settings, key=lambda setting: place[setting.runs[0].n])
 
 
-def _by_title(state: State, seeded: list[tuple[str, Run]]) -> Iterable[list[tuple[str, Run]]]:
+def _by_title(seeded: list[tuple[str, Run, str]]) -> Iterable[list[tuple[str, Run]]]:
     """`ResNet18` and `ResNet50` are two things. A title may still hold its seed, or a count of runs."""
-    seeds, groups = {one for seed, _ in seeded for one in seed.split()}, dict[str, list[tuple[str, Run]]]()
-    for seed, run in seeded:
-        title = re.sub(_COUNT_OF_RUNS, "", state.entry(run.n).fields["title"])
+    seeds, groups = {one for seed, *_ in seeded for one in seed.split()}, dict[str, list[tuple[str, Run]]]()
+    for seed, run, title in seeded:
+        title = re.sub(_COUNT_OF_RUNS, "", title)
         title = re.sub(r"\d+(?:\.\d+)?", lambda number: "" if number[0] in seeds else number[0], title)
         groups.setdefault(title, []).append((seed, run))
     return groups.values()
@@ -135,11 +135,11 @@ def _fits(row: dict[str, list[Run]], seed: str, run: Run, name: str) -> bool:
     return units[0] == units[1]
 
 
-def _apart_from_seed(state: State, run: Run) -> tuple[object, str] | None:
+def _apart_from_seed(entry: Entry, run: Run) -> tuple[object, str] | None:
     """What a run shares with its other seeds, and its own. A parameter that names its output may follow the seed."""
     from ...journal.params import read_params
 
-    entry, params = state.entry(run.n), read_params(run.params)
+    params = read_params(run.params)
     seeds = [str(params[name]) for name in params if is_seed(name)]
     if not seeds:
         return None

@@ -42,11 +42,17 @@ class Recording:
     """Whatever can be refused is refused as this is made. `stack` holds what must last until the event is saved."""
 
     def __init__(
-        self, project: Project, fields: Json, model: str | None, inputs: Sequence[str], stack: ExitStack
+        self,
+        project: Project,
+        fields: Json,
+        model: str | None,
+        inputs: Sequence[str],
+        stack: ExitStack,
+        secrets: Sequence[str] = (),
     ) -> None:
         fields["params"] = _fitting_params(project, fields["params"] or {})
         self._project, self.fields, self._model = project, fields, model
-        self.id, self.secrets = random_id(), list[str]()
+        self.id, self._secrets = random_id(), secrets
         self._failed_before: Event | None = None
         self._uncommitted = Uncommitted(project)
         try:
@@ -91,7 +97,7 @@ class Recording:
         self._start = time.monotonic()
 
     def hide(self, text: str) -> str:
-        return mask(without(self.secrets, text))[0] if self._project.masks_secrets else text
+        return mask(without(self._secrets, text))[0] if self._project.masks_secrets else text
 
     def finish(self, opened: Opened, ending: Json, error: str, search_seconds: float = 0.5) -> Event:
         """`error` makes it a FAIL. No limit refuses a run that has happened: what does not fit is cut, and said."""
@@ -113,11 +119,7 @@ class Recording:
             "inputs": list(inputs),
             "artifacts": [WholeName(os.path.join(root, path)) for path in outputs],
         }
-        if (
-            (failed := self._failed_before)
-            and not fields.get("supersedes")
-            and (fields["params"] or {}) == failed.params
-        ):
+        if (failed := self._failed_before) and not fields.get("supersedes") and fields["params"] == failed.params:
             fields["supersedes"] = suffixed(failed.number or 0, failed.id)  # A pull may have brought it a twin.
         if error:
             fields |= {"verdict": "FAIL", "phenomenon": "\n\n".join(filter(None, (fields.get("phenomenon"), error)))}
@@ -158,7 +160,7 @@ class Recording:
             )
             if fields[name] != text:
                 project.notify(Message("the {field} were too long, so only their end is recorded", field=Message(name)))
-        fields["params"] = _fitting_params(project, fields["params"] or {})
+        fields["params"] = _fitting_params(project, fields["params"])
         try:
             return save(project, [fields], self._model, links=links, id=self.id)[0]
         except (WorkflowError, OSError) as error:

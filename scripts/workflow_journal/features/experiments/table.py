@@ -46,13 +46,9 @@ def table(rows: list[Row], first: str, extremes: dict[str, tuple[float, float]],
 
 
 def param_text(value: object) -> str:
-    return (
-        rounded(value, 6)
-        if isinstance(value, float)
-        else value
-        if isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if isinstance(value, float):
+        return rounded(value, 6)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def refs_of(*settings: Setting, most: int = 8) -> str:
@@ -65,8 +61,7 @@ def setting_text(events: list[Event]) -> str:
 
 
 def commit_text(event: Event, say: Language) -> str:
-    is_dirty = (event.execution or {}).get("dirty")
-    return (event.commit or "")[:SHORT_COMMIT] + (" " + say("dirty") if is_dirty else "")
+    return (event.commit or "")[:SHORT_COMMIT] + (" " + say("dirty") if event.is_dirty else "")
 
 
 def reading_text(reading: Reading, digits: int) -> str:

@@ -177,4 +177,4 @@ class Sweep:
         return not self._project.repository or find_repository(folder) == self._project.repository
 
     def _shown(self, path: str) -> str:
-        return within(self._project.workspace.root, os.path.normpath(path)) or os.path.normpath(path)
+        return self._project.shown(os.path.normpath(path))

@@ -55,6 +55,7 @@ class Slide(Record):
     kicker: Text = ()  # The short line above the title.
     footer: Text = ()
     notes: tuple[Text, ...] = ()
+    key: str = ""  # What it is about, such as an event's id. It is the same in every harvest.
     continued: bool = False  # This is what an earlier page had no room for.
 
 

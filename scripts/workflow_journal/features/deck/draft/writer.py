@@ -30,9 +30,11 @@ def write_draft(slides: list[Slide], say: Language) -> str:
             " the line above the title, `######` is the footer, and `>` is the notes. A chart is drawn from its table."
         ),
     ]
-    for number, slide in enumerate(slides, 1):
-        blocks.extend(_blocks(slide, number))
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([*blocks, *(write_slide(slide, number) for number, slide in enumerate(slides, 1))]) + "\n"
+
+
+def write_slide(slide: Slide, number: int) -> str:
+    return "\n\n".join(_blocks(slide, number))
 
 
 def _blocks(slide: Slide, number: int) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import compress, islice, pairwise
 
+from ....core.files import slug
 from ....core.records import Record
 from ....core.text import Language
 from ....journal.event import Event
@@ -210,7 +211,7 @@ def listing(given: Listing) -> Slide:
         return (Span(words, bold=True),) if words[:2] in MARK_COLOURS else phrase(words)
 
     table = tuple(tuple(map(cell, row)) for row in given.rows)
-    return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker))
+    return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker), key=slug(given.kicker))
 
 
 def digest(events: list[Event], title: str, artifacts: Artifacts, say: Language) -> Slide:

@@ -60,9 +60,9 @@ def plan_talk(whole: Source, artifacts: Artifacts, most: int) -> Talk:
     index, listed = _index([*wanted, *(run for run in runs.values() if run.id not in boards)], index_pages, whole)
 
     def framing(*names: str) -> list[Slide]:
-        return [frame[name] for name in names if name in frame]
+        return [frame[name]._replace(key=name) for name in names if name in frame]
 
-    opening = [cover, *framing("goal", "summary", "timeline")]
+    opening = [cover._replace(key="cover"), *framing("goal", "summary", "timeline")]
     ending = [*listings, *framing("open", "next"), *index]
     slides = [*opening, *findings, *framing("trend"), *digest, *fixes, *ending]
     return Talk(slides, len(shown), len(listed - shown), len(whole.events) - len(listed | shown))
@@ -137,7 +137,7 @@ def _digest(
     say = source.say
     title = say("What else was done and found") if featured else say("What was done and found")
     slide, shown = _first_of(others, lambda events: overviews.digest(events, title, artifacts, say), room, source)
-    return ([slide], shown) if _pages(slide) <= room or not featured else ([], set())
+    return ([slide._replace(key="brief")], shown) if _pages(slide) <= room or not featured else ([], set())
 
 
 def _index(ranked: list[Event], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
@@ -147,7 +147,7 @@ def _index(ranked: list[Event], pages: int, source: Source) -> tuple[list[Slide]
     slide, listed = _first_of(
         ranked[: pages * _INDEX_ROWS], lambda one: overviews.appendix(one, count, say), pages, source
     )
-    return [slide], listed
+    return [slide._replace(key="index")], listed
 
 
 def _first_of(
@@ -173,10 +173,10 @@ def _sections(
     for event in (event for event in events if event.id in featured):
         lead, fix, extras = featured[event.id]
         section = fixes if event.id in setbacks and not fix else findings
-        section.append(lead)
-        for slide in filter(None, (fix, *extras)):
+        section.append(lead._replace(key=event.id))
+        for place, slide in enumerate(filter(None, (fix, *extras)), 2):
             if _pages(slide) <= room and (slide is fix or slide.tables + slide.pictures not in seen):
-                (fixes if slide is fix else section).append(slide)
+                (fixes if slide is fix else section).append(slide._replace(key=f"{event.id}-{place}"))
                 seen.append(slide.tables + slide.pictures)
                 room -= _pages(slide)
     return findings, fixes

@@ -95,7 +95,7 @@ def test_pictures_keep_their_shape_and_unusable_ones_are_named(wf):
     deck = Deck(wf)
     assert [round(picture.width / picture.height, 2) for picture in deck.pictures] == [4, 0.5, 0.25]
     assert {picture.element.nvPicPr.cNvPr.get("descr") for picture in deck.pictures} == {"Peaks line up"}
-    assert all(f"{name}" in deck.notices for name in ("gone.png", "half-", "plot.svg"))
+    assert all(f"{name}" in deck.notices for name in ("gone.png", "half-", "plot-"))
 
 
 texts = st.builds(

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from deck_support import DRAFT, Deck, plotted, save_picture, words
-from workflow_journal.features.deck import artifacts
+from workflow_journal.features.deck import listed
 from workflow_journal.frontends.cli import main
 from workflow_journal.workspace.git import GitFailed
 
@@ -192,7 +192,7 @@ def test_when_git_fails_the_version_is_not_known(wf, monkeypatch, capfd):
 
     save_picture(wf.root / "map.png")
     wf.log_many([{"title": "Drawn", "artifacts": ["map.png"]}])
-    monkeypatch.setattr(artifacts, "version_as_logged", fail)
+    monkeypatch.setattr(listed, "version_as_logged", fail)
     assert main(["harvest", "-C", str(wf.root)]) == 0
     assert "it is not known whether" in capfd.readouterr().err and "not at hand: map.png" in wf.read(DRAFT)
 

@@ -32,7 +32,7 @@ from ..core.records import Json, entries
 from ..core.registry import contributions
 from ..core.text import Language, Message, clip
 from ..journal.entry import Entry, read_refs
-from ..journal.event import FIELDS, Event, Field, is_figure
+from ..journal.event import FIELDS, Event, Field, holds_figures
 from ..journal.spelling import read_tags, read_verdict
 from ..journal.sweeps import sweep_of
 from ..store.index import answered, fingerprints_in
@@ -245,7 +245,7 @@ class _Logger:
         self._paths: dict[str, str] = {}
         self.files: dict[str, FileState] = {}
         self.replaced: dict[str, tuple[str, list[str]]] = {}  # Earlier events' titles and changed files, by ref.
-        self.figures: dict[str, str] = {}  # The fingerprint of each picture and table.
+        self.figures: dict[str, str] = {}  # The fingerprint of each picture, table and notebook.
 
     def log(self, request: Json, links: Json | None = None) -> Entry:
         fields, links = {name: value for name, value in request.items() if value}, dict(links or {})
@@ -264,7 +264,7 @@ class _Logger:
         # History that is logged after the fact was not made at this commit.
         fields["commit"] = fields.get("commit") or ("" if time else self._commit)
         entry = self._tx.event(fields, links, time, author)
-        self.figures |= {path: content for path, content in known.items() if is_figure(path) and content != ABSENT}
+        self.figures |= {path: content for path, content in known.items() if holds_figures(path) and content != ABSENT}
         self._note_replaced(entry)
         self._ids[str(entry.number)] = entry.id
         return entry

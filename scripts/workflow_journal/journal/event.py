@@ -14,8 +14,11 @@ if TYPE_CHECKING:
     from typing import Literal
 
 VERDICTS = ("PASS", "WARN", "FAIL")
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".svg", ".pdf", ".eps")
-FIGURES = (*PICTURES, ".csv", ".tsv")  # Files that show a result, by their endings.
+# Of one figure in several formats, the one that comes first here is shown.
+DRAWABLE = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".pdf", ".svg")
+PICTURES = (*DRAWABLE, ".eps", ".emf", ".wmf", ".heic", ".avif")
+TABLES, NOTEBOOK = (".csv", ".tsv"), ".ipynb"
+FIGURES = (*PICTURES, *TABLES)  # Files that show a result, by their endings.
 
 
 class Field(Record):
@@ -118,3 +121,8 @@ class Event(Record):
 
 def is_figure(path: str) -> bool:
     return path.lower().endswith(FIGURES)
+
+
+def holds_figures(path: str) -> bool:
+    """A notebook does, though it is code as well."""
+    return path.lower().endswith((*FIGURES, NOTEBOOK))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from ..core.files import read_bytes
 from ..core.masking import mask_bytes
 from ..core.text import Message
-from ..journal.event import PICTURES, is_figure
+from ..journal.event import NOTEBOOK, PICTURES, holds_figures, is_figure
 from .checkout import Checkout
 from .fingerprints import ABSENT, fingerprint_of
 from .git import ask_git, blob_contents, commit_named
@@ -23,7 +23,7 @@ _COMMITS, _AT_ONCE = 200, 8
 
 
 def keep_versions(checkout: Checkout, fingerprints: Mapping[str, str]) -> None:
-    """Of pictures, and of small text files. Text is masked, as the journal is."""
+    """Of pictures, notebooks and small text files. Text is masked, as the journal is."""
     shelf = _shelf(checkout)
     for path, fingerprint in fingerprints.items():
         try:
@@ -63,7 +63,7 @@ def _shelf(checkout: Checkout) -> Shelf:
 
 def _name(path: str, fingerprint: str) -> str:
     """A fingerprint is short, so the path counts too. The ending tells `redact` and viewers what the file is."""
-    ending = os.path.splitext(path)[1].lower() if is_figure(path) else ".txt"
+    ending = os.path.splitext(path)[1].lower() if holds_figures(path) else ".txt"
     digests = (crc32(text.encode(errors="replace")) for text in (path, fingerprint))  # Either may have been typed.
     return "{:08x}{:08x}".format(*digests) + ending
 
@@ -73,7 +73,7 @@ def _is_picture(path: str) -> bool:
 
 
 def _limit(path: str) -> int:
-    return LARGEST_PICTURE if _is_picture(path) else LARGEST_TEXT
+    return LARGEST_PICTURE if path.lower().endswith((*PICTURES, NOTEBOOK)) else LARGEST_TEXT
 
 
 def _on_disk(checkout: Checkout, path: str, fingerprint: str, limit: int) -> bytes | None:

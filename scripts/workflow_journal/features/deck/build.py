@@ -9,12 +9,13 @@ from ...core.errors import BadInput, WorkflowError, at
 from ...core.records import Record
 from ...core.text import Message
 from ...store.project import Project
-from .artifacts import Unusable, read_picture
 from .draft.reader import read_draft
+from .figures import read_picture
 from .harvest import Draft, harvest
 from .layout.pages import Page, paginate
 from .layout.shapes import Plot
 from .layout.stage import Look, Stage, themes
+from .listed import Unusable
 from .pictures import Embedded, embeddable
 from .pptx.drawing import draw
 from .pptx.saving import checked_output, save_deck
@@ -72,8 +73,8 @@ def _load_images(slides: list[Slide], draft: Draft, project: Project) -> dict[st
     images = {}
     for path in dict.fromkeys(picture.path for slide in slides for picture in slide.pictures):
         try:
-            content = read_picture(os.path.join(os.path.dirname(draft.path), path), project.workspace.root)
-            images[path] = embeddable(content)
+            figure = read_picture(os.path.join(os.path.dirname(draft.path), path), project.workspace.root)
+            images[path] = embeddable(figure)
         except Unusable as reason:
             notice = Message("left out the picture {path}: {reason}", path=path, reason=reason)
             project.notify(at(project.workspace.shown(draft.path), notice))

@@ -19,7 +19,8 @@ from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.fingerprints import Fingerprints
-from ..deck.artifacts import Unusable, Version, picture_as_logged, picture_left_out, versions_in
+from ..deck.figures import picture_as_logged, picture_left_out, versions_in
+from ..deck.listed import Unusable, Version
 from ..deck.pictures import data_url
 from ..deck.readings import Series, as_plotted, series_among
 from ..deck.source import masked_params

@@ -8,12 +8,13 @@ from ...core.encoding import decode
 from ...core.records import Record
 from ...core.registry import contributions
 from ...core.text import Message
+from ...journal.event import NOTEBOOK, PICTURES, TABLES
 from .journals import redacted_copy
 from .secret import Secret, code_pages
 
 BUILT = (".pptx", ".pdf", ".html", ".htm")
-_TEXT = (".md", ".json", ".txt", ".log", ".patch", ".svg", ".csv", ".tsv", ".workflow-tmp")
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".emf", ".wmf", ".heic", ".avif")
+_TEXT = (".md", ".json", ".txt", ".log", ".patch", ".workflow-tmp", *TABLES)
+_TEXT_AND_PICTURES = (".svg", NOTEBOOK)  # Their words may also be drawn, as outlines or as pixels.
 
 
 class Redacted(Record):
@@ -30,8 +31,10 @@ def redacted(path: str, content: bytes, secret: Secret, stated: str) -> Redacted
             return Redacted(*outcome)
     if path.lower().endswith(".pdf"):
         raise ValueError(Message("the text of a PDF cannot be read"))
-    if path.lower().endswith(_PICTURES):
-        return Redacted(content, has_pictures=True)
+    if path.lower().endswith(_TEXT_AND_PICTURES):
+        return _redacted_text(path, content, secret, stated)._replace(has_pictures=True)
+    if path.lower().endswith(PICTURES):
+        return Redacted(content, path.lower().endswith(".eps") and secret.is_in_bytes(content), has_pictures=True)
     if path.lower().endswith(_TEXT):
         return _redacted_text(path, content, secret, stated)
     return Redacted(content, still_holds=secret.is_in_bytes(content))

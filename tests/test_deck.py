@@ -249,4 +249,4 @@ def test_notices_and_refusals_are_in_the_language_of_the_workspace(folder):
     assert "不是 .pptx 檔名" in folder.run("deck", "-o", "", exits=2).stderr
     folder.append("_ppt_workspace/content_draft.md", "\n我的話\n")
     folder("log", "清理完成")
-    assert "落後於日誌\n  下一步：從 content_draft.phase1.new.md" in folder.run("harvest").stderr
+    assert "保留了你的修改並跟上日誌" in folder.run("harvest").stderr

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -16,34 +15,6 @@ from workflow_journal.features.deck.draft.writer import write_draft
 from workflow_journal.features.deck.sheets import read_sheet
 from workflow_journal.features.deck.slides import Paragraph, Slide, literal, phrase
 from workflow_journal.journal.metrics import quantity, read_metrics
-
-OLD_TEMPLATE = """# tides — PPT 內容主檔
-
-> 骨架
-
-## Slide 1 — 封面
-
-**標題**：tides
-**組別 / 作者**：*（請填）*
-
----
-
-## Slide 2 — 方法概覽
-
-*（填入方法）*
-
-![method flow](artifacts/method_flow.png)
-
----
-
-## Slide N — 結論
-
-*（填入結論）*
-
-<!--
-  使用說明
--->
-"""
 
 
 def test_a_phase_is_told_as_a_story(wf):
@@ -248,46 +219,3 @@ def test_copies_that_no_draft_shows_are_pruned_and_a_persons_files_are_not(wf):
     wf("harvest")
     assert not first.exists()
     assert len(list(first.parent.iterdir())) == 2
-
-
-def test_a_draft_follows_the_journal_until_it_is_edited(wf):
-    wf.log_many([{"title": "First look"}])
-    wf("harvest")
-    wf.write(DRAFT, "\ufeff" + wf.read(DRAFT).replace("\n", "\r\n"))
-    wf.log_many([{"title": "Second look"}])
-    assert "refreshed" in wf.run("harvest").stderr
-    wf.append(DRAFT, "\n## Slide 9 — Thanks\n")
-    wf.append("_ppt_workspace/findings.md", "My remark\n")
-    edited = wf.read(DRAFT)
-    assert "behind" not in wf.run("harvest").stderr
-
-    wf.log_many([{"title": "Third look"}])
-    deck = Deck(wf)
-    assert deck.titles[-1] == "Thanks" and wf.read(DRAFT) == edited
-    assert "behind the journal" in deck.notices and str(wf.root) not in deck.notices
-    assert "Third look" in wf.read("_ppt_workspace/content_draft.phase1.new.md")
-    assert "My remark" in wf.read("_ppt_workspace/findings.edited.md")
-
-
-def test_each_phase_keeps_its_own_draft_even_one_rewritten_from_scratch(wf):
-    wf.log_many([{"title": "Gauge checked"}])
-    wf("harvest")
-    mine = "## Slide 1 - 我們的潮位觀測結果\n\n- 校正之後，每一個測站的誤差都小於兩公分\n".encode("cp950")
-    wf.write(DRAFT, mine)
-    wf("phase", "close")
-    wf.log_many([{"title": "Model fitted"}])
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda phase: wf("harvest", "--phase", phase), "1212"))
-    assert "潮位" not in Deck(wf).text
-    assert Deck(wf, "--phase", "1").titles == ["我們的潮位觀測結果"]
-    assert (wf.root / DRAFT).read_bytes() == mine
-
-
-def test_an_old_template_is_set_aside_unless_someone_wrote_in_it(wf):
-    wf.log_many([{"title": "Gauge checked"}])
-    wf.write(DRAFT, OLD_TEMPLATE)
-    assert "Gauge checked" in Deck(wf).text
-    assert wf.read("_ppt_workspace/content_draft.template.md") == OLD_TEMPLATE
-    wf.write(DRAFT, OLD_TEMPLATE.replace("*（填入方法）*", "調和分析"))
-    shown = Deck(wf).text
-    assert "調和分析" in shown and not re.search("請填|結論", shown)

@@ -174,6 +174,11 @@ def latest_in_force(state: State, limit: int) -> list[int]:
     return [n for _, n in sorted(latest)]
 
 
+def withdrawn(state: State) -> dict[str, str]:
+    """The ref of each event that was retracted or superseded, by its id."""
+    return dict(state.rows("SELECT id, ref FROM events WHERE NOT in_force"))
+
+
 def matching(
     state: State,
     *,

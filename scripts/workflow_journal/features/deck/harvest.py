@@ -16,7 +16,7 @@ from ...journal.event import Event
 from ...store.project import Project
 from ...workspace.layout import LOCK
 from .artifacts import Artifacts, prune
-from .draft.files import DraftFiles
+from .draft.files import DraftFiles, read_fates
 from .draft.writer import escaped, inline, write_draft
 from .slides import MOST_SLIDES, file_name, phrase
 from .source import EVERY_PHASE, Selection, Source, read_source
@@ -43,11 +43,14 @@ def harvest(project: Project, asked: Selection) -> Draft:
     artifacts = Artifacts(project, source.events, source.fingerprints)
     talk = plan_talk(source, artifacts, most)
     markdown, beside = write_draft(talk.slides, source.say), _side_files(source, artifacts)
+    fates = read_fates(project, source.events)
 
     def save() -> Draft:
         artifacts.save(files.folder)
-        if files.update(selection, markdown) and talk.shown < len(source.events):
-            project.notify(_cut_short(talk, most))
+        is_as_harvested = files.update(selection, markdown, fates)
+        if talk.shown < len(source.events):
+            notice = _cut_short(talk, most)
+            project.notify(notice if is_as_harvested else Message("before your edits: {notice}", notice=notice))
         for name, text in beside.items():
             files.put_beside(name, selection, text)
         prune(files.folder)

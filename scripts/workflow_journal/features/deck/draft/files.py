@@ -1,8 +1,7 @@
 """Each selection of events has a draft of its own, and what a person wrote in one is never overwritten.
 
 `content_draft.md` is the draft in hand. The others wait beside it, where their picture links still hold. A file's
-stamp has a digest of the text as harvested: against the file's own text that shows an edit, and against a new
-harvest it shows that the journal has moved on.
+stamp has a digest of the text as harvested, which shows whether it was edited since. If so, a new harvest is merged in.
 """
 
 from __future__ import annotations
@@ -10,26 +9,34 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from codecs import BOM_UTF8
 
 from ....core.encoding import decode_text
-from ....core.files import keep_copy, read_bytes, replace
+from ....core.files import keep_copy, make_local_folder, read_bytes, replace
 from ....core.text import Message
+from ....events.model import withdrawn
+from ....journal.event import Event
 from ....maintenance.redaction.files import Redacted
 from ....maintenance.redaction.secret import Secret
 from ....store.project import Project
 from ....version03 import is_unfilled_draft
+from ....workspace.layout import CACHE
 from ..artifacts import WORKSPACE
 from ..source import Selection, read_selection
+from . import notices
+from .merge import RECORD, Fates, merge, recorded, rerecorded
 
 _STAMP = re.compile(r"^<!-- workflow draft: (\S+), harvest (\w+) -->\n?", re.MULTILINE)
 # People and agents rewrite a draft from scratch, stamp and all, so what it is about is also noted outside it.
 _NOTE = ".draft_about"
+_GIT_CONFLICT = re.compile(r"^<{7} .*^>{7} ", re.MULTILINE | re.DOTALL)
 
 
 class DraftFiles:
     def __init__(self, project: Project) -> None:
         self.folder = project.workspace.path(WORKSPACE)
         self.draft = self._path()
+        self._cache = project.workspace.path(CACHE)
         self._notify, self._shown = project.notify, project.workspace.shown
         self._encoding = project.settings.value("encoding")
 
@@ -45,34 +52,34 @@ class DraftFiles:
         known = (self.in_hand(), _about(self.read(self._path(selection.name))))
         return next((one.max_slides for one in known if one and one.name == selection.name), 0)
 
-    def update(self, selection: Selection, harvested: str) -> bool:
+    def update(self, selection: Selection, harvested: str, fates: Fates) -> bool:
         """Put the selection's draft in hand, as current as its edits allow. True if it is just as harvested."""
         self._take_in_hand(selection)
-        offer, stamped = self._path(selection.name, "new"), _stamped(selection, harvested)
-        draft, shown = self.read(self.draft), self._shown(self.draft)
-        is_behind = _harvest_of(draft) != _digest(harvested)
-        if _is_edited(draft) and is_behind:
-            if _is_edited(self.read(offer)):
-                offer = keep_copy(offer, stamped)
-            else:
-                _write(offer, stamped)
-            self._notify(
-                Message(
-                    "{path} has your edits, so it stays as it is, but it is behind the journal\n"
-                    "  next: copy what you need from {offer}, with its first line to end this notice;"
-                    " or delete the draft to start afresh",
-                    path=shown,
-                    offer=os.path.basename(offer),
-                )
-            )
+        saved, top = read_bytes(self.draft), os.path.join(self._cache, f"draft.{selection.name}.txt")
+        shown, fresh = self._shown(self.draft), _stamped(selection, recorded(harvested))
+        draft = _with_top(decode_text(saved, shown, self._encoding), read_bytes(top).decode(errors="replace"))
+        if _GIT_CONFLICT.search(draft):
+            self._notify(notices.in_conflict(shown))
             return False
-        if not _is_edited(draft):
-            _write(self.draft, stamped)
-            if is_behind and _about(draft) == selection:
-                self._notify(Message("{path} was behind the journal and had no edits, so it was refreshed", path=shown))
-        if os.path.exists(offer) and not _is_edited(self.read(offer)):
-            os.remove(offer)
-        return not _is_edited(draft)
+        if _is_edited(draft) and not RECORD.search(draft):
+            self._notify(notices.unrecorded(shown, self._offer(selection, fresh)))
+            return False
+
+        merged = merge(_STAMP.sub("", draft), harvested, fates) if _is_edited(draft) else None
+        text = fresh[: fresh.index("\n") + 1] + merged.markdown if merged else fresh
+        offer = self._offer(selection, fresh if merged and merged.unsettled else "")
+        is_new = text.split() != draft.split()
+        if is_new:
+            if read_bytes(self.draft) != saved:
+                raise OSError(Message("it was changed during the harvest"))
+            replace(self.draft, _encoded_like(saved, text))
+        make_local_folder(self._cache)
+        _write(top, "".join(text.splitlines(keepends=True)[:2]))
+        for notice in notices.about(merged, shown, offer) if merged else ():
+            self._notify(notice)
+        if is_new and not merged and _about(draft) == selection:
+            self._notify(Message("{path} was behind the journal and had no edits, so it was refreshed", path=shown))
+        return text == fresh
 
     def put_beside(self, name: str, selection: Selection, harvested: str) -> None:
         """Write a file that is only for reading. If someone wrote in it all the same, that is kept."""
@@ -81,6 +88,17 @@ class DraftFiles:
             kept = keep_copy(os.path.join(self.folder, f"{name}.edited.md"), read_bytes(path))
             self._notify(Message("what was written in {name}.md is kept as {kept}", name=name, kept=self._shown(kept)))
         _write(path, _stamped(selection, harvested))
+
+    def _offer(self, selection: Selection, fresh: str) -> str:
+        """Put the journal's version beside the draft, or with none take it away. Gives the file's name."""
+        path = self._path(selection.name, "new")
+        if _is_edited(self.read(path)):
+            path = keep_copy(path, fresh.encode()) if fresh else path
+        elif fresh:
+            _write(path, fresh)
+        elif os.path.exists(path):
+            os.remove(path)
+        return os.path.basename(path)
 
     def _take_in_hand(self, selection: Selection) -> None:
         draft, owner = self.read(self.draft), (self.in_hand() or selection).name
@@ -97,7 +115,7 @@ class DraftFiles:
                 self._notify(Message("an earlier draft is kept as {kept}", kept=self._shown(kept)))
             os.replace(self.draft, place)
             self._notify(Message("the draft that was in hand now waits in {place}", place=self._shown(place)))
-        _write(os.path.join(self.folder, _NOTE), f"{selection}\n".encode())
+        _write(os.path.join(self.folder, _NOTE), f"{selection}\n")
         if os.path.exists(self._path(selection.name)) and not self.read(self.draft).strip():
             os.replace(self._path(selection.name), self.draft)
 
@@ -105,23 +123,42 @@ class DraftFiles:
         return os.path.join(self.folder, ".".join(["content_draft", *qualifiers, "md"]))
 
 
+def read_fates(project: Project, events: list[Event]) -> Fates:
+    return Fates({event.id for event in events if not event.doubted}, project.read(withdrawn))
+
+
 def redacted_draft(path: str, content: bytes, secret: Secret) -> Redacted | None:
-    """A draft that nobody has edited still counts as such, so the next harvest may refresh it."""
-    draft = content.decode(errors="replace")
-    if not path.endswith(".md") or not (about := _about(draft)) or _is_edited(draft):
+    """What nobody has edited still counts as such, so the next harvest may refresh it."""
+    draft = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    about = _about(draft)
+    if not path.endswith(".md") or not about or secret.is_in(str(about)) or _encoded_like(content, draft) != content:
         return None
-    harvested = _STAMP.sub("", draft)
-    without = secret.removed_from_output(harvested)
-    return None if without == harvested or secret.is_in(str(about)) else Redacted(_stamped(about, without))
+    without = rerecorded(draft, secret.removed_from_output(draft))
+    if without == draft or (_is_edited(draft) and not RECORD.search(draft)):
+        return None
+    return Redacted(_encoded_like(content, without if _is_edited(draft) else _stamped(about, _STAMP.sub("", without))))
 
 
-def _stamped(selection: Selection, harvested: str) -> bytes:
-    return f"<!-- workflow draft: {selection}, harvest {_digest(harvested)} -->\n{harvested}".encode()
+def _with_top(draft: str, top: str) -> str:
+    """With the stamp and the record that this clone last gave it, if a person has deleted them."""
+    is_lost = draft.strip() and not RECORD.search(draft) and _harvest_of(draft) in (None, _harvest_of(top))
+    return top + _STAMP.sub("", draft) if is_lost else draft
 
 
-def _write(path: str, content: bytes) -> None:
-    if read_bytes(path).replace(b"\r\n", b"\n") != content:
-        replace(path, content)
+def _encoded_like(saved: bytes, text: str) -> bytes:
+    """A code page lacks `✓` and more, so any other encoding becomes UTF-8, with the mark by which Windows knows it."""
+    is_plain = saved.decode(errors="ignore").encode() == saved and not saved.startswith(BOM_UTF8)
+    line_end = "\r\n" if b"\r" in saved else "\n"
+    return text.replace("\n", line_end).encode("utf-8" if is_plain else "utf-8-sig")
+
+
+def _stamped(selection: Selection, harvested: str) -> str:
+    return f"<!-- workflow draft: {selection}, harvest {_digest(harvested)} -->\n{harvested}"
+
+
+def _write(path: str, text: str) -> None:
+    if read_bytes(path).replace(b"\r\n", b"\n") != text.encode():
+        replace(path, text.encode())
 
 
 def _is_edited(draft: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ....core.text import Language
@@ -30,15 +31,16 @@ def write_draft(slides: list[Slide], say: Language) -> str:
             " the line above the title, `######` is the footer, and `>` is the notes. A chart is drawn from its table."
         ),
     ]
-    return "\n\n".join([*blocks, *(write_slide(slide, number) for number, slide in enumerate(slides, 1))]) + "\n"
+    uses: Counter[str] = Counter()
+    for number, slide in enumerate(slides, 1):
+        key = re.sub(r"[^\w-]", "_", slide.key) or "slide"
+        uses[key] += 1
+        blocks += _blocks(slide, number, key if uses[key] == 1 else f"{key}-again.{uses[key]}")
+    return "\n\n".join(blocks) + "\n"
 
 
-def write_slide(slide: Slide, number: int) -> str:
-    return "\n\n".join(_blocks(slide, number))
-
-
-def _blocks(slide: Slide, number: int) -> Iterator[str]:
-    yield f"## Slide {number} — {inline(slide.title)}\n<!-- kind: {slide.kind} -->"
+def _blocks(slide: Slide, number: int, key: str) -> Iterator[str]:
+    yield f"## Slide {number} — {inline(slide.title)}\n<!-- kind: {slide.kind} -->\n<!-- slide: {key} -->"
     if slide.kicker:
         yield f"##### {inline(slide.kicker)}"
     for header, *rows in slide.tables:

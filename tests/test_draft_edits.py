@@ -317,6 +317,19 @@ def test_a_disputed_body_keeps_its_title_but_gains_a_warning():
     assert len(merged.unsettled) == 1 and not undone.unsettled and "It is 2" in undone.markdown
 
 
+def test_a_dispute_outlasts_a_short_talk():
+    draft, changed = recorded(harvest_of(told("a"))).replace("body-a", "Mine"), harvest_of(told("a", body="Theirs"))
+    for harvested in (changed, harvest_of(), changed):
+        draft, unsettled, *_ = merge(draft, harvested, Fates({"a"}, {}))
+        assert [slide.title for slide in unsettled] == ["Claim a"]
+
+
+def test_a_moved_slide_keeps_its_place_in_a_short_talk():
+    head, cover, a, b, c = cut_up(recorded(harvest_of(*map(told, "abc"))) + "\n")
+    merged = merge(head + cover + c + a + b, harvest_of(told("a")), Fates(set("abc"), {}))
+    assert claims(merged.markdown) == ["Claim c", "Claim a"]
+
+
 def edit_at_random(slides, chance, word):
     place = chance.randrange(len(slides))
     slide = slides[place]

@@ -124,7 +124,8 @@ class DraftFiles:
 
 
 def read_fates(project: Project, events: list[Event]) -> Fates:
-    return Fates({event.id for event in events if not event.doubted}, project.read(withdrawn))
+    """A slide that the harvest lacks would miss a new warning, or a better run of its sweep."""
+    return Fates({event.id for event in events if not (event.doubted or event.sweep)}, project.read(withdrawn))
 
 
 def redacted_draft(path: str, content: bytes, secret: Secret) -> Redacted | None:
@@ -133,9 +134,10 @@ def redacted_draft(path: str, content: bytes, secret: Secret) -> Redacted | None
     about = _about(draft)
     if not path.endswith(".md") or not about or secret.is_in(str(about)) or _encoded_like(content, draft) != content:
         return None
-    without = rerecorded(draft, secret.removed_from_output(draft))
+    without = secret.removed_from_output(draft)
     if without == draft or (_is_edited(draft) and not RECORD.search(draft)):
         return None
+    without = rerecorded(draft, without)
     return Redacted(_encoded_like(content, without if _is_edited(draft) else _stamped(about, _STAMP.sub("", without))))
 
 

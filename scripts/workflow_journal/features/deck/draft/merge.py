@@ -20,13 +20,13 @@ from .sections import PARTS, Section, read_sections
 WITHDRAWN, DROPPED, NO_ROOM = "withdrawn", "dropped", "no room"
 
 # The last harvest's slides in order; then earlier ones, which the draft kept or lost by hand.
-RECORD = re.compile(r"^<!-- harvested: ([^;\n]*);?(.*?) -->[ \t]*$\n*", re.MULTILINE)
+RECORD = re.compile(r"^<!-- harvested: ([^;>\n]*);?([^>\n]*) -->[ \t]*$\n*", re.MULTILINE)
 
 
 class Fates(Record):
     """What became of the events."""
 
-    sound: set[str]  # The ids of those that are in force and not in doubt.
+    sound: set[str]  # The ids of those whose slides are as true as ever, even if a harvest lacks them.
     withdrawn: dict[str, str]  # The refs of those that were retracted or superseded, by their ids.
 
     def of(self, key: str) -> str:
@@ -48,9 +48,7 @@ class Merged(Record):
     added: int
     updated: int
     removed: int
-    withdrawn: list[
-        str
-    ]  # Refs of events just withdrawn, whose slides a person had deleted or perhaps written into others.
+    withdrawn: list[str]  # Refs of events just withdrawn, whose slides a person took out and may have retold.
 
 
 def recorded(harvested: str) -> str:
@@ -60,9 +58,7 @@ def recorded(harvested: str) -> str:
 
 def merge(draft: str, harvested: str, fates: Fates) -> Merged:
     head, sections = read_sections(RECORD.sub("", draft))
-    records = RECORD.findall(draft)  # A merge in git can leave two.
-    last, earlier = (dict(re.findall(r"(\S+)=(\S+)", " ".join(one[side] for one in records))) for side in (0, 1))
-    known = earlier | last
+    last, known = _read_record(draft)
     offered = {one.comment("key"): one for one in read_sections(harvested)[1]}
     numbers = {key: number for number, key in enumerate(offered, 1)}
     versions = {key: _version(one) for key, one in offered.items()}
@@ -72,19 +68,22 @@ def merge(draft: str, harvested: str, fates: Fates) -> Merged:
 
     placed: list[tuple[float, Section]] = []
     updated = 0
-    for key, section, (rank, is_moved) in zip(keys, sections, _places(sections, list(last), numbers), strict=True):
+    for key, section, (rank, is_moved) in zip(keys, sections, _places(sections, last, numbers), strict=True):
         base = section.comment("unsettled") or known.get(key, DROPPED)
         if key in offered:
             followed = _followed(section, base, offered[key])
             updated += followed.digests != section.digests
             placed.append((rank, followed))
-        elif not key or (gone[key] == NO_ROOM and (is_moved or _version(section) != base)):
+        elif not key:
             placed.append((rank, _unsettled(section, "")))
+        elif gone[key] == NO_ROOM and (is_moved or _version(section) != base):
+            placed.append((rank, section))
         elif _version(section) != base:
             placed.append((rank, _unsettled(section, "" if base == gone[key] else base)))
     added = [(numbers[key], one) for key, one in offered.items() if key not in known and key not in keys]
     slides = [one.numbered(number) for number, (_, one) in enumerate(sorted(placed + added, key=itemgetter(0)), 1)]
 
+    # An untouched slide that went is forgotten, so that it can come back. One that was deleted is not.
     kept = {one.comment("key") for one in slides}
     remembered = {
         key: known.get(key, DROPPED) if fate == NO_ROOM or key not in kept else fate
@@ -168,6 +167,13 @@ def _with_lost_keys(sections: list[Section], versions: list[tuple[str, str]]) ->
             found[place] = found[place].with_part("key", f"<!-- slide: {key} -->\n\n")
             taken.add(key)
     return found
+
+
+def _read_record(draft: str) -> tuple[list[str], dict[str, str]]:
+    """The last harvest's keys, and the version of every key. A merge in git can leave two records."""
+    records = RECORD.findall(draft)
+    last, earlier = (dict(re.findall(r"(\S+)=(\S+)", " ".join(one[side] for one in records))) for side in (0, 1))
+    return list(last), earlier | last
 
 
 def _record(*lists: dict[str, str]) -> str:

@@ -33,3 +33,14 @@ def plotted(chart):
 def save_picture(path, size=(400, 100), colour="teal", **options):
     path.parent.mkdir(exist_ok=True)
     Image.new("RGB", size, colour).save(path, **options)
+
+
+def table_of(slide):
+    [table] = (shape.table for shape in slide.shapes if getattr(shape, "has_table", False))
+    return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+def error_bars(chart):
+    """How far they reach up, and how far down."""
+    bars = chart.series[0]._element
+    return tuple(list(map(float, bars.xpath(f"c:errBars/c:{side}//c:v/text()"))) for side in ("plus", "minus"))

@@ -20,8 +20,9 @@ from workflow_journal.features.deck.layout.pages import KINDS, paginate
 from workflow_journal.features.deck.layout.shapes import Block, Grid
 from workflow_journal.features.deck.layout.stage import house_stage
 from workflow_journal.features.deck.layout.typesetting import height
+from workflow_journal.features.deck.selection import Selection
 from workflow_journal.features.deck.slides import Paragraph, Slide, characters, phrase
-from workflow_journal.features.deck.source import Listing, Selection, read_source
+from workflow_journal.features.deck.source import Listing, read_source
 from workflow_journal.features.deck.story.talk import plan_talk
 from workflow_journal.store.project import Project
 from workflow_journal.workspace.layout import find_workspace
@@ -94,7 +95,7 @@ def test_pictures_keep_their_shape_and_unusable_ones_are_named(wf):
     wf.log_many([{"title": "Plots", "slides": ["Peaks line up"], "artifacts": files}])
     deck = Deck(wf)
     assert [round(picture.width / picture.height, 2) for picture in deck.pictures] == [4, 0.5, 0.25]
-    assert {picture.element.nvPicPr.cNvPr.get("descr") for picture in deck.pictures} == {"Peaks line up"}
+    assert deck.pictures[1].element.nvPicPr.cNvPr.get("descr") == "Peaks line up: tall"
     assert all(f"{name}" in deck.notices for name in ("gone.png", "half-", "plot-"))
 
 

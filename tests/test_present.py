@@ -1,146 +1,19 @@
-"""Harvesting: the story, the drafts and the files beside them."""
+"""Harvesting: which events, the draft, and the files beside it."""
 
 import re
 import sys
+from datetime import date, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deck_support import DRAFT, Deck, save_picture, words
-from support import need_git
 from workflow_journal.core.text import language
 from workflow_journal.features.deck.draft.reader import read_draft
 from workflow_journal.features.deck.draft.writer import write_draft
-from workflow_journal.features.deck.sheets import read_sheet
 from workflow_journal.features.deck.slides import Paragraph, Slide, literal, phrase
-from workflow_journal.journal.metrics import quantity, read_metrics
-
-
-def test_a_phase_is_told_as_a_story(wf):
-    need_git()  # It names the author.
-    wf.write("workflow.toml", '[deck]\ngroup = "Coast group"\n')
-    wf("goal", "Forecast the tide")
-    wf("criterion", "Error under a hand's width")
-    wf("blocker", "No March data")
-    fix = {"phenomenon": "Readings wander", "cause": "Loose mount", "action": "Bolt it down", "verdict": "PASS"}
-    wf.log_many(
-        [
-            {"title": "Gauge drifts", "verdict": "FAIL", "task": "T1", "cause": "Not known yet"},
-            {"title": "Mount fixed", "task": "T1", "slides": ["A bolt ended the drift"], **fix},
-            {"title": "Wrong datum", "slides": ["The sea fell"]},
-            {"title": "Right datum", "supersedes": "3", "metrics": "offset 12 cm"},
-            {"title": "Never happened", "verdict": "FAIL"},
-        ]
-    )
-    wf("retract", "5")
-    wf("task", "done", "T1")
-    deck = Deck(wf)
-    assert deck.titles[1:3] == ["Forecast the tide", "How the work went, step by step"]
-    assert deck.titles[3:] == ["Right datum", "Gauge drifts", "A bolt ended the drift", "What is still open"]
-    assert "Tester · Coast group" in words(deck.slides[0])
-    assert "Problem\nReadings wander\nCause\nLoose mount\nFix\nBolt it down" in words(deck.slides[5])
-    assert deck.slides[5].notes_slide.notes_text_frame.text.startswith("Events: #2\nMount fixed\nPhenomenon: ")
-    still_open = words(deck.slides[6])
-    assert "No March data" in still_open and "hand's width" in still_open and "drifts" not in still_open
-    written = "".join(wf.read(f"_ppt_workspace/{name}.md") for name in ("content_draft", "decisions", "findings"))
-    assert not re.search("Wrong datum|sea fell|Never", deck.text + written)
-    assert "Bolt it down" in wf.read("_ppt_workspace/decisions.md")
-    assert "offset 12 cm" in wf.read("_ppt_workspace/findings.md")
-
-
-def test_code_goes_to_the_notes_and_a_stale_result_is_flagged(wf):
-    wf.write("fit.py", "one")
-    fields = {"action": "SELECT * FROM tides", "cause": "A **full** scan of 2**10 rows", "artifacts": ["fit.py"]}
-    wf.log_many([{"title": "Ran /home/someone/work/fit.py", "slides": ["Scans are slow"], **fields}])
-    wf.write("fit.py", "two")
-    slide = Deck(wf).slide("Scans are slow")
-    assert all(text in words(slide) for text in ("A full scan of 2**10 rows", "Files changed since", "Ran fit.py"))
-    assert "SELECT" not in words(slide)
-    assert "SELECT * FROM tides" in slide.notes_slide.notes_text_frame.text
-
-
-def test_a_slide_shows_whole_sentences_and_whole_titles(wf):
-    title = "Moved every gauge of the northern coast to the new datum, and checked each against its benchmark"
-    fields = {"cause": "The datum moved. It was found by SELECT * FROM tides", "action": "Walked " + "and " * 60 + "on"}
-    wf.log_many([{"title": title, "verify": "They agree", **fields}] * 7)
-    deck = Deck(wf)
-    assert "The datum moved." in deck.text and title in words(deck.slides[-1])
-    assert not re.search("…|It was found|Walked", deck.text)
-
-
-def test_only_a_number_that_bears_on_the_claim_is_shown_large(wf):
-    metrics = "deploy ~10s; 10 rows returned; savings 88%"
-    wf.log_many([{"title": "Run", "slides": ["One deploy saves 88%"], "metrics": metrics}])
-    wf("harvest")
-    assert re.findall(r"(?m)^### (.*)", wf.read(DRAFT)) == ["88% — savings"]
-
-
-def test_a_fix_is_not_told_twice(wf):
-    steps = {"phenomenon": "Readings wander", "cause": "Loose mount", "action": "Bolt it down", "verify": "It holds"}
-    result = {"supersedes": "1", "metrics": "drift 9 cm → 2 cm", "slides": ["The drift has ended"]}
-    wf.log_many([{"title": "Gauge drifts"}, {"title": "Mount fixed", **steps, **result}])
-    deck = Deck(wf)
-    assert len(deck.charts) == 1 and [deck.text.count(text) for text in steps.values()] == [1] * 4
-
-
-def test_thin_events_share_a_slide_and_starter_tasks_are_no_next_steps(wf):
-    wf.log_many([{"title": f"Step {n}", "cause": f"Reason {n}"} for n in range(3)])
-    wf("task", "add", "Survey the pier")
-    deck = Deck(wf)
-    assert deck.titles[2:] == ["What was done and found", "Survey the pier"]
-    assert "Step 2\nCause: Reason 2" in words(deck.slides[2])
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        b'\xef\xbb\xbfsite,visits\r\nPier,"1,200"\r\nBay,800\r\n',
-        b"Visits, by site;\nExported:;today\n;\nsite;visits\nPier;1200\nBay;800\nTotal;2000\n",
-        b"sep=,\n,site,visits,\n,Pier,1200,\n,Bay,800,\n",
-        "各測站的到訪人數\n測站,到訪人數\n基隆港,1200\n花蓮港,800\n合計,2000\n".encode("cp950"),
-    ],
-)
-def test_a_csv_is_charted_however_it_was_saved(saved):
-    sheet = read_sheet("visits.csv", saved)
-    assert sheet.chart and [quantity(value).number for _, value in sheet.rows[1:]] == [1200, 800]
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "site;visits\nPier;1.200\nBay;800",
-        "site;depth\nPier;1,5\nBay;2",
-        "site,visits\nPier,1\nBay,2\nCape,4\nCoast,7",
-        "item,value\nDepth (m),12\nWind (kn),30",
-        "site,year\nPier,1998\nBay,2004",
-    ],
-)
-def test_a_csv_that_a_chart_could_misread_stays_a_table(saved):
-    sheet = read_sheet("sites.csv", saved.encode())
-    assert not sheet.chart and sheet.rows == [re.split(";" if ";" in row else ",", row) for row in saved.split("\n")]
-
-
-def test_a_long_phase_gives_a_talk_and_says_what_it_left(wf):
-    wf.log_many(
-        {"title": f"Run {n}", "cause": "Noise", "slides": [f"Claim {n}."], "verdict": "WARN"} for n in range(150)
-    )
-    deck = Deck(wf)
-    assert 18 <= len(deck.slides) <= 20
-    counts = re.search(r"(\d+) events are shown, (\d+) .* and (\d+) are left out", deck.notices)
-    assert sum(map(int, counts.groups())) == 150
-    assert len(set(re.findall(r"Claim \d+\.", deck.text))) == int(counts[1])
-    assert "of the 150 events" in deck.titles[-1]
-    wf("harvest", "--max-slides", "5")
-    assert len(Deck(wf).slides) <= 5
-    assert "1,000" in wf.refuses("harvest", "--max-slides", "1001")
-
-
-def test_every_takeaway_of_a_talk_length_phase_is_shown(wf):
-    wf.log_many({"title": f"Run {n}", "cause": "Noise", "slides": [f"Claim {n}.", f"More {n}."]} for n in range(18))
-    deck = Deck(wf)
-    assert len(deck.slides) <= 20
-    assert all(f"{word} {n}." in deck.text for word in ("Claim", "More") for n in range(18))
+from workflow_journal.journal.metrics import read_metrics
 
 
 def test_tags_and_phases_choose_the_events_and_deck_builds_what_was_harvested(wf):
@@ -219,3 +92,64 @@ def test_copies_that_no_draft_shows_are_pruned_and_a_persons_files_are_not(wf):
     wf("harvest")
     assert not first.exists()
     assert len(list(first.parent.iterdir())) == 2
+
+
+def typed_event(number, day, title):
+    return f"\n### [{day} 09:00] Event #{number} — {title}\n\n**Cause**: Weather\n**Action**: Waited\n"
+
+
+def test_a_week_spans_phases_and_shows_the_tasks_finished_in_it(wf):
+    monday = date.today() - timedelta(date.today().weekday())
+    wf.append("JOURNAL.md", typed_event(1, monday - timedelta(1), "Last week") + typed_event(2, monday, "On Monday"))
+    wf("task", "add", "Old survey")
+    wf.append("JOURNAL.md", f"\n- [{monday - timedelta(3)} 10:00] Task T3 done: Old survey\n")
+    wf("task", "add", "New survey")
+    wf("task", "done", "T4")
+    wf("phase", "close")
+    wf.log_many([{"title": "Today", "cause": "Tide", "action": "Measured"}])
+    for since in ("本週", "monday", str(monday)):
+        deck = Deck(wf, "--since", since)
+        assert deck.path.name == f"since-{monday}.pptx" and deck.titles[1:3] == ["On Monday", "Today"]
+        assert "New survey" in deck.text and "Old survey" not in deck.text and f"Since {monday}" in deck.text
+    assert Deck(wf).path == deck.path
+    assert "Today" not in Deck(wf, "--since", "monday", "--phase", "1").titles
+    assert "Old survey" in Deck(wf, "--phase", "1").text
+    assert "nothing to present was logged since 2999-01-01" in wf.refuses("deck", "--since", "2999-01-01")
+    assert "not clearly a date" in wf.refuses("harvest", "--since", "lately")
+
+
+def test_a_sprint_with_no_event_still_shows_its_tasks(wf):
+    for number in range(3, 17):
+        wf("task", "add", f"Ticket {number}")
+        wf("task", "done", f"T{number}")
+    wf("task", "reopen", "T3")
+    deck = Deck(wf, "--since", "7d")
+    assert deck.titles[1].startswith("13 tasks were finished")
+    assert (
+        re.findall(r"Ticket (\d+)", deck.text) == [*map(str, range(4, 17)), "3"] and "Next steps\nTicket 3" in deck.text
+    )
+
+
+def test_the_cover_has_the_events_authors_and_a_title_that_lasts(repo):
+    for author in ("Mei", "Kai", "Kai"):
+        repo.git("config", "user.name", author)
+        repo("log", f"Seen by {author}")
+    repo.git("config", "user.name", "Presenter")
+    repo.write("workflow.toml", '[deck]\ntitle = "Tides"\ngroup = "Coast group"\n')
+    deck = Deck(repo)
+    assert deck.titles[0] == "Tides" and "Kai, Mei · Coast group" in words(deck.slides[0])
+    repo("harvest", "--title", "第 3 週 *進度*")
+    repo("log", "Later", "--cause", "Rain", "--action", "Waited")
+    deck = Deck(repo)
+    assert deck.titles[0] == "第 3 週 *進度*" and "Later" in deck.titles and "unsettled" not in deck.notices
+    assert "the title is empty" in repo.refuses("deck", "--title", " ")
+
+
+def test_the_old_tools_own_event_is_no_finding_and_its_heading_names_the_project(folder):
+    setup = "### [2026-03-01 09:00] 事件 #1 — 專題初始化\n\n**現象**：骨架\n**Tags**：#init #workflow-bootstrap\n"
+    work = "### [2026-03-02 09:00] 事件 #2 — 校正潮位計\n\n- 重新鎖緊支架\n  並且上漆\n- 比對 **基準點**\n"
+    folder.write("notes/JOURNAL.md", f"# harbour — 實驗記錄\n\n{setup}\n---\n\n{work}")
+    folder("-C", "notes", "harvest")
+    draft = folder.read(f"notes/{DRAFT}")
+    assert re.findall(r"(?m)^## Slide . — (.*)", draft) == ["harbour", "校正潮位計"]
+    assert "- 重新鎖緊支架 並且上漆\n\n- 比對 基準點" in draft and "初始化" not in draft

@@ -7,7 +7,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from deck_support import DRAFT, Deck, plotted, save_picture, words
+from deck_support import DRAFT, Deck, error_bars, plotted, save_picture, table_of, words
 from workflow_journal.features.deck import listed
 from workflow_journal.frontends.cli import main
 from workflow_journal.workspace.git import GitFailed
@@ -17,11 +17,6 @@ def runs(results, **more):
     return [
         {"title": "Fit", "params": {"depth": n, "seed": 7}, "metrics": one, **more} for n, one in enumerate(results, 1)
     ]
-
-
-def table_of(slide):
-    [table] = (shape.table for shape in slide.shapes if getattr(shape, "has_table", False))
-    return [[cell.text for cell in row.cells] for row in table.rows]
 
 
 def colours(deck):
@@ -71,10 +66,10 @@ def test_a_slide_counts_the_metrics_that_it_lacks(wf):
         ]
     )
     deck = Deck(wf)
-    assert "+3 more in the notes" in words(deck.slide("Counted"))
+    assert "+1 more in the notes" in words(deck.slide("Counted")) and table_of(deck.slide("Counted"))[-1] == ["f", "6"]
     assert "more in the notes" not in words(deck.slide("Whole")) + words(deck.slide("Mixed"))
     assert "2 min → 30 s" in words(deck.slide("Mixed"))
-    assert "+2 more in the notes" in words(deck.slide("It holds"))
+    assert "rows 15; gaps 4" in words(deck.slide("It holds"))
 
 
 def test_readings_of_one_setting_are_all_charted_unless_the_event_has_its_own_picture(wf):
@@ -83,8 +78,9 @@ def test_readings_of_one_setting_are_all_charted_unless_the_event_has_its_own_pi
     drawn = {"title": "Drawn by hand", "metrics": metrics, "artifacts": ["lags.png"]}
     wf.log_many([{"title": "Longer lags help", "metrics": metrics}, drawn])
     [chart] = Deck(wf).charts
-    assert plotted(chart) == ([f"lag={lag} (± 0.02)" for lag in range(1, 6)], [(0.11, 0.21, 0.31, 0.41, 0.51)])
-    assert "more in the notes · lags.png" in wf.read("_ppt_workspace/content_draft.md")
+    assert plotted(chart) == ([f"lag={lag}" for lag in range(1, 6)], [(0.11, 0.21, 0.31, 0.41, 0.51)])
+    assert error_bars(chart) == ([0.02] * 5, [0.02] * 5)
+    assert chart.value_axis.minimum_scale <= 0.09 and chart.value_axis.maximum_scale >= 0.53
 
 
 def test_a_trend_takes_any_letter_case_an_interval_and_a_repeated_run(wf):
@@ -92,6 +88,32 @@ def test_a_trend_takes_any_letter_case_an_interval_and_a_repeated_run(wf):
     wf.log_many({"title": "Nightly", "params": {"depth": 3}, "metrics": text} for text in texts)
     deck = Deck(wf)
     assert "Skill went from 0.5 to 0.6" in deck.titles and plotted(deck.charts[-1])[1] == [(0.5, 0.7123, 0.6)]
+    assert error_bars(deck.charts[-1]) == ([0, 0, 0.1], [0, 0, 0.1]) and len(deck.slides) == 2
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        lambda n: {"params": {"lr": n}},
+        lambda n: {"title": f"lr={n}"},
+        lambda n: {"title": f"Try {n}", "tags": ["sweep"]},
+    ],
+)
+def test_runs_with_takeaways_are_no_trend_either(wf, setting):
+    wf.log_many({"title": "Fit", "metrics": f"skill 0.{n}", "slides": [f"Run {n}"], **setting(n)} for n in (8, 9, 5))
+    assert "went from" not in Deck(wf).text
+
+
+def test_a_long_trend_says_what_it_leaves_out(wf):
+    wf.log_many({"title": "Nightly", "metrics": f"gaps {n}"} for n in range(30))
+    assert "the last 24 of 30 readings" in words(Deck(wf).slide("gaps went from 6 to 29"))
+
+
+def test_a_criterion_says_which_value_counts_and_which_way(wf):
+    wf("criterion", "Loss below 0.3")
+    wf.log_many(runs({"seconds": 9 - n, "loss": (n - 5) ** 2 / 100} for n in range(12)))
+    board = Deck(wf).slide("Best loss of 12 runs: 0 (depth=6)")
+    assert len(table_of(board)) == 13 and table_of(board)[1] == ["6", "0", "4", "best"]
 
 
 def test_a_sweep_is_one_chart_and_calls_no_run_best(wf):
@@ -110,8 +132,7 @@ def test_a_known_direction_names_the_best_and_a_failed_run_is_never_it(wf):
     wf("harvest")
     draft = wf.read(DRAFT)
     assert "— Best Loss of 3 runs: 0.2 (depth=2)" in draft and "2 failed" in draft
-    assert re.findall(r"(?m)^\| \**#(\d)", draft) == ["2", "1", "3", "4", "5"]
-    assert "Fit and 1 more (#5)" in draft
+    assert re.findall(r"(?m)^\| \**(\d)", draft) == ["2", "1", "3", "1", "2"] and draft.count("× FAIL") == 2
 
 
 def test_a_lucky_seed_does_not_win_on_the_slide_as_it_does_not_in_compare(wf):
@@ -123,10 +144,8 @@ def test_a_lucky_seed_does_not_win_on_the_slide_as_it_does_not_in_compare(wf):
     assert wf("compare", "--max", "skill").splitlines()[1].startswith("#3 #4")
     deck = Deck(wf)
     assert deck.titles[1] == "Best skill of 4 runs: 0.8 ± 0.071 (depth=2), but its lead is within the spread"
-    assert table_of(deck.slides[1])[1:] == [
-        ["#4", "2", "0.8 ± 0.071", "best · 2 seeds"],
-        ["#2", "1", "0.7 ± 0.28", "2 seeds"],
-    ]
+    assert plotted(deck.charts[0]) == (["depth=2", "depth=1"], [(0.8, 0.7)]) and "Means over seeds" in deck.text
+    assert error_bars(deck.charts[0])[0] == [0.071, 0.28]
 
 
 def test_a_long_sweep_keeps_both_ends_and_crowds_nothing_out(wf):
@@ -135,11 +154,10 @@ def test_a_long_sweep_keeps_both_ends_and_crowds_nothing_out(wf):
     deck = Deck(wf)
     [board] = (slide for slide in deck.slides if slide.shapes.title.text.startswith("skill in 60 runs"))
     header, first, *middle, last = table_of(board)
-    assert header == ["Event", "depth", "skill", "days", "Result"]
-    assert (first, last) == (["#60", "60", "0.6082", "30", "highest"], ["#1", "1", "0", "30", "lowest"])
-    assert ["…", "", "", "", ""] in middle and f"{len(middle) + 1} of 60 runs shown" in words(board)
-    talk = "\n".join(words(slide) for slide in deck.slides if "Index" not in slide.shapes.title.text)
-    assert talk.count("Fit") == 1 and all(f"Decision {n}" in talk for n in range(7))
+    assert header == ["depth", "skill", "days", "Result"]
+    assert (first, last) == (["60", "0.6082", "30", "highest"], ["1", "0", "30", "lowest"])
+    assert ["…", "", "", ""] in middle and f"{len(middle) + 1} of 60 runs shown" in words(board)
+    assert deck.text.count("Fit") == 1 and all(f"Decision {n}" in deck.text for n in range(7))
     assert "left out" not in deck.notices
 
 
@@ -162,7 +180,9 @@ def test_two_events_with_one_path_show_their_own_picture_and_table(wf):
     for colour, depth in (("red", 1), ("blue", 5)):
         save_picture(wf.root / "map.png", colour=colour)
         wf.write("sites.csv", f"site,depth\nPier,{depth}\nBay,2\n")
-        wf.log_many([{"title": f"In {colour}", "artifacts": ["map.png", "sites.csv"]}])
+        wf.log_many(
+            [{"title": f"In {colour}", "artifacts": ["map.png"]}, {"title": "Deep", "artifacts": ["sites.csv"]}]
+        )
     deck = Deck(wf)
     assert colours(deck) == [(255, 0, 0), (0, 0, 255)]
     assert [plotted(chart)[1] for chart in deck.charts] == [[(1, 2)], [(5, 2)]]
@@ -183,7 +203,7 @@ def test_a_version_comes_from_git_and_one_that_is_nowhere_is_not_replaced(repo):
     assert colours(deck) == [(255, 0, 0), (0, 0, 255)]
     assert "event #2: left out the picture map.png: it has changed" in deck.notices
     mark = "the logged version is not at hand: map.png"
-    assert mark in words(deck.slide("It is lime")) and mark in repo.read("_ppt_workspace/findings.md")
+    assert mark in deck.text and "It is lime" in deck.text and mark in repo.read("_ppt_workspace/findings.md")
 
 
 def test_when_git_fails_the_version_is_not_known(wf, monkeypatch, capfd):

@@ -9,6 +9,7 @@ from .core.files import read_bytes
 from .core.text import codes, language, spellings
 
 OLDEST_FOLDERS = ("_workflow", "_internal_experiments")  # Earlier versions kept their files there.
+SETUP_TAG, SETUP_PHASE = "workflow-bootstrap", "初始化"  # Of the event that it logs about itself, and its first phase.
 
 # What it leaves in a new workspace: hints in italics, and two blockers that ask to fill them in.
 _TEMPLATE_TEXT = r"\*[（(].*[）)]\*|\*…\*|尚無。?|使用者\w\w `(PROJECT_STATE|TASKS)\.md` 的 (Goal|Phase 1 待辦)"
@@ -36,7 +37,10 @@ def has_checkpoint(folder: str) -> bool:
 
 
 def project_name(folder: str) -> str:
-    return _start_of(folder, "CHECKPOINT.md").partition("# CHECKPOINT — ")[2].partition("\n")[0].strip()
+    titles = (("CHECKPOINT.md", r"# CHECKPOINT — (.*)"), ("JOURNAL.md", r"(?m)^\ufeff?# (.+) — .*實驗[記紀]錄"))
+    return next(
+        (found[1].strip() for name, title in titles if (found := re.search(title, _start_of(folder, name)))), ""
+    )
 
 
 def language_code(folder: str) -> str:

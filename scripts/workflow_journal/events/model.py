@@ -237,6 +237,26 @@ def mentioning(state: State, kind: str, name: str, limit: int) -> list[int]:
     )
 
 
+def next_to_list(state: State, event: Event, path: str) -> list[int]:
+    """The first later event that lists another version of the file, and stands. None, if there is none."""
+    return state.column(
+        "SELECT later.n FROM mentions AS own JOIN mentions AS later USING (kind, name)"
+        " JOIN events ON events.n = later.n"
+        " WHERE kind = 'file' AND name = ?1 AND own.key = (SELECT key FROM events WHERE n = ?2) AND later.key > own.key"
+        " AND later.content != own.content AND in_force AND NOT dead_end ORDER BY later.key LIMIT 1",
+        *(path, row_of(state, event.id)),
+    )
+
+
+def with_numbers(state: State, phase: int, limit: int) -> list[tuple[str, int]]:
+    """The key and row of each that nothing superseded, retracted ones too. Newest first."""
+    return state.rows(
+        "SELECT key, n FROM events WHERE phase = ? AND numbers NOTNULL AND superseded_by ISNULL"
+        " ORDER BY key DESC LIMIT ?",
+        *(phase, limit),
+    )
+
+
 def unresolved(state: State) -> list[int]:
     """Failures and warnings that are neither answered nor closed, newest first."""
     return state.column(f"SELECT n FROM events WHERE {_TROUBLE} ORDER BY key DESC")

@@ -11,8 +11,9 @@ from ..core.records import Record
 from ..core.registry import contributions
 from ..core.text import LINE_LENGTH, Language, clip, recognised
 from ..journal import kinds
-from ..journal.entry import read_ref
+from ..journal.entry import Entry, read_ref
 from ..phases import model as phases
+from ..store import marks
 from ..store.cache import State
 from ..store.project import Project
 from ..workspace.settings import TIERS, Settings
@@ -91,6 +92,17 @@ def with_status(state: State, status: str, limit: int = -1) -> list[Task]:
     """Open tasks oldest first, finished ones newest first."""
     order = "key" if status in OPEN else "changed DESC"
     return _tasks(state, f"status = ? ORDER BY {order} LIMIT ?", status, limit)
+
+
+def finished(state: State, phase: int | None, since: str | None) -> list[Task]:
+    """Those that are done, and were last finished in that phase and from then on. Oldest first."""
+    last: dict[str, Entry] = {}
+    for mark in sorted(marks.of_kind(state, kinds.TASK_DONE), key=lambda mark: mark.key):
+        last |= dict.fromkeys(
+            [mark.links["task"]] if "task" in mark.links else state.tasks_called(mark.fields["ref"]), mark
+        )
+    ids = [id for id, mark in last.items() if phase in (None, mark.phase) and (mark.time or "") >= (since or "")]
+    return _tasks(state, "status = 'done' AND id IN (SELECT value FROM json_each(?)) ORDER BY changed", json.dumps(ids))
 
 
 def offered(project: Project, state: State, limit: int, agent: str | None = None) -> list[Task]:

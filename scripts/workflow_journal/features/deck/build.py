@@ -20,14 +20,15 @@ from .pictures import Embedded, embeddable
 from .pptx.drawing import draw
 from .pptx.saving import checked_output, save_deck
 from .pptx.template import open_house, open_template
+from .selection import Selection
 from .slides import MOST_SLIDES, Slide, characters
-from .source import Selection
 
 _FULLEST_PAGE, _LONGEST_DRAFT = 1500, 5_000_000  # In characters. Past these, a draft is refused before it is laid out.
 
 
 class Request(Record):
     selection: Selection
+    title: str | None = None
     output: str | None = None
     theme: str | None = None
     template: str | None = None
@@ -39,7 +40,7 @@ def build_deck(project: Project, request: Request) -> tuple[str, int]:
     deck, stage = open_template(template, look) if template else open_house(look)
     if request.output is not None:
         checked_output(request.output)  # Before the harvest writes anything.
-    draft = harvest(project, request.selection)
+    draft = harvest(project, request.selection, request.title)
     place = project.workspace.shown(draft.path)
     if f"\n{draft.markdown}".count("\n## ") > MOST_SLIDES or len(draft.markdown) > _LONGEST_DRAFT:
         raise _too_many(place)
@@ -84,7 +85,8 @@ def _load_images(slides: list[Slide], draft: Draft, project: Project) -> dict[st
 def _pages(slides: list[Slide], images: dict[str, Embedded], stage: Stage, place: str, project: Project) -> list[Page]:
     pages: list[Page] = []
     for slide in slides:
-        usable = tuple(picture for picture in slide.pictures if picture.path in images)
+        loaded = ((picture, images[picture.path]) for picture in slide.pictures if picture.path in images)
+        usable = tuple(picture._replace(aspect=image.width / image.height) for picture, image in loaded)
         more = paginate(slide._replace(pictures=usable), stage)
         if slide.kind in ("chart", "line") and not any(isinstance(one, Plot) for page in more for one in page.shapes):
             notice = Message(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...core.errors import BadInput, WorkflowError
+from ...core.masking import mask
 from ...core.records import Record
 from ...core.text import Message, bare_reason
 from ...events import model as events
@@ -18,10 +19,11 @@ from ...workspace.layout import LOCK
 from .artifacts import Artifacts, prune
 from .draft.files import DraftFiles, read_fates
 from .draft.writer import escaped, inline, write_draft
+from .selection import EVERY_PHASE, Selection
 from .slides import MOST_SLIDES, file_name, phrase
-from .source import EVERY_PHASE, Selection, Source, read_source
+from .source import Source, read_source
 from .story.talk import Talk, plan_talk
-from .story.text import badge, day_of, in_full, joined, missing_mark, name_of, stale_flag
+from .story.text import day_of, in_full, joined, marks, missing_mark, name_of
 
 _FEWEST_SLIDES = 3
 _LOCK_ATTEMPTS = 3
@@ -33,9 +35,11 @@ class Draft(Record):
     selection: Selection
 
 
-def harvest(project: Project, asked: Selection) -> Draft:
+def harvest(project: Project, asked: Selection, title: str | None = None) -> Draft:
     """Bring a draft up to date, as far as a person's edits allow."""
     files = DraftFiles(project)
+    if title is not None and not phrase(title := mask(title)[0]):
+        raise BadInput("empty-text", "the title is empty", "give one, or leave out --title")
     selection = asked._replace(phase=_latest_phase(project)) if asked.phase is None else asked
     selection = selection._replace(max_slides=asked.max_slides or files.length_of(selection))
     most = _checked(selection.max_slides or project.settings.value("deck", "max_slides"))
@@ -43,11 +47,13 @@ def harvest(project: Project, asked: Selection) -> Draft:
     artifacts = Artifacts(project, source.events, source.fingerprints)
     talk = plan_talk(source, artifacts, most)
     markdown, beside = write_draft(talk.slides, source.say), _side_files(source, artifacts)
-    fates = read_fates(project, source.events)
+    fates = read_fates(project, [event for event in source.events if event.id not in source.reruns])
 
     def save() -> Draft:
         artifacts.save(files.folder)
         is_as_harvested = files.update(selection, markdown, fates)
+        if title:
+            files.retitle(title)
         if talk.shown < len(source.events):
             notice = _cut_short(talk, most)
             project.notify(notice if is_as_harvested else Message("before your edits: {notice}", notice=notice))
@@ -75,7 +81,7 @@ def continued(project: Project) -> Selection:
     """What `deck` builds when it is not told: the draft in hand, unless that leaves out the latest phase."""
     files = DraftFiles(project)
     held = files.in_hand() if os.path.exists(files.draft) else None
-    if held and (held.phase == EVERY_PHASE or (held.tags and held.phase == _latest_phase(project))):
+    if held and (held.phase == EVERY_PHASE or ((held.tags or held.since) and held.phase == _latest_phase(project))):
         project.notify(
             Message("building the draft in hand, {name}; --phase N builds a whole phase instead", name=held.name)
         )
@@ -128,7 +134,7 @@ def _side_files(source: Source, artifacts: Artifacts) -> dict[str, str]:
 def _section(event: Event, source: Source, artifacts: Artifacts) -> Iterator[str]:
     say = source.say
     yield f"## #{event.ref} — {inline(phrase(name_of(event, say)))}\n"
-    yield inline(joined(phrase(day_of(event)), badge(event, say), stale_flag(event, say))) + "\n"
+    yield inline(joined(phrase(day_of(event)), marks(event, source))) + "\n"
     for text in in_full(event, say):
         yield "- " + inline(text).replace("\n", "\n  ")
     for path, copy in artifacts.copies(event).items():

@@ -5,12 +5,15 @@ from __future__ import annotations
 from ...commands.operation import operation
 from ...commands.options import COUNT, NAMES, flag, option
 from ...commands.reply import ONE_PATH, Reply
+from ...events.since import SINCE
 from ...store.project import Project
 
 _SELECTION = (
     option("phase", "default: the latest that has events", COUNT),
     flag("all", "every phase"),
     option("tag", "only events with all of these tags", NAMES, default=()),
+    SINCE,
+    option("title", "the cover's title, which the draft then keeps", metavar="TEXT"),
     option("max_slides", "the talk's length (default: 20)", COUNT, default=0),
 )
 
@@ -23,11 +26,19 @@ _SELECTION = (
     answer=ONE_PATH,
     writes=True,
 )
-def draft_slides(project: Project, phase: int | None, all: bool, tag: list[str], max_slides: int) -> Reply:
+def draft_slides(
+    project: Project,
+    phase: int | None,
+    all: bool,
+    tag: list[str],
+    since: str | None,
+    title: str | None,
+    max_slides: int,
+) -> Reply:
     from .harvest import harvest
-    from .source import selected
+    from .selection import selected
 
-    path = harvest(project, selected(phase, all, tag, max_slides)).path
+    path = harvest(project, selected(phase, all, tag, since, max_slides), title).path
     return Reply({"path": path}, project.wrote(path))
 
 
@@ -49,6 +60,8 @@ def build_slides(
     phase: int | None,
     all: bool,
     tag: list[str],
+    since: str | None,
+    title: str | None,
     max_slides: int,
     output: str | None,
     theme: str | None,
@@ -59,12 +72,12 @@ def build_slides(
     from .build import Request, build_deck
     from .harvest import continued
     from .pptx.saving import export_pdf
-    from .source import selected
+    from .selection import selected
 
-    selection = selected(phase, all, tag, max_slides)
+    selection = selected(phase, all, tag, since, max_slides)
     if selection.phase is None and not selection.tags:
         selection = continued(project)._replace(max_slides=max_slides)
-    path, slides = build_deck(project, Request(selection, output, theme, template))
+    path, slides = build_deck(project, Request(selection, title, output, theme, template))
     exported = export_pdf(path) if pdf else None
     if exported:
         remember_output(project, exported)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...core.numbers import with_short_numbers
+from ...core.numbers import rounded, with_short_numbers
 from ...journal.event import Event
 from ...journal.metrics import Metric, Quantity, quantity, read_metrics
-from .sweeps import sweeps_among
+from .sweeps import runs_in_sweeps
 
 Series = list[tuple[Event, Metric]]
+
+_NUMBER = re.compile(r"(?<![\w#.])-?\d+(?:,\d{3})*(?:\.\d+)?", re.ASCII)
 
 
 def shortened(texts: Sequence[str]) -> list[str]:
@@ -23,6 +26,22 @@ def metrics_of(event: Event) -> list[Metric]:
     metrics = read_metrics(event.metrics.replace("\0", ""))[0]
     values = shortened([metric.value for metric in metrics])
     return [metric._replace(value=value) for metric, value in zip(metrics, values, strict=True)]
+
+
+def is_named(name: str, words: str) -> bool:
+    """As a whole word, where the script has words."""
+    name, words = name.casefold(), words.casefold()
+    return bool(name and name in words and re.search(rf"(?<![a-z0-9]){re.escape(name)}s?(?![a-z0-9])", words))
+
+
+def numbers_in(words: str) -> list[str]:
+    return [found.replace(",", "") for found in _NUMBER.findall(words)]
+
+
+def is_quoted(number: float, quotes: Iterable[str]) -> bool:
+    """Whether one of these gives it. A fraction of two places or more may have been rounded."""
+    written = ((float(quote), len(quote.partition(".")[2])) for quote in quotes)
+    return any(quoted == (round(number, places) if places > 1 else number) for quoted, places in written)
 
 
 def as_plotted(steps: Iterable[Quantity]) -> list[Quantity]:
@@ -40,18 +59,49 @@ def _is_misread_alone(step: Quantity) -> bool:
     return alone is None or alone.number != step.number
 
 
+def spread_text(metric: Metric) -> str:
+    """What follows its value in a chart's table."""
+    if metric.interval:
+        return " ({}–{})".format(*map(rounded, metric.interval))
+    return "" if metric.sd is None else f" ± {rounded(metric.sd)}"
+
+
+def reading_in(cell: str) -> Metric | None:
+    """A cell that can be plotted: one number, perhaps with a spread or an interval."""
+    if plain := quantity(cell):
+        return Metric("", cell, (plain,))
+    if not any(sign in cell for sign in "±/(["):
+        return None
+    match read_metrics(f"cell: {cell}"):
+        case [metric], [] if metric.label == "cell" and len(metric.steps) == 1 and spread_text(metric):
+            return metric
+    return None
+
+
 def series_among(events: list[Event]) -> list[Series]:
     """The readings of each name and unit over time, the most measured first.
 
-    The runs of a sweep are left out, since their order says nothing.
+    Events that try different settings are left out, since their order says nothing. So are dead ends.
     """
-    runs = {run.id for sweep in sweeps_among(events) for run in sweep}
+    runs = runs_in_sweeps(events)
     found: dict[tuple[str, tuple[str, str]], Series] = {}
     for event in events:
-        if event.metrics and event.id not in runs:
+        if event.metrics and event.id not in runs and not event.dead_end:
             for key, metric in _named(event):
                 found.setdefault(key, []).append((event, metric))
-    return sorted(found.values(), key=lambda series: -len(series))
+    return sorted(filter(None, map(_at_one_setting, found.values())), key=lambda series: -len(series))
+
+
+def _at_one_setting(series: Series) -> Series:
+    """A run with a takeaway or a cause is in no sweep, and still differs from the others by what was set."""
+    settings = [
+        repr(
+            event.params or re.findall(r"\w ?= ?([^\s,，、]+)", event.title) or ("sweep" in event.tags and event.title)
+        )
+        for event, _ in series
+    ]
+    [(usual, _)] = Counter(settings).most_common(1)
+    return [reading for reading, setting in zip(series, settings, strict=True) if setting == usual]
 
 
 def _named(event: Event) -> Iterator[tuple[tuple[str, tuple[str, str]], Metric]]:

@@ -43,7 +43,8 @@ class Paragraph(Record):
 
 class Picture(Record):
     path: str  # Relative to the draft.
-    description: str
+    description: str  # Its alt text, and beside other pictures its caption.
+    aspect: float = 4 / 3  # Width by height, once the file has been read.
 
 
 class Slide(Record):

@@ -1,22 +1,21 @@
-"""Which events a deck is about, and all else that it is made from, read from the journal in one go."""
+"""All that a deck is made from, read from the journal in one go."""
 
 from __future__ import annotations
 
-from binascii import crc32
-from urllib.parse import parse_qs, urlencode
+from contextlib import suppress
+from functools import cache
 
+from ... import version03
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
-from ...core.files import slug
 from ...core.masking import MASK, is_secret, mask
 from ...core.records import Json, Record
 from ...core.text import Language
-from ...events.model import fingerprints, matching
+from ...events.model import event_row, fingerprints, latest_phase_with_events, matching
 from ...events.stale import freshness, read_thoroughly
 from ...journal.event import PROSE_FIELDS, Event
 from ...journal.metrics import read_values
 from ...journal.params import read_params, write_params
-from ...journal.spelling import read_tags
 from ...phases import model as phases
 from ...store.cache import State
 from ...store.project import Project
@@ -25,41 +24,9 @@ from ...workspace.fingerprints import Fingerprints
 from ...workspace.project_types import project_type
 from ..experiments.ranking import directions
 from ..specs.trace.text import coverage_slides
+from .doubts import Criterion, Rerun, read_criteria, rerun_of
+from .selection import Selection
 from .sweeps import Sweep, read_sweep, sweeps_among
-
-EVERY_PHASE = 0
-
-_NEXT_TASKS = 5
-
-
-class Selection(Record):
-    phase: int | None = None  # None is the latest that has events.
-    tags: tuple[str, ...] = ()
-    max_slides: int = 0  # 0 leaves it to the settings.
-
-    @property
-    def name(self) -> str:
-        """What its files are called."""
-        tags = (
-            tag if slug(tag) == tag.replace("-", "_") else f"{slug(tag)}{crc32(tag.encode()):x}" for tag in self.tags
-        )
-        return "-".join([f"phase{self.phase}" if self.phase else "all", *tags])
-
-    def __str__(self) -> str:
-        slides = {"slides": self.max_slides} if self.max_slides else {}
-        return urlencode({"phase": self.phase or "all", "tag": self.tags, **slides}, doseq=True)
-
-
-def selected(phase: int | None, every_phase: bool, tags: list[str], max_slides: int) -> Selection:
-    return Selection(EVERY_PHASE if every_phase else phase, tuple(sorted(read_tags(",".join(tags)))), max_slides)
-
-
-def read_selection(written: str) -> Selection | None:
-    values = parse_qs(written.strip())
-    phase, slides = values.get("phase", [""])[0], values.get("slides", ["0"])[0]
-    if not ((phase == "all" or phase.isdecimal()) and slides.isdecimal()):
-        return None
-    return Selection(EVERY_PHASE if phase == "all" else int(phase), tuple(values.get("tag", ())), int(slides))
 
 
 class Listing(Record):
@@ -70,56 +37,101 @@ class Listing(Record):
     kicker: str = ""
 
 
+class Outlook(Record):
+    """What lies ahead today. The deck of a phase that later work has followed has none."""
+
+    blockers: list[str]
+    questions: list[str]
+    tasks: list[str]
+
+
 class Source(Record):
-    project: str
-    author: str
+    title: str
     group: str
     goal: str
     selection: Selection
-    phase_name: str
     events: list[Event]  # Those in force, oldest first.
-    fingerprints: dict[str, dict[str, str]]  # Of each event's files as it was logged, by its id.
+    fingerprints: dict[str, dict[str, str]]  # Of each event's files as it was logged. These three are by its id.
+    replaced: dict[str, list[Event]]  # The events that it supersedes.
+    reruns: dict[str, Rerun]
     sweeps: list[Sweep]
-    criteria: list[tuple[str, bool]]  # And whether each is met.
-    finished_tasks: set[str]  # Their refs.
-    next_tasks: list[str]
-    blockers: list[str]
-    questions: list[str]
+    criteria: list[Criterion]
+    finished: list[tasks.Task]  # In the deck's period, oldest first.
+    open_tasks: set[str]  # Their refs.
+    outlook: Outlook
     say: Language
     listings: tuple[Listing, ...] = ()
 
 
 def read_source(project: Project, selection: Selection) -> Source:
     def gather(state: State, files: Fingerprints) -> Source:
-        phase = selection.phase or state.current_phase()
-        rows = matching(state, phase=selection.phase or None, tags=list(selection.tags))
-        with freshness(project, state, files) as fresh:
-            events = [_masked(one) for one in map(fresh.event, rows) if not (one.retracted or one.superseded_by)]
-        if not events:
-            raise _nothing_to_present(selection)
+        only, since, tags = selection.phase or None, selection.since or None, list(selection.tags)
         starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
-        upcoming = tasks.with_status(state, "doing", _NEXT_TASKS) + tasks.ready(state, _NEXT_TASKS + len(starters))
+        finished = [task for task in tasks.finished(state, only, since) if task.title not in starters]
+        with freshness(project, state, files) as fresh:
+            load = cache(lambda n: _masked(fresh.event(n)))
+            events = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _is_told(one)]
+            finished = [one for one in finished if not tags or any(one.ref == event.task for event in events)]
+            if not (events or finished):
+                raise _nothing_to_present(selection)
+            phase = only or (events[-1].phase if events and since else state.current_phase())
+            criteria = read_criteria(state, phase, load)
+            reruns = {one.id: found for one in events if one.stale and (found := rerun_of(state, one, load))}
+            replaced = {event.id: list(map(load, _replaced(state, event))) for event in events if event.supersedes}
+
+        def implied(name: str) -> str:
+            return next(filter(None, (criterion.direction(name) for criterion in criteria)), "")
+
         told = directions(project)
+        is_current = phase >= (latest_phase_with_events(state) or 0)
         return Source(
-            project=project.workspace.header.project,
-            author=project.author or "",
+            title=project.settings.value("deck", "title") or _title(project, state, selection, phase),
             group=project.settings.value("deck", "group"),
             goal=phases.goal(state),
             selection=selection,
-            phase_name=phases.phase(state, phase).name if selection.phase else "",
             events=events,
             fingerprints={event.id: fingerprints(state, event) for event in events if event.artifacts},
-            sweeps=[read_sweep(state, runs, told) for runs in sweeps_among(events)],
-            criteria=[(item.text, item.met) for item in phases.items(state, "criterion", phase=phase)],
-            finished_tasks={task.ref for status in ("done", "dropped") for task in tasks.with_status(state, status)},
-            next_tasks=[task.title for task in upcoming if task.title not in starters][:_NEXT_TASKS],
-            blockers=phases.texts(state, "blocker"),
-            questions=phases.texts(state, "question"),
+            replaced=replaced,
+            reruns=reruns,
+            sweeps=[read_sweep(state, runs, told, implied) for runs in sweeps_among(events)],
+            criteria=criteria,
+            finished=finished,
+            open_tasks={task.ref for status in tasks.OPEN for task in tasks.with_status(state, status)},
+            outlook=_outlook(state, starters) if is_current else Outlook([], [], []),
             say=project.say,
             listings=(*(Listing(*slide) for slide in coverage_slides(project, state)), *_subprojects(project)),
         )
 
     return read_thoroughly(project, gather)
+
+
+def _is_told(event: Event) -> bool:
+    return not (event.retracted or event.superseded_by or version03.SETUP_TAG in event.tags)
+
+
+def _replaced(state: State, event: Event) -> list[int]:
+    """A typed event may name one that is not there."""
+    rows = []
+    for ref in event.supersedes_all:
+        with suppress(BadInput):
+            rows.append(event_row(state, ref))
+    return rows
+
+
+def _title(project: Project, state: State, selection: Selection, phase: int) -> str:
+    name = phases.phase(state, phase).name if selection.phase or selection.since else ""
+    parts = (project.workspace.header.project, "" if name == version03.SETUP_PHASE else name)
+    return project.say(": ").join(filter(None, parts))
+
+
+def _outlook(state: State, starters: list[str]) -> Outlook:
+    held = tasks.blocked(state, -1)
+    upcoming = tasks.with_status(state, "doing") + tasks.ready(state, -1)
+    return Outlook(
+        [*phases.texts(state, "blocker"), *(f"{task.title} — {task.blocked}" for task in held)],
+        phases.texts(state, "question"),
+        [task.title for task in upcoming if task.title not in starters and not task.blocked],
+    )
 
 
 def _subprojects(project: Project) -> list[Listing]:
@@ -146,6 +158,9 @@ def masked_params(params: Json) -> Json:
 
 def _nothing_to_present(selection: Selection) -> BadInput:
     phase, tags = selection.phase, " and ".join(selection.tags)
+    if selection.since:
+        advice = "give an earlier --since, or leave out --tag and --phase"
+        return BadInput("no-events", "nothing to present was logged since {since}", advice, since=selection.since)
     if tags:
         return BadInput(
             "no-events",

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ...core.records import Record
 from ...events.model import row_of
 from ...journal.event import Event
 from ...store.cache import State
-from ..experiments.model import Run, runs_at
-from ..experiments.ranking import Ranking, names_in, rank, settings_of
+from ..experiments.model import runs_at
+from ..experiments.ranking import Ranking, leading_name, names_in, rank, settings_of
 
 
 class Sweep(Record):
@@ -28,26 +28,23 @@ def sweeps_among(events: list[Event]) -> list[list[Event]]:
     return [runs for runs in groups.values() if any(_tried(run) != _tried(runs[0]) for run in runs)]
 
 
+def runs_in_sweeps(events: list[Event]) -> set[str]:
+    return {run.id for sweep in sweeps_among(events) for run in sweep}
+
+
 def _tried(run: Event) -> tuple[object, ...]:
     return run.title, run.params, run.command
 
 
-def read_sweep(state: State, events: list[Event], directions: Mapping[str, str]) -> Sweep:
+def read_sweep(state: State, events: list[Event], told: Mapping[str, str], implied: Callable[[str], str]) -> Sweep:
+    """Which way is better is what `compare` was `told`, or else what a criterion has `implied`."""
     by_ref = {event.ref: event for event in events}
     stored = runs_at(state, [row_of(state, event.id) for event in events])
     runs = [run._replace(values=by_ref[run.ref].values) for run in stored]  # The events' own are masked.
-    names = _value_names([run for run in runs if run.verdict != "FAIL"], directions)
-    first = names[0] if names else ""
-    better = directions.get(first.casefold())
-    return Sweep(by_ref, names, bool(better), rank(settings_of(state, runs, first), first, better or "max"))
-
-
-def _value_names(runs: list[Run], directions: Mapping[str, str]) -> list[str]:
-    """Those with a known direction lead, then those that vary, then those that most runs give."""
-    preferred = {name: place for place, name in enumerate(directions)}
-
-    def precedence(name: str) -> tuple[int, bool]:
-        numbers = {value["value"] for run in runs if (value := run.value(name))}
-        return preferred.get(name.casefold(), len(preferred)), len(numbers) == 1
-
-    return sorted(names_in(runs).values(), key=precedence)
+    finished = [run for run in runs if run.verdict != "FAIL"]
+    names = names_in(finished)
+    known = [*told.items(), *((name, implied(name)) for name in names)]
+    ways = ((names[name], better) for name, better in known if better and name in names)
+    first, better = next(ways, None) or (leading_name(finished), "")
+    ordered = sorted(names.values(), key=lambda name: name != first)
+    return Sweep(by_ref, ordered, bool(better), rank(settings_of(state, runs, first), first, better or "max"))

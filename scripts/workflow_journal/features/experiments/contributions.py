@@ -12,7 +12,7 @@ from ...store.cache import State
 from ...store.index import sweep_topic
 from ...store.project import Project
 from . import model
-from .ranking import directions, known_direction, names_in, rank, settings_of
+from .ranking import directions, known_direction, leading_name, rank, settings_of
 from .table import reading_text, refs_of, setting_text
 
 
@@ -35,7 +35,7 @@ def sweep_summary(project: Project, state: State, fresh: Freshness, last: Event)
 def _summary(project: Project, state: State, topic: str) -> Json:
     runs = model.runs(state, [("sweep", [topic])])
     told = known_direction(project, runs)
-    name = told[0] if told else _first_that_varies(runs)
+    name = told[0] if told else leading_name(runs)
     settings = settings_of(state, runs, name)
     ranking = rank(settings, name, told[1] if told else "max")
     summary: Json = {"runs": len(runs), "failed": sum(run.verdict == "FAIL" for run in runs), "leaders": []}
@@ -49,15 +49,3 @@ def _summary(project: Project, state: State, topic: str) -> Json:
         elif last is not leader:
             summary |= {"lowest": reading_text(lowest, digits), "trailing": refs_of(last, most=2)}
     return summary
-
-
-def _first_that_varies(runs: list[model.Run]) -> str:
-    """Of the commonest names, apart from the parameters that a script printed."""
-    from ...journal.params import read_params
-
-    params = {name.casefold() for run in runs[-5:] for name in read_params(run.params)}
-    names = [name for folded, name in names_in(runs).items() if folded not in params]
-    return next(
-        (name for name in names if len({str(run.value(name)) for run in runs} - {"None"}) > 1),
-        names[0] if names else "",
-    )

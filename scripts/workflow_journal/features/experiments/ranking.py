@@ -180,6 +180,18 @@ def names_in(runs: list[Run]) -> dict[str, str]:
     return names
 
 
+def leading_name(runs: list[Run]) -> str:
+    """To sort by when nobody has said: the commonest that varies, apart from parameters that a script printed."""
+    from ...journal.params import read_params
+
+    params = {name.casefold() for run in runs[-5:] for name in read_params(run.params)}
+    names = [name for folded, name in names_in(runs).items() if folded not in params]
+    return next(
+        (name for name in names if len({str(run.value(name)) for run in runs} - {"None"}) > 1),
+        names[0] if names else "",
+    )
+
+
 def known_direction(project: Project, runs: list[Run]) -> tuple[str, str] | None:
     """The name to rank these by, and which way. None until someone has said."""
     told = directions(project)

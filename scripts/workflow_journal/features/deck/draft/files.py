@@ -22,9 +22,12 @@ from ....store.project import Project
 from ....version03 import is_unfilled_draft
 from ....workspace.layout import CACHE
 from ..artifacts import WORKSPACE
-from ..source import Selection, read_selection
+from ..selection import Selection, read_selection
+from ..slides import phrase
 from . import notices
 from .merge import RECORD, Fates, merge, recorded, rerecorded
+from .sections import read_sections
+from .writer import inline
 
 _STAMP = re.compile(r"^<!-- workflow draft: (\S+), harvest (\w+) -->\n?", re.MULTILINE)
 # People and agents rewrite a draft from scratch, stamp and all, so what it is about is also noted outside it.
@@ -80,6 +83,15 @@ class DraftFiles:
         if is_new and not merged and _about(draft) == selection:
             self._notify(Message("{path} was behind the journal and had no edits, so it was refreshed", path=shown))
         return text == fresh
+
+    def retitle(self, title: str) -> None:
+        """Change the cover's title as a person would, so that it lasts as their edits do."""
+        head, slides = read_sections(self.read(self.draft))
+        place = next((place for place, slide in enumerate(slides) if slide.comment("key") == "cover"), 0)
+        for cover in slides[place : place + 1]:
+            slides[place] = cover.with_part("title", f"## Slide {place + 1} — {inline(phrase(title))}\n")
+            text = head + "".join(slide.text for slide in slides)
+            replace(self.draft, _encoded_like(read_bytes(self.draft), text.rstrip("\n") + "\n"))
 
     def put_beside(self, name: str, selection: Selection, harvested: str) -> None:
         """Write a file that is only for reading. If someone wrote in it all the same, that is kept."""

@@ -6,18 +6,20 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ....journal.metrics import Quantity, quantity
-from ..slides import Paragraph, Row, Slide, Span, Table, characters
+from ....journal.metrics import Metric
+from ..readings import reading_in, spread_text
+from ..slides import Paragraph, Row, Slide, Span, Table, characters, phrase
 from .shapes import MARK_COLOURS, Block, Box, Grid, Image, Laid, Line, Plot, Shape
 from .stage import Stage
 from .text_slides import text
-from .typesetting import EAST_ASIAN, count_whole, fits, height, largest, level_top, width
+from .typesetting import EAST_ASIAN, count_whole, fits, height, largest, level_top, opening, typeset, width
 
 _SIDE_SIZES = (20, 18, 16)
 _MOST_LABELS, _MOST_BARS = 12, 24
+_MOST_PICTURES, _MOST_IN_A_STRIP = 4, 4
 
-_NUMBER = re.compile(r"[~≈<>$€£¥+−-]*\d[\d,.]*(?:e[-+]?\d+)? ?[^\d\s]{0,4}|")
-_MOST_ROWS, _MOST_COLUMNS, _MOST_COLUMNS_BESIDE_TEXT = 11, 10, 4
+_NUMBER = re.compile(r"[~≈<>$€£¥+−-]*\d[\d,.]*(?:e[-+]?\d+)? ?[^\d\s]{0,4}(?: ± [\d.e-]+\S{0,4})?|")
+_MOST_ROWS, _MOST_COLUMNS, _MOST_COLUMNS_BESIDE_TEXT = 12, 10, 4
 _TALLEST_ROW = 104
 
 MOST_MILESTONES = 6
@@ -30,20 +32,49 @@ def _with_side(slide: Slide, stage: Stage) -> tuple[Box, list[Shape], Slide]:
     count = count_whole(slide.body, stage.points(_SIDE_SIZES[-1]), side.inset(*padding), stage)
     if not count:
         return stage.area, [], slide
-    lines = largest(slide.body[:count], (24, *_SIDE_SIZES) if count == 1 else _SIDE_SIZES, side.inset(*padding), stage)
+    lines = largest(slide.body[:count], (24, *_SIDE_SIZES) if count < 3 else _SIDE_SIZES, side.inset(*padding), stage)
     panel = Block("Side text", side, lines, "panel", padding=padding, slot="side")
     return main, [panel], slide._replace(body=slide.body[count:])
 
 
+def _with_strip(slide: Slide, stage: Stage) -> tuple[Box, list[Shape], Slide]:
+    """The same for an exhibit that needs the page's width: the words stand in a row of panels below it."""
+    area, gap, padding = stage.area, stage.scaled(12), (stage.scaled(14), stage.scaled(8))
+    for count in range(min(len(slide.body), _MOST_IN_A_STRIP), 0, -1):
+        room = area.columns(count, gap)[0].width - 2 * padding[0]
+        for size, share in ((20, 0.25), (18, 0.25), (16, 0.36)):
+            texts = [typeset([paragraph], stage.points(size), room, stage) for paragraph in slide.body[:count]]
+            if (need := max(height(lines, room, stage) for lines in texts) + 2 * padding[1]) <= area.height * share:
+                main, strip = area.above(area.height - need - gap, gap)
+                boxes = zip(strip.columns(count, gap), texts, strict=True)
+                panels: list[Shape] = [Block("Side text", box, lines, "panel", padding=padding) for box, lines in boxes]
+                return main, panels, slide._replace(body=slide.body[count:])
+    return area, [], slide
+
+
+def _layout_for(words: list[Shape]) -> str:
+    return "split" if any(isinstance(shape, Block) and shape.slot for shape in words) else "content"
+
+
 def picture(slide: Slide, stage: Stage) -> Laid | None:
+    """Up to four share a page, each under its caption: two or three in a row, and four in a square."""
     if not slide.pictures:
         return None
-    box, side, rest = _with_side(slide, stage)
-    return Laid(
-        "split" if side else "content",
-        [Image(box, slide.pictures[0]), *side],
-        rest._replace(pictures=slide.pictures[1:]),
-    )
+    count = 3 if len(slide.pictures) in (5, 6) else min(len(slide.pictures), _MOST_PICTURES)
+    box, words, rest = (_with_strip if count in (2, 3) else _with_side)(slide, stage)
+    rest, gap = rest._replace(pictures=slide.pictures[count:]), stage.scaled(12)
+    if count == 1 and not slide.continued:
+        return Laid(_layout_for(words), [Image(box, slide.pictures[0]), *words], rest)
+    rows = box.above((box.height - gap) / 2, gap) if count == _MOST_PICTURES else (box,)
+    cells = [cell for row in rows for cell in row.columns(count // len(rows), gap)]
+    shapes: list[Shape] = []
+    for shown, cell in zip(slide.pictures, cells, strict=False):
+        line = Line(phrase(shown.description), stage.points(14), "muted", align="ctr")
+        image, caption = cell.above(cell.height - line.size * 1.6)
+        image = image.fitting(shown.aspect)
+        caption = caption._replace(top=image.bottom)
+        shapes += [Image(image, shown), Block("Caption", caption, (opening(line, caption, stage),))]
+    return Laid(_layout_for(words), [*shapes, *words], rest)
 
 
 def chart(slide: Slide, stage: Stage) -> Laid | None:
@@ -54,14 +85,14 @@ def line(slide: Slide, stage: Stage) -> Laid | None:
     return _plot(slide, stage, as_line=True)
 
 
-def _series_in(table: Table) -> list[tuple[str, list[Quantity]]]:
+def _series_in(table: Table) -> list[tuple[str, list[Metric]]]:
     """The columns after the first, if all their cells are numbers in one unit."""
     header, *rows = table
     series = [
-        (characters(name), [value for row in rows if (value := quantity(characters(row[place])))])
+        (characters(name), [value for row in rows if (value := reading_in(characters(row[place])))])
         for place, name in enumerate(header[1:], 1)
     ]
-    units = {value.unit for _, values in series for value in values}
+    units = {value.steps[0].unit for _, values in series for value in values}
     return series if len(units) == 1 and all(len(values) == len(rows) for _, values in series) else []
 
 
@@ -72,9 +103,12 @@ def _plot(slide: Slide, stage: Stage, as_line: bool) -> Laid | None:
     box, side, rest = _with_side(slide, stage)
     size, count = stage.points(16 if len(rows) <= 8 else 14), len(rows) * len(series)
     widest_name = max(width(row[0], size) for row in rows)
-    widest_value = max(width(cell, size, bold=True) for row in rows for cell in row[1:])
+    readings = [reading for _, values in series for reading in values]
+    widest_value = max(width((Span(reading.steps[0].text),), size, bold=True) for reading in readings)
     crowded = widest_name > box.width / len(rows) * (1.6 if len(rows) < 5 else 0.95) or widest_value > box.width / count
-    style = "line" if as_line else "bars" if crowded else "columns"
+    # Bars start at zero, which would make error bars too small to read.
+    has_spread = any(map(spread_text, readings)) and widest_name <= box.width / len(rows) * 1.6
+    style = "line" if as_line else "dots" if has_spread else "bars" if crowded else "columns"
     if not as_line and (count > _MOST_BARS or (crowded and (widest_name > box.width / 2 or len(rows) > _MOST_LABELS))):
         return None
     labelled = not as_line or (len(series) == 1 and count <= _MOST_LABELS and widest_value < box.width / count)
@@ -82,7 +116,7 @@ def _plot(slide: Slide, stage: Stage, as_line: bool) -> Laid | None:
     plot = Plot(
         box, style, [characters(row[0]) for row in rows], series, stressed, size, labelled, characters(header[0])
     )
-    return Laid("split" if side else "content", [plot, *side], rest._replace(tables=slide.tables[1:]))
+    return Laid(_layout_for(side), [plot, *side], rest._replace(tables=slide.tables[1:]))
 
 
 def table(slide: Slide, stage: Stage) -> Laid | None:
@@ -99,7 +133,7 @@ def _table(slide: Slide, stage: Stage, sizes: Sequence[int]) -> Laid | None:
         return None
     whole, others = slide.tables[0], slide.tables[1:]
     is_narrow = len(whole[0]) <= _MOST_COLUMNS_BESIDE_TEXT
-    box, side, rest = _with_side(slide, stage) if is_narrow else (stage.area, [], slide)
+    box, side, rest = _with_side(slide, stage) if is_narrow else _with_strip(slide, stage)
     for size in sizes[-1:] if slide.continued else sizes:
         grid = _grid(whole[: _MOST_ROWS + 1], stage.points(size), box, stage)
         count = sum(bottom <= box.height for bottom in accumulate(grid.heights))
@@ -114,16 +148,20 @@ def _table(slide: Slide, stage: Stage, sizes: Sequence[int]) -> Laid | None:
     heights = [header, *(min(need + spare, max(need, stage.scaled(_TALLEST_ROW))) for need in needs)]
     grid = grid._replace(box=box._replace(height=sum(heights)), heights=heights, cells=grid.cells[:count])
     later = ((whole[0], *whole[count:]),) if whole[count:] else ()
-    return Laid("split" if side else "content", [grid, *side], rest._replace(tables=later + others))
+    return Laid(_layout_for(side), [grid, *side], rest._replace(tables=later + others))
 
 
 def _grid(rows: Table, size: float, box: Box, stage: Stage) -> Grid:
-    padding = (stage.scaled(12), size * 0.2)
+    padding = (stage.scaled(12), size * 0.15)
     aligns = ["r" if place and _is_numeric(column[1:]) else "l" for place, column in enumerate(zip(*rows, strict=True))]
+    colours = ["accent" if all(span.bold for cell in row[:2] for span in cell) else "" for row in rows]
     heading = min(size, stage.points(16))
     cells = [
         [Line(cell, heading, "on_accent", bold=True, align=align) for cell, align in zip(rows[0], aligns, strict=True)],
-        *([Line(cell, size, align=align) for cell, align in zip(row, aligns, strict=True)] for row in rows[1:]),
+        *(
+            [Line(cell, size, colour, align=align) for cell, align in zip(row, aligns, strict=True)]
+            for row, colour in zip(rows[1:], colours[1:], strict=True)
+        ),
     ]
     wishes = [
         max(width(cell.text, cell.size, cell.bold) for cell in column) * stage.stretch + 2 * padding[0]

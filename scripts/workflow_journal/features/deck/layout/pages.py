@@ -25,6 +25,7 @@ KINDS: dict[str, Callable[[Slide, Stage], Laid | None]] = {
     "cards": text_slides.cards,
     "numbers": text_slides.numbers,
     "fix": text_slides.fix,
+    "columns": text_slides.columns,
     "timeline": exhibit_slides.timeline,
     "picture": exhibit_slides.picture,
     "chart": exhibit_slides.chart,
@@ -54,7 +55,8 @@ def page_count(slide: Slide, stage: Stage, most: int = MOST_SLIDES) -> int:
 def lays_out(slide: Slide) -> bool:
     """As its own kind, on one page of our own theme."""
     stage = house_stage()
-    return bool(KINDS[slide.kind](slide, stage)) and page_count(slide, stage, most=1) == 1
+    laid = KINDS[slide.kind](slide, stage)
+    return bool(laid and _is_used_up(laid.rest) and title_line(slide.title, _title_frame(slide, stage), stage))
 
 
 def title_line(title: Text, frame: Frame, stage: Stage) -> Line | None:
@@ -69,16 +71,25 @@ def title_line(title: Text, frame: Frame, stage: Stage) -> Line | None:
 
 
 def _lay_out(slide: Slide, stage: Stage) -> Iterator[Laid]:
-    frame = stage.layouts[slide.kind if slide.kind in _FRONTS else "content"].frames["title"]
-    if not title_line(slide.title, frame, stage):  # Its box gets only the opening, and no word may be lost.
+    if not title_line(
+        slide.title, _title_frame(slide, stage), stage
+    ):  # Its box gets only the opening, and no word may be lost.
         slide = slide._replace(body=(Paragraph(slide.title), *slide.body))
     while True:
         kinds = (KINDS[name] for name in (slide.kind, *_FALLBACKS) if name)
         laid = next(laid for kind in kinds if (laid := kind(slide, stage)))
         yield laid
         slide = laid.rest._replace(continued=True)
-        if not (slide.body or slide.pictures or slide.tables):
+        if _is_used_up(slide):
             return
+
+
+def _title_frame(slide: Slide, stage: Stage) -> Frame:
+    return stage.layouts[slide.kind if slide.kind in _FRONTS else "content"].frames["title"]
+
+
+def _is_used_up(slide: Slide) -> bool:
+    return not (slide.body or slide.pictures or slide.tables)
 
 
 def _framed(slide: Slide, laid: Laid, number: int, count: int, stage: Stage) -> Page:

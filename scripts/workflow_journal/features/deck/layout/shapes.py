@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....core.records import Record
-from ....journal.metrics import Quantity
+from ....journal.metrics import Metric
 from ..slides import Picture, Slide, Text
 
 MARK_COLOURS = {"✓ ": "pass", "▲ ": "warn", "× ": "fail"}  # For bold words that start so.
@@ -30,6 +30,11 @@ class Box(Record):
         """A top part of this height, and the rest."""
         rest = Box(self.left, self.top + height + gap, self.width, self.height - height - gap)
         return self._replace(height=height), rest
+
+    def fitting(self, aspect: float) -> Box:
+        """The largest part of that shape, in its middle."""
+        width = min(self.width, self.height * aspect)
+        return self.inset((self.width - width) / 2, (self.height - width / aspect) / 2)
 
     def columns(self, count: int, gap: float) -> list[Box]:
         width = (self.width - gap * (count - 1)) / count
@@ -86,9 +91,9 @@ class Grid(Record):
 
 class Plot(Record):
     box: Box
-    style: str  # columns, bars or line.
+    style: str  # columns, bars, dots or line.
     categories: list[str]
-    series: list[tuple[str, list[Quantity]]]
+    series: list[tuple[str, list[Metric]]]
     stressed: list[int]  # The categories to look at.
     size: float
     labelled: bool  # With a value at each point. Otherwise it has an axis.

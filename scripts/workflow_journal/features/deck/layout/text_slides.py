@@ -1,4 +1,4 @@
-"""The kinds of slide that hold only words and numbers: text, cover, statement, cards, numbers and fix."""
+"""The kinds of slide that hold only words and numbers: text, cover, statement, cards, numbers, fix and columns."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ def _points(body: Sequence[Paragraph]) -> list[tuple[str, list[Paragraph]]]:
             found.append((label, [paragraph._replace(label="", number=0, level=0)]))
         else:
             found[-1][1].append(paragraph)
-    return found
+    return [(label, [one for one in under if one.text] or under) for label, under in found]
 
 
 def _bands(body: Sequence[Paragraph], box: Box, stage: Stage, sizes: Sequence[int], filled: bool) -> list[Shape]:
@@ -178,25 +178,36 @@ def fix(slide: Slide, stage: Stage) -> Laid | None:
     return Laid("canvas", [*steps, *proof], slide._replace(body=()))
 
 
-def _steps(words: list[Paragraph], box: Box, stage: Stage) -> list[Shape]:
+def columns(slide: Slide, stage: Stage) -> Laid | None:
+    """Up to three labels side by side, each over the list that follows it."""
+    if not (slide.body and slide.body[0].label and sum(bool(one.label) for one in slide.body) <= _STEPS):
+        return None
+    shapes = _steps(list(slide.body), stage.area, stage, is_sequence=False)
+    return Laid("canvas", shapes, slide._replace(body=())) if shapes else None
+
+
+def _steps(words: list[Paragraph], box: Box, stage: Stage, is_sequence: bool = True) -> list[Shape]:
     items, padding = _points(words), (stage.scaled(20), stage.scaled(12))
     columns = [column.above(stage.scaled(48)) for column in box.columns(len(items), stage.scaled(16))]
     inner = columns[0][1].inset(*padding)
     tokens = _WORD.findall(" ".join(characters(one.text) for one in words))
     widest = max((width((Span(token),), 1) for token in tokens), default=0) * stage.stretch
-    for size in (26, 24, 22, 20, 18):
+    for size in (26, 24, 22, 20, 18) if is_sequence else (24, 22, 20, 18, 16):
         texts = [largest(paragraphs, [size], inner, stage) for _, paragraphs in items]
         if all(texts) and widest * stage.points(size) <= inner.width * 0.95:  # A narrow card must not break a word.
             break
     else:
         return []
     shapes: list[Shape] = []
-    lowered = (padding[0], padding[1] + level_top(texts, inner, stage))
+    lowered = (
+        padding[0],
+        padding[1] + min(level_top(texts, inner, stage), inner.height if is_sequence else padding[1]),
+    )
     for place, ((label, _), lines, (head, body)) in enumerate(zip(items, texts, columns, strict=True), 1):
         heading = Line((Span(label),), stage.points(20), "on_accent", bold=True)
         if not fits([heading], head.inset(padding[0] * 2, 0), stage):
             return []
-        if place < len(items):  # Its point reaches over the gap, to the next step.
+        if is_sequence and place < len(items):  # Its point reaches over the gap, to the next step.
             arrow = head._replace(width=head.width + stage.scaled(10))
             shapes.append(Block("Step", arrow, (heading,), "muted", padding=(padding[0], 0), outline="homePlate"))
         else:
@@ -212,6 +223,6 @@ def _proof(figures: list[Paragraph], words: list[Paragraph], box: Box, stage: St
         for figure, place in zip(figures, corner.columns(len(figures), stage.scaled(16)), strict=True):
             if not (lines := largest([figure], (20, 18), place, stage)):
                 return []
-            shapes.append(Block("Figure", place, lines))
+            shapes.append(Block("Figure", place, tuple(line._replace(align="ctr") for line in lines), "panel"))
     said = _bands(words, box.inset(stage.scaled(20), 0), stage, (22, 20, 18), filled=False)
     return [*said, *shapes] if said or not words else []

@@ -1,59 +1,61 @@
-"""What can be drawn from metrics and CSV files, as the tables that a draft holds."""
+"""What can be drawn from metrics, as the tables that a draft holds."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 
-from ....core.numbers import rounded
 from ....core.records import Record
 from ....core.text import Language
 from ....journal.event import Event
 from ....journal.metrics import Metric
-from ..readings import as_plotted, series_among, shortened
-from ..sheets import Sheet
-from ..slides import Picture, Slide, Span, Table, file_name, phrase
-from .text import citation
+from ..readings import as_plotted, is_named, is_quoted, numbers_in, series_among, spread_text
+from ..slides import Picture, Slide, Span, Table, phrase
+from .text import citation, day_of, joined, notes
 
 _MOST_BARS, _MOST_PAIRS, _MOST_POINTS = 12, 4, 24
-_TABLE_ROWS, _TABLE_COLUMNS = 9, 6
+_MOST_FIGURES, _MOST_ROWS = 4, 9
 
 
 class Exhibit(Record):
     kind: str
-    origin: str = ""  # For the footer.
+    origin: str = ""  # For the footer: its file, and what it leaves out.
     tables: tuple[Table, ...] = ()
     pictures: tuple[Picture, ...] = ()
     drawn: tuple[Metric, ...] = ()  # The metrics that it shows.
+    paths: tuple[str, ...] = ()  # The files that it shows.
 
 
-def from_metrics(metrics: list[Metric], claim: str, say: Language) -> list[Exhibit]:
-    """A chart of the changes, then one for each set of readings that can be compared."""
-    changes = [metric for metric in metrics if len(metric.steps) > 1]
+def from_metrics(metrics: list[Metric], claim: str, say: Language) -> Iterator[Exhibit]:
+    """A chart of the changes, one of each set of readings that can be compared, and a table if there are many."""
+    if changes := [metric for metric in metrics if len(metric.steps) > 1]:
+        yield _of_changes(changes, say)
     alike = defaultdict(list)
     for metric in metrics:
         if metric.steps and not metric.is_change:  # A bar would show only the end of `2 min → 30 s`.
             alike[_measure(metric)].append(metric)
-    readings = [_of_readings(group, claim) for group in alike.values() if _comparable(group, _MOST_BARS)]
-    return [_of_changes(changes, say), *readings] if changes else readings
+    for group in sorted(alike.values(), key=len, reverse=True):
+        if _comparable(group, _MOST_BARS):
+            steps = as_plotted(metric.steps[0] for metric in group)
+            rows = [[metric.label, step.text + spread_text(metric)] for metric, step in zip(group, steps, strict=True)]
+            yield Exhibit("chart", tables=(table_of([["", ""], *rows], _meant(group, claim)),), drawn=tuple(group))
+    if len(named := [metric for metric in metrics if metric.label][:_MOST_ROWS]) > _MOST_FIGURES:
+        rows = [[say("Metrics"), ""], *([metric.label, metric.value] for metric in named)]
+        yield Exhibit("table", tables=(table_of(rows, _meant(named, claim)),), drawn=tuple(named))
 
 
 def _of_changes(changes: list[Metric], say: Language) -> Exhibit:
     first = changes[0]
     pairs = [one for one in changes if len(one.steps) == 2 and _measure(one) == _measure(first)]
     if first in pairs and _comparable(pairs, _MOST_PAIRS):
-        texts = [step.text for step in as_plotted(step for one in pairs for step in one.steps)]
-        rows = [[one.label + _spread(one), *texts[2 * place : 2 * place + 2]] for place, one in enumerate(pairs)]
-        return Exhibit("chart", tables=(_table([["", say("Before"), say("After")], *rows]),), drawn=tuple(pairs))
-    names = [say("Before"), *["→"] * (len(first.steps) - 2), say("After") + _spread(first)]
+        texts = (step.text for step in as_plotted(step for one in pairs for step in one.steps))
+        rows = [[one.label, next(texts), next(texts) + spread_text(one)] for one in pairs]
+        return Exhibit("chart", tables=(table_of([["", say("Before"), say("After")], *rows]),), drawn=tuple(pairs))
+    names = [say("Before"), *["→"] * (len(first.steps) - 2), say("After")]
     rows = [[name, step.text] for name, step in zip(names, as_plotted(first.steps), strict=True)]
-    return Exhibit("chart", tables=(_table([["", first.label], *rows], len(rows)),), drawn=(first,))
-
-
-def _of_readings(metrics: list[Metric], claim: str) -> Exhibit:
-    steps = as_plotted(metric.steps[0] for metric in metrics)
-    rows = [[metric.label + _spread(metric), step.text] for metric, step in zip(metrics, steps, strict=True)]
-    return Exhibit("chart", tables=(_table([["", ""], *rows], _named_in(claim, rows)),), drawn=tuple(metrics))
+    rows[-1][1] += spread_text(first)
+    return Exhibit("chart", tables=(table_of([["", first.label], *rows], [len(rows)]),), drawn=(first,))
 
 
 def _measure(metric: Metric) -> tuple[str, ...]:
@@ -69,56 +71,38 @@ def _comparable(metrics: list[Metric], most: int) -> bool:
     return 2 <= len(labels) == len(metrics) <= most and bool(_measure(metrics[0]))
 
 
-def _spread(metric: Metric) -> str:
-    """A bar shows only the value, so this goes with its name."""
-    if metric.interval:
-        return " ({}–{})".format(*map(rounded, metric.interval))
-    return "" if metric.sd is None else f" (± {rounded(metric.sd)})"
+def _meant(metrics: list[Metric], claim: str) -> list[int]:
+    """The one whose value the claim gives, or else that it names, counted from 1. Of several, none."""
+    quotes = numbers_in(claim)
+    quoted = [place for place, one in enumerate(metrics, 1) if one.steps and is_quoted(one.steps[-1].number, quotes)]
+    found = quoted or [place for place, one in enumerate(metrics, 1) if is_named(one.label, claim)]
+    return found if len(found) == 1 else []
 
 
-def _named_in(claim: str, rows: list[list[str]]) -> int:
-    """The row to stress, counted from 1: the last whose value the claim gives, else the first that it names."""
-    values = [(claim.rfind(f" {row[-1]}"), number) for number, row in enumerate(rows, 1) if f" {row[-1]}" in claim]
-    names = [
-        (claim.lower().find(re.split(r" ?[(（]", row[0])[0].lower()), number)
-        for number, row in enumerate(rows, 1)
-        if not row[0].isdigit()
-    ]
-    return max(values)[1] if values else min((name for name in names if name[0] >= 0), default=(0, 0))[1]
-
-
-def from_sheet(sheet: Sheet, claim: str, say: Language) -> Exhibit:
-    name, columns = file_name(sheet.path), len(sheet.rows[0])
-    shown = sheet.rows if sheet.chart else sheet.rows[: _TABLE_ROWS + 1]
-    rows = list(map(list, zip(*map(shortened, zip(*shown, strict=True)), strict=True)))
-    if sheet.chart:
-        return Exhibit(sheet.chart, name, (_table(rows, _named_in(claim, [row[:1] for row in rows[1:]])),))
-    parts = [name]
-    if sheet.length > _TABLE_ROWS:
-        parts.append(say("{shown} of {count} rows", shown=_TABLE_ROWS, count=f"{sheet.length:,}"))
-    if columns > _TABLE_COLUMNS:
-        parts.append(say("{shown} of {count} columns", shown=_TABLE_COLUMNS, count=columns))
-    return Exhibit("table", " · ".join(parts), (_table([row[:_TABLE_COLUMNS] for row in rows]),))
-
-
-def trend(events: list[Event], say: Language) -> Slide | None:
-    """The reading that most events give, once each, under one name and in one unit."""
+def trend(events: list[Event], say: Language) -> tuple[Slide | None, list[Event]]:
+    """The reading that most events give, once each, under one name and in one unit; and those events."""
     readings = ([(event, one) for event, one in series if len(one.steps) == 1] for series in series_among(events))
-    series = max(readings, key=len, default=[])[-_MOST_POINTS:]
-    values = as_plotted(metric.steps[0] for _, metric in series)
-    if len(series) < 3 or len({value.number for value in values}) == 1:
-        return None
-    label, measured = series[0][1].label, [event for event, _ in series]
-    title = say("{metric} went from {first} to {last}", metric=label, first=values[0].text, last=values[-1].text)
-    points = ([f"#{event.ref}", value.text] for event, value in zip(measured, values, strict=True))
-    rows, cited = [[say("Event"), label], *points], citation(measured, say)
-    return Slide(
-        "line", phrase(title), tables=(_table(rows),), kicker=phrase(say("Trend")), footer=cited, notes=(cited,)
+    whole = max(readings, key=len, default=[])
+    measured, metrics = zip(*whole[-_MOST_POINTS:], strict=True) if whole else ((), ())
+    values = as_plotted(metric.steps[0] for metric in metrics)
+    if len(values) < 3 or len({value.number for value in values}) == 1:
+        return None, []
+    days = [day_of(event)[5:] for event in measured]
+    is_dated = len(set(days) - {""}) == len(days)
+    names = days if is_dated else [f"#{event.ref}" for event in measured]
+    cells = (value.text + spread_text(metric) for value, metric in zip(values, metrics, strict=True))
+    rows = [[say("Date") if is_dated else say("Event"), metrics[0].label], *map(list, zip(names, cells, strict=True))]
+    title = say(
+        "{metric} went from {first} to {last}", metric=metrics[0].label, first=values[0].text, last=values[-1].text
     )
+    partial = say("the last {shown} of {count} readings", shown=len(values), count=f"{len(whole):,}")
+    footer = joined(phrase(partial if len(values) < len(whole) else ""), citation(list(measured), say))
+    slide = Slide("line", phrase(title), (), (), (table_of(rows),), phrase(say("Trend")), footer)
+    return slide._replace(notes=notes(list(measured), say), key="trend"), list(measured)
 
 
-def _table(rows: list[list[str]], stressed: int = 0) -> Table:
+def table_of(rows: list[list[str]], stressed: Collection[int] = ()) -> Table:
     return tuple(
-        ((Span(row[0], bold=True),) if 0 < number == stressed else phrase(row[0]), *map(phrase, row[1:]))
+        tuple((Span(cell, bold=True),) if cell and number in stressed else phrase(cell) for cell in row)
         for number, row in enumerate(rows)
     )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from binascii import crc32
+
 from ....core.numbers import digits_apart
 from ....core.records import Json, Record
-from ....core.text import Language, clip
+from ....core.text import clip
 from ....journal.event import Event
 from ....journal.params import write_params
 from ...experiments.ranking import Setting
@@ -12,9 +14,10 @@ from ...experiments.table import reading_text, shared_params
 from ..layout.pages import lays_out
 from ..readings import shortened
 from ..slides import Row, Slide, Span, Text, one_line, phrase
+from ..source import Source
 from ..sweeps import Sweep
-from .overviews import filled, within_pages
-from .text import badge, citation, in_full, is_title, joined, name_of, portable, stale_flag
+from .tables import with_zeros
+from .text import citation, filled, is_title, joined, marks, name_of, notes, portable, within_pages
 
 _MOST_BARS, _MOST_ROWS = 12, 10
 _MOST_PARAMS, _MOST_VALUES, _LONGEST_CELL = 4, 3, 48
@@ -35,18 +38,22 @@ class _Contender(Record):
     place: str  # Such as `highest`.
 
 
-def leaderboard(sweep: Sweep, say: Language) -> Leaderboard:
-    board = _Board(sweep, say)
+def leaderboard(sweep: Sweep, source: Source) -> Leaderboard:
+    board = _Board(sweep, source)
     everyone = board.ranked + board.unranked
-    slide = board.chart() or within_pages(board.table, min(len(everyone), _MOST_ROWS), 1)[0]
+    whole = board.table(len(everyone))._replace(kind="appendix") if _MOST_ROWS < len(everyone) <= _MOST_BARS else None
+    slide = board.chart() or next(filter(lays_out, filter(None, [whole])), None)  # In smaller type, all of them fit.
+    slide = slide or within_pages(board.table, min(len(everyone), _MOST_ROWS), 1)[0]
     unsaid: Json = dict.fromkeys(("phenomenon", "verify", "metrics", "body", "verdict_note"), "")
-    stand_in = everyone[0].runs[0]._replace(**unsaid, title=board.title, verdict=None, dead_end=False, artifacts=[])
+    stand_in = (
+        everyone[0].runs[0]._replace(**unsaid, title=board.title, verdict=None, dead_end=False, artifacts=[], params={})
+    )
     return Leaderboard(list(sweep.runs.values()), stand_in, slide)
 
 
 class _Board:
-    def __init__(self, sweep: Sweep, say: Language) -> None:
-        self._sweep, self._say = sweep, say
+    def __init__(self, sweep: Sweep, source: Source) -> None:
+        self._sweep, self._source, self._say = sweep, source, source.say
         self.ranked = [self._contender(setting, self._place(reading.mean)) for setting, reading in sweep.ranking.ranked]
         self.unranked = [self._contender(setting, "") for setting in sweep.ranking.others]
         everyone = self.ranked + self.unranked
@@ -57,9 +64,9 @@ class _Board:
         self.title = self._headline()
 
     def chart(self) -> Slide | None:
-        """Only where bars leave nothing unsaid: one value, no spread, and no run with a verdict to heed."""
+        """Only where bars leave nothing unsaid: one value, and no run with a verdict to heed."""
         ranked, names, runs = self.ranked, self._sweep.names, self._sweep.runs.values()
-        is_plain = not any(run.verdict == "WARN" or run.dead_end or stale_flag(run, self._say) for run in runs)
+        is_plain = not any(run.verdict == "WARN" or run.dead_end or run.doubted or run.sampled for run in runs)
         if not is_plain or self.unranked or len(names) > 1 or not 1 < len(ranked) <= _MOST_BARS:
             return None
         labels = shortened(list(map(self._label, ranked)))
@@ -73,8 +80,7 @@ class _Board:
     def table(self, most: int) -> Slide:
         say, shown = self._say, self._chosen(most)
         varied, names = self._varied[:_MOST_PARAMS], self._sweep.names[:_MOST_VALUES]
-        columns = [(say("Event"), [f"#{one.runs[0].ref}" for one in shown])]
-        columns += [(say("Title"), [name_of(one.runs[0], say) for one in shown])] if self._needs_titles else []
+        columns = [] if varied and not self._needs_titles else [(say("Run"), [self._name(one) for one in shown])]
         columns += [(name, shortened([_param(one, name) for one in shown])) for name in varied]
         columns += [(name, _values(shown, name)) for name in names]
         rows: list[Row] = [
@@ -106,14 +112,16 @@ class _Board:
         partial = say("{shown} of {count} runs shown", shown=len(runs), count=f"{len(every):,}")
         remarks = (
             partial if len(runs) < len(every) else "",
+            say("Means over seeds, ± sd") if any(one.setting.counted[1:] for one in shown) else "",
             say("{count} failed", count=f"{failed:,}") if failed else "",
             say("Columns: +{count} more in the notes", count=hidden_columns) if hidden_columns else "",
         )
-        cited = citation(runs, say)
-        spoken = (text for run in runs for text in (phrase(f"#{run.ref} {run.title}"), *in_full(run, say)))
-        name = runs[0].title if len({run.title for run in every}) == 1 else runs[0].sweep
-        kicker, footer = joined(phrase(say("Sweep")), phrase(portable(name))), joined(*map(phrase, remarks), cited)
-        return Slide(kind, phrase(self.title), kicker=kicker, footer=footer, notes=(cited, *spoken))
+        name = runs[0].title if len({run.title for run in every}) == 1 else runs[0].sweep.replace("#sweep", "")
+        kicker, key = joined(phrase(say("Sweep")), phrase(portable(name))), f"{runs[0].phase} {runs[0].sweep}"
+        footer = joined(*map(phrase, remarks), citation(runs, say))
+        return Slide(
+            kind, phrase(self.title), (), (), (), kicker, footer, notes(runs, say), f"sweep-{crc32(key.encode()):x}"
+        )
 
     def _chosen(self, most: int) -> list[_Contender]:
         """With no direction, either end may be the good one, so both are shown. So are a few that have no rank."""
@@ -125,8 +133,11 @@ class _Board:
 
     def _result(self, one: _Contender) -> Text:
         say, seeds = self._say, len(one.setting.counted)
-        marks = dict.fromkeys(mark(run, say) for mark in (badge, stale_flag) for run in one.runs)
-        return joined(phrase(one.place), phrase(say("{count} seeds", count=seeds) if seeds > 1 else ""), *marks)
+        flags = dict.fromkeys(marks(run, self._source) for run in one.runs)
+        return joined(phrase(one.place), phrase(say("{count} seeds", count=seeds) if seeds > 1 else ""), *flags)
+
+    def _name(self, one: _Contender) -> str:
+        return name_of(one.runs[0], self._say) if self._needs_titles else f"#{one.runs[0].ref}"
 
     def _label(self, one: _Contender) -> str:
         params = write_params({name: one.params[name] for name in self._varied if name in one.params})
@@ -177,4 +188,6 @@ def _param(one: _Contender, name: str) -> str:
 def _values(contenders: list[_Contender], name: str) -> list[str]:
     readings = [one.setting.reading(name) for one in contenders]
     digits = digits_apart(reading.mean for reading in readings if reading)
-    return [reading_text(reading, digits) if reading else "" for reading in readings]
+    texts = [reading_text(reading, digits) if reading else "" for reading in readings]
+    is_exact = (not reading or text == str(reading.mean) for reading, text in zip(readings, texts, strict=True))
+    return [text if exact else with_zeros(text, digits) for text, exact in zip(texts, is_exact, strict=True)]

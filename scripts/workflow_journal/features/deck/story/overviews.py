@@ -1,209 +1,160 @@
-"""The slides about the work as a whole: from the cover, goal and summary to the open items and the appendix."""
+"""The slides that open a talk: the cover, the summary with the goal and criteria, and the timeline."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import compress, islice, pairwise
+from collections import Counter
+from datetime import date
+from itertools import islice, pairwise
 
 from ....core.files import slug
-from ....core.records import Record
-from ....core.text import Language
 from ....journal.event import Event
 from ....journal.metrics import Metric
-from ..artifacts import Artifacts
+from ..doubts import Criterion
 from ..layout.exhibit_slides import MOST_MILESTONES
-from ..layout.pages import page_count
+from ..layout.pages import lays_out
 from ..layout.shapes import MARK_COLOURS
-from ..layout.stage import house_stage
 from ..readings import metrics_of
-from ..slides import VERDICT_BADGES, Paragraph, Row, Slide, Span, Table, Text, characters, literal, phrase
+from ..slides import VERDICT_BADGES, Paragraph, Slide, Span, Text, literal, phrase
 from ..source import Listing, Source
-from .text import (
-    badge,
-    citation,
-    clause_count,
-    day_of,
-    dead_end_flag,
-    ems,
-    field_texts,
-    figure,
-    gist,
-    headline,
-    in_full,
-    is_quoted,
-    is_title,
-    joined,
-    metrics_mark,
-    metrics_told,
-    missing_mark,
-    name_of,
-    notes,
-    stale_flag,
-)
+from .findings import key_metrics
+from .text import citation, day_of, ems, figure, filled, gist, headline, is_title, joined, marks, name_of
 
-_HIGHLIGHTS, _MOST_CRITERIA, _MILESTONE_EMS = 3, 6, 50
-
-_MOST_CARDS, _MOST_OPEN_ROWS = 4, 8
+_HIGHLIGHTS, _MOST_AUTHORS, _MOST_BESIDE_CRITERIA = 3, 4, 4
+_FEWEST_TO_SUM_UP = 4  # Findings. A summary of fewer would only repeat the next slides.
+_MILESTONE_EMS, _FEWEST_DAYS = 50, 15  # The slides follow the work anyway, so a timeline is for a long period.
 
 
-def cover(source: Source) -> Slide:
-    say, selection, count = source.say, source.selection, len(source.events)
-    scope = say("Phase {number}", number=selection.phase) if selection.phase else say("All phases")
+def cover(source: Source, with_goal: bool) -> Slide:
+    say, selection = source.say, source.selection
+    scope = [say("Phase {number}", number=selection.phase)] if selection.phase else []
+    scope += [say("Since {date}", date=selection.since[:10])] if selection.since else []
+    authors = [name for name, _ in Counter(event.author for event in source.events).most_common() if name]
+    named = say(", ").join(authors[:_MOST_AUTHORS])
+    if others := authors[_MOST_AUTHORS:]:
+        named = say("{run} and {count} more", run=named, count=len(others))
     days = sorted(day for event in source.events if (day := day_of(event)))
-    period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
-    lines = ((source.author, source.group), (period, say("{count} events", count=f"{count:,}") if count > 1 else ""))
-    body = tuple(Paragraph(text) for line in lines if (text := phrase(" · ".join(filter(None, line)))))
-    title = say(": ").join(filter(None, [source.project, source.phase_name])) or scope
-    return Slide("cover", phrase(title), body, kicker=phrase(" · ".join([scope, *selection.tags])))
-
-
-def goal(source: Source) -> Slide | None:
-    say, criteria = source.say, source.criteria
-    if not (source.goal or criteria):
-        return None
-    marks = {True: "✓ " + say("Met"), False: "▲ " + say("Not met")}
-    body = [Paragraph(phrase(text), marks[met]) for text, met in criteria[:_MOST_CRITERIA]]
-    tally = say("{met} of {count} acceptance criteria met", met=sum(met for _, met in criteria), count=len(criteria))
-    kicker, footer = phrase(say("Goal")), phrase(tally) if criteria else ()
-    notes = tuple(filter(None, [literal(source.goal), *(literal(text) for text, _ in criteria)]))
-    if source.goal and not is_title(source.goal):
-        return Slide("text", kicker, (Paragraph(literal(source.goal)), *body), footer=footer, notes=notes)
-    kind, kicker = (
-        ("cards", phrase(say("Goal and acceptance criteria"))) if len(criteria) > 1 else ("statement", kicker)
+    lines = (
+        gist(source.goal, _MILESTONE_EMS) if with_goal else (),
+        joined(phrase(named), phrase(source.group)),
+        phrase(" – ".join(dict.fromkeys(days[:1] + days[-1:]))),
     )
-    return Slide(kind, phrase(source.goal or tally), tuple(body), kicker=kicker, footer=footer, notes=notes)
+    kicker = " · ".join([*(scope or [say("All phases")]), *selection.tags])
+    body = tuple(map(Paragraph, filter(None, lines)))
+    return Slide("cover", phrase(source.title or kicker), body, kicker=phrase(kicker), key="cover")
 
 
-def summary(source: Source, ranked: list[Event]) -> Slide | None:
-    say, events = source.say, source.events
-    if len(events) < _HIGHLIGHTS:
-        return None
-    latest = {metric.label.casefold(): event.id for event in events for metric in metrics_of(event)}
+def summary(source: Source, ranked: list[Event]) -> list[Slide]:
+    """The goal, the results that stand and the criteria: on one slide, unless the criteria need their own."""
+    say, criteria = source.say, [_criterion(one, source) for one in source.criteria]
+    has_title = bool(source.goal) and is_title(source.goal)
+    title = source.goal if has_title else say("What the work has shown so far")
+    aim = (Paragraph(gist(source.goal), say("Goal")),) if source.goal and not has_title else ()
+    highlights = _highlights(source, ranked) if len(ranked) >= _FEWEST_TO_SUM_UP or len(criteria) == 1 else []
+    against = [criterion.against[0] for criterion in source.criteria if criterion.against]
 
-    def is_overtaken(event: Event) -> bool:
-        metric = _leading_metric(event, source)
-        return bool(metric and metric.label and latest[metric.label.casefold()] != event.id)
+    def with_results(points: list[Paragraph], cited: list[Event]) -> Slide | None:
+        count = max(1, _HIGHLIGHTS - len(points))
+        claims = [
+            Paragraph(phrase(headline(event, source)), _label(event, source, bool(points)))
+            for event, _ in highlights[:count]
+        ]
+        figures = [large for _, large in highlights if large]
+        footer = citation(
+            [*(event for place, (event, large) in enumerate(highlights) if large or place < count), *cited], say
+        )
+        kicker = phrase(
+            say("Goal and results") if source.goal and claims else say("Goal") if source.goal else say("Summary")
+        )
+        spoken = tuple(filter(None, (footer, literal(source.goal))))
+        slide = Slide("cards", phrase(title), (*aim, *claims, *points), (), (), kicker, footer, spoken, "summary")
+        options = [slide._replace(kind="numbers", body=(*figures, *slide.body))] * bool(figures) + [slide]
+        return next(filter(lays_out, options), None) if points or claims[1:] else None
 
-    def doubt(event: Event) -> tuple[bool, bool]:
-        return bool(event.doubted) or event.dead_end or event.verdict in ("WARN", "FAIL"), is_overtaken(event)
-
-    quotable = (event for event in ranked if is_title(headline(event, say)))
-    chosen = sorted(islice(quotable, _HIGHLIGHTS * 2), key=doubt)[:_HIGHLIGHTS]
-    figures = [
-        figure(metric, f"#{event.ref}")
-        for event in chosen
-        if (metric := _leading_metric(event, source)) and not is_overtaken(event)
-    ]
-    if len(chosen) < 2 or (not figures and len(events) <= MOST_MILESTONES):
-        return None  # It would only repeat the few slides that follow.
-    claims = (joined(phrase(headline(one, say)), dead_end_flag(one, say), stale_flag(one, say)) for one in chosen)
-    points = [Paragraph(claim, f"#{event.ref}") for event, claim in zip(chosen, claims, strict=True)]
-    cited = citation(chosen, say)
-    title = phrase(say("What the work has shown so far"))
-    slide = Slide("cards", title, tuple(points), (), (), phrase(say("Summary")), cited, (cited,))
-    fuller = slide._replace(kind="numbers", body=(*figures, *points))
-    return fuller if figures and page_count(fuller, house_stage()) == 1 else slide
+    if len(criteria) <= _MOST_BESIDE_CRITERIA and (whole := with_results(criteria, against)):
+        return [whole]
+    return list(filter(None, [with_results([], []), _criteria_alone(source, criteria, against) if criteria else None]))
 
 
-def _leading_metric(event: Event, source: Source) -> Metric | None:
-    """The last that the headline quotes, else the first change."""
-    metrics, claim = metrics_of(event), headline(event, source.say)
-    quoted = [metric for metric in metrics if is_quoted(metric, claim)]
-    return quoted[-1] if quoted else next((metric for metric in metrics if len(metric.steps) > 1), None)
+def _highlights(source: Source, ranked: list[Event]) -> list[tuple[Event, Paragraph | None]]:
+    """The weightiest results that nothing has put in doubt, each with its number. A later reading goes first."""
+    measured = (event for event in source.events if not event.dead_end and event.verdict != "FAIL")
+    latest = {metric.label.casefold(): event.id for event in measured for metric in metrics_of(event)}
+
+    def stands(event: Event) -> bool:
+        is_result = event.slides or event.verdict or event.metrics or event.sweep
+        is_doubted = event.doubted or event.id in source.reruns or event.dead_end or event.verdict == "FAIL"
+        return bool(is_result) and not is_doubted and is_title(headline(event, source))
+
+    current, overtaken = list[tuple[Event, Paragraph | None]](), list[tuple[Event, Paragraph | None]]()
+    for event in islice(filter(stands, ranked), _HIGHLIGHTS * 2):
+        metrics = key_metrics(event, source)
+        if any(metric.label and latest[metric.label.casefold()] != event.id for metric in metrics):
+            overtaken.append((event, None))
+        else:  # One of several readings that are set side by side says little alone.
+            leading = [
+                metric
+                for metric in metrics
+                if "=" not in metric.label and (event.slides or event.verdict or metric.is_change)
+            ]
+            current.append((event, figure(max(leading, key=_is_a_gain)) if leading else None))
+    return (current or overtaken)[:_HIGHLIGHTS]
+
+
+def _is_a_gain(metric: Metric) -> bool:
+    """A change or a ratio needs nothing beside it to be understood."""
+    return metric.is_change or any(step.suffix.startswith(("%", "x", "×")) for step in metric.steps)
+
+
+def _label(event: Event, source: Source, is_among_criteria: bool) -> str:
+    if event.verdict == "WARN":
+        return VERDICT_BADGES["WARN"]
+    return source.say("Result") if is_among_criteria else ""
+
+
+def _criterion(criterion: Criterion, source: Source) -> Paragraph:
+    """One that nobody ticked may be met all the same, so it is not called unmet."""
+    say, words = source.say, criterion.text
+    if criterion.against:
+        metric = criterion.against[1]
+        told = {"metric": metric.label, "value": metric.value.partition(" (")[0]}
+        words = say("{criterion} (ticked, but {metric} was later {value})", criterion=words, **told)
+    elif criterion.doubted:
+        words = say("{criterion} (ticked, but its evidence was retracted)", criterion=words)
+    label = (
+        "▲ " + say("In doubt") if criterion.doubted else "✓ " + say("Met") if criterion.met else say("Not confirmed")
+    )
+    return Paragraph(phrase(words), label)
+
+
+def _criteria_alone(source: Source, criteria: list[Paragraph], against: list[Event]) -> Slide:
+    say, met = source.say, sum(one.met and not one.doubted for one in source.criteria)
+    title = say("{met} of {count} acceptance criteria met", met=met, count=len(criteria))
+    kicker = joined(phrase(say("Goal")), gist(source.goal, _MILESTONE_EMS))
+    slide = Slide("cards", phrase(title), tuple(criteria), (), (), kicker, citation(against, say), key="criteria")
+    rows = [((Span(one.label, bold=True),), one.text) for one in criteria]
+    return (
+        slide
+        if lays_out(slide)
+        else slide._replace(kind="table", body=(), tables=(filled((say("Status"), say("Item")), rows),))
+    )
 
 
 def timeline(source: Source, ranked: list[Event]) -> Slide | None:
-    say = source.say
-    brief = [event for event in source.events if ems(event.title[:400]) <= _MILESTONE_EMS]
-    if len(brief) < 3:
+    say, rank = source.say, {event.id: place for place, event in enumerate(ranked)}
+    dated = [
+        one
+        for one in source.events
+        if day_of(one) and one.id not in source.reruns and ems(one.title[:400]) <= _MILESTONE_EMS
+    ]
+    days = sorted({date.fromisoformat(day_of(event)) for event in dated})
+    if len(dated) <= MOST_MILESTONES or len(days) < 3 or (days[-1] - days[0]).days < _FEWEST_DAYS:
         return None
-    rank, total = {event.id: place for place, event in enumerate(ranked)}, len(brief)
-    cuts = sorted({total * part // MOST_MILESTONES for part in range(MOST_MILESTONES + 1)})
-    events = [min(brief[start:end], key=lambda event: rank[event.id]) for start, end in pairwise(cuts)]
-    days, title = {day_of(event) for event in events}, say("How the work went, step by step")
+    cuts = [len(dated) * part // MOST_MILESTONES for part in range(MOST_MILESTONES + 1)]
+    events = [min(dated[start:end], key=lambda event: rank[event.id]) for start, end in pairwise(cuts)]
     header = tuple(map(phrase, (say("Date"), say("Event"), say("Result"))))
-    rows = [
-        (
-            phrase(f"{day_of(event)[5:] if len(days) > 1 else ''} · #{event.ref}".strip(" ·")),
-            phrase(name_of(event, say)),
-            badge(event, say),
-        )
-        for event in events
-    ]
-    cited = citation(events, say)
-    return Slide("timeline", phrase(title), (), (), ((header, *rows),), phrase(say("Timeline")), cited, (cited,))
-
-
-class OpenItem(Record):
-    status: str
-    text: str
-    event: Event | None = None
-
-
-def _still_open(source: Source) -> list[OpenItem]:
-    """The gravest first. A failure is closed once its task is; a warning stays open until an event answers it."""
-    say = source.say
-    sweep_of = {ref: place for place, sweep in enumerate(source.sweeps) for ref in sweep.runs}
-
-    def judged(verdict: str) -> list[OpenItem]:
-        """The runs of a sweep are one item."""
-        groups: dict[int | str, list[Event]] = {}
-        for event in reversed(source.events):
-            is_closed = event.dead_end or (verdict == "FAIL" and event.task in source.finished_tasks)
-            if event.verdict == verdict and not is_closed:
-                groups.setdefault(sweep_of.get(event.ref, event.id), []).append(event)
-        return [OpenItem(VERDICT_BADGES[verdict], named(events), events[0]) for events in groups.values()]
-
-    def named(events: list[Event]) -> str:
-        name = name_of(events[0], say)
-        return say("{run} and {count} more", run=name, count=len(events) - 1) if events[1:] else name
-
-    return [
-        *judged("FAIL"),
-        *(OpenItem("× " + say("Blocker"), text) for text in source.blockers),
-        *(OpenItem("▲ " + say("Not met"), text) for text, met in source.criteria if not met),
-        *judged("WARN"),
-        *(OpenItem(say("Question"), text) for text in source.questions),
-    ]
-
-
-def open_items(source: Source) -> Slide | None:
-    say, items = source.say, _still_open(source)
-    count, title = f"{len(items):,}", phrase(say("What is still open"))
-
-    def showing(most: int) -> Slide:
-        shown = items[:most]
-        cited = citation([item.event for item in shown if item.event], say)
-        partial = phrase(say("{shown} of {count} shown", shown=most, count=count)) if most < len(items) else ()
-        spoken = tuple(filter(None, (cited, *(literal(item.text) for item in shown))))
-        slide = Slide("cards", title, kicker=phrase(say("Open items")), footer=joined(partial, cited), notes=spoken)
-        if len(items) == 1 and is_title(items[0].text):
-            kicker = joined(slide.kicker, (Span(items[0].status, bold=True),))
-            return slide._replace(kind="statement", title=_described(items[0]), kicker=kicker)
-        if most <= _MOST_CARDS:
-            return slide._replace(body=tuple(Paragraph(_described(item), item.status) for item in shown))
-        header = (say("Status"), say("Item"), say("Last action"))
-        rows = [((Span(one.status, bold=True),), _described(one), _last_action(one)) for one in shown]
-        return slide._replace(kind="table", tables=(filled(header, rows),))
-
-    return within_pages(showing, min(len(items), _MOST_OPEN_ROWS), 1)[0] if items else None
-
-
-def _described(item: OpenItem) -> Text:
-    return (*phrase(item.text), *([Span(f" (#{item.event.ref})")] if item.event else []))
-
-
-def _last_action(item: OpenItem) -> Text:
-    return gist(" ".join(item.event.action.split()), 40) if item.event else ()
-
-
-def next_steps(source: Source) -> Slide | None:
-    say, tasks = source.say, source.next_tasks
-    body = tuple(Paragraph(phrase(task), level=1, number=number) for number, task in enumerate(tasks, 1))
-    kicker, spoken = phrase(say("Next steps")), tuple(filter(None, map(literal, tasks)))
-    if len(tasks) == 1 and is_title(tasks[0]):
-        return Slide("statement", body[0].text, kicker=kicker, notes=spoken)
-    return Slide("cards", phrase(say("What comes next")), body, kicker=kicker, notes=spoken) if tasks else None
+    rows = [(phrase(day_of(event)), phrase(name_of(event, say)), marks(event, source)) for event in events]
+    cited, title = citation(events, say), phrase(say("How the work went, step by step"))
+    return Slide("timeline", title, (), (), ((header, *rows),), phrase(say("Timeline")), cited, (cited,), "timeline")
 
 
 def listing(given: Listing) -> Slide:
@@ -211,79 +162,5 @@ def listing(given: Listing) -> Slide:
         return (Span(words, bold=True),) if words[:2] in MARK_COLOURS else phrase(words)
 
     table = tuple(tuple(map(cell, row)) for row in given.rows)
-    return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker), key=slug(given.kicker))
-
-
-def digest(events: list[Event], title: str, artifacts: Artifacts, say: Language) -> Slide:
-    """Events that have no slide of their own: their takeaways word for word, or else their title and a field."""
-    left_out = sum(clause_count(event.metrics) - metrics_told(event, _first_field(event, say), say) for event in events)
-    missing = [path for event in events for path in artifacts.missing(event)]
-    footer = joined(metrics_mark(left_out, say), missing_mark(missing, say))
-    if len(events) == 1 and len(events[0].slides) < 2 and is_title(claim := headline(events[0], say)):
-        [event] = events
-        others = (text for text in map(phrase, (name_of(event, say), *event.slides)) if text != phrase(claim))
-        body = tuple(map(Paragraph, filter(None, (*others, _detail(event, say)))))
-        kicker = joined(phrase(say("Event #{ref}", ref=event.ref)), badge(event, say), stale_flag(event, say))
-        return Slide("statement", phrase(claim), body, kicker=kicker, footer=footer, notes=notes(event, say))
-    rows = [
-        (phrase(f"#{event.ref}"), joined(phrase(claim), stale_flag(event, say)), _detail(event, say), badge(event, say))
-        for event in events
-        for claim in event.slides or [name_of(event, say)]
-    ]
-    table = filled((say("Event"), say("Finding"), say("Note"), say("Result")), rows)
-    cited = citation(events, say)
-    spoken = (text for event in events for text in (phrase(f"#{event.ref} {event.title}"), *in_full(event, say)))
-    slide = Slide("table", phrase(title), (), (), (table,), phrase(say("In brief")), footer, (cited, *spoken))
-    if len(rows) > _MOST_CARDS:
-        return slide
-    cards = []
-    for ref, finding, detail, verdict in rows:
-        heading = tuple(span._replace(bold=True) for span in finding) if detail else finding
-        cards += [Paragraph(joined(heading, verdict), characters(ref)), *([Paragraph(detail)] if detail else [])]
-    return slide._replace(kind="cards", body=tuple(cards), tables=())
-
-
-def _first_field(event: Event, say: Language) -> tuple[Paragraph, ...]:
-    """None beside a takeaway."""
-    return () if event.slides else tuple(field_texts(event, False, say).values())[:1]
-
-
-def _detail(event: Event, say: Language) -> Text:
-    return joined(*(phrase(one.label + say(": ") + characters(one.text)) for one in _first_field(event, say)))
-
-
-def filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
-    """Without the columns that no row has anything in."""
-    used = [any(column) for column in zip(*rows, strict=True)]
-    return tuple(tuple(compress(row, used)) for row in (map(phrase, header), *rows))
-
-
-def appendix(events: list[Event], count: int, say: Language) -> Slide:
-    rows = [
-        (
-            phrase(f"#{event.ref}"),
-            phrase(day_of(event)),
-            phrase(name_of(event, say)),
-            joined(badge(event, say), stale_flag(event, say)),
-        )
-        for event in events
-    ]
-    table = filled((say("Event"), say("Date"), say("Title"), say("Result")), rows)
-    title, footer = say("Index of events"), ""
-    if len(events) < count:
-        title = say("Index of {shown} of the {count} events", shown=len(events), count=f"{count:,}")
-        footer = say("findings.md and decisions.md have every event")
-    cited = citation(events, say)
-    return Slide("appendix", phrase(title), (), (), (table,), phrase(say("Appendix")), phrase(footer), (cited,))
-
-
-def within_pages(make: Callable[[int], Slide], count: int, pages: int) -> tuple[Slide, int]:
-    """The slide with as many of its items as fit so many pages, but at least one; and how many that is."""
-    fewest = 1
-    while fewest < count:
-        middle = (fewest + count + 1) // 2
-        if page_count(make(middle), house_stage(), pages) <= pages:
-            fewest = middle
-        else:
-            count = middle - 1
-    return make(fewest), fewest
+    key = slug(given.kicker or given.title)
+    return Slide("table", phrase(given.title), tables=(table,), kicker=phrase(given.kicker), key=key)

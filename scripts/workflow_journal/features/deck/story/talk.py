@@ -8,18 +8,19 @@ from math import ceil
 from ....core.records import Record
 from ....journal.event import Event
 from ..artifacts import Artifacts
-from ..layout.pages import page_count
+from ..layout.pages import lays_out, page_count
 from ..layout.stage import house_stage
-from ..slides import Slide
+from ..readings import metrics_of
+from ..slides import Paragraph, Slide
 from ..source import Source
-from . import charts, overviews
-from .findings import EventSlides, event_slides
-from .leaderboard import Leaderboard, leaderboard
+from . import charts, lists, overviews, status
+from .findings import event_slide
+from .leaderboard import leaderboard
+from .status import Closing
+from .text import clause_count, joined, within_pages
 
 _DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
-_MOST_STATEMENTS = 3  # A sentence alone on a slide stands out only while that is rare.
 _SWEEP_WEIGHT = 10  # Above a bare takeaway, and below one with numbers behind it.
-_EXPENDABLE = ("trend", "timeline", "goal", "next", "summary", "open")  # In a short talk, in this order.
 
 
 class Talk(Record):
@@ -29,157 +30,151 @@ class Talk(Record):
     left_out: int  # and nowhere.
 
 
-def plan_talk(whole: Source, artifacts: Artifacts, most: int) -> Talk:
+def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
     """`most` counts every page, the cover and the appendix too."""
-    sweeps = (leaderboard(sweep, whole.say) for sweep in whole.sweeps)
-    boards = {board.stand_in.id: board for board in sweeps}
-    runs = {run.id: run for board in boards.values() for run in board.runs}
-    # From here on, a sweep is one event.
-    events = [boards[one.id].stand_in if one.id in boards else one for one in whole.events]
-    events = [event for event in events if event.id in boards or event.id not in runs]
-    source = whole._replace(events=events)
-    ranked = sorted(events, key=lambda event: _SWEEP_WEIGHT if event.id in boards else _weight(event, artifacts))[::-1]
-    cover, listings = overviews.cover(whole), list(map(overviews.listing, source.listings))
-    index_pages = min(ceil(len(events) / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7) if len(events) > 2 else 0
-    frame = _frame(source, whole, ranked)
-    if "timeline" in frame and len(frame["timeline"].tables[0]) > len(events):
-        index_pages = 0  # The timeline names every event already.
-    room = most - index_pages - _pages(cover, *listings, *frame.values())
-    for name in _EXPENDABLE:
-        if room < min(len(events), most / 3) and name in frame:
-            room += _pages(frame.pop(name))
-
-    setbacks = _setbacks(events)
-    featured, room = _feature(ranked, setbacks, boards, max(room, 1), artifacts, source)
-    digest, in_digest = _digest(ranked, featured, room, artifacts, source)
-    findings, fixes = _sections(events, featured, setbacks, room - _pages(*digest))
-
-    shown = featured.keys() | in_digest | {run.id for id in featured.keys() & boards.keys() for run in boards[id].runs}
-    # What is on no slide is listed first, and the runs that lead no sweep last.
-    wanted = [runs.get(event.id, event) for event in sorted(ranked, key=lambda event: event.id in shown)]
-    index, listed = _index([*wanted, *(run for run in runs.values() if run.id not in boards)], index_pages, whole)
-
-    def framing(*names: str) -> list[Slide]:
-        return [frame[name]._replace(key=name) for name in names if name in frame]
-
-    opening = [cover._replace(key="cover"), *framing("goal", "summary", "timeline")]
-    ending = [*listings, *framing("open", "next"), *index]
-    slides = [*opening, *findings, *framing("trend"), *digest, *fixes, *ending]
-    return Talk(slides, len(shown), len(listed - shown), len(whole.events) - len(listed | shown))
+    planner = _Planner(source, artifacts)
+    talk = planner.talk(most, index_pages=0)
+    index_pages = min(ceil(talk.left_out / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7)
+    return planner.talk(most, index_pages) if index_pages else talk
 
 
-def _weight(event: Event, artifacts: Artifacts) -> int:
-    """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""
-    takeaway = "".join(event.slides[:1])
-    signs = (takeaway, any(map(str.isdigit, takeaway)), artifacts.pictures(event), event.metrics, event.verdict)
-    return sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
+class _Planner:
+    def __init__(self, whole: Source, artifacts: Artifacts) -> None:
+        self._whole, self._artifacts = whole, artifacts
+        boards = {board.runs[-1].id: board for board in (leaderboard(sweep, whole) for sweep in whole.sweeps)}
+        runs = {run.id for board in boards.values() for run in board.runs}
+        # From here on, a sweep is one event, in the place of its last run.
+        events = [
+            boards[one.id].stand_in if one.id in boards else one
+            for one in whole.events
+            if one.id in boards or one.id not in runs
+        ]
+        self._source = whole._replace(events=events)
+        self._sizes = {board.stand_in.id: len(board.runs) for board in boards.values()}
+        self._slides: dict[str, Slide | None] = {board.stand_in.id: board.slide for board in boards.values()}
+        self._order = {event.id: place for place, event in enumerate(events)}
+        self._ranked = sorted(events, key=self._weight)[::-1]
+        self._summary = overviews.summary(self._source, self._ranked)
+        self._trend, self._points = charts.trend(whole.events, whole.say)
+
+    def talk(self, most: int, index_pages: int) -> Talk:
+        source = self._source
+        listings = list(map(overviews.listing, source.listings))
+        frame = {  # In a short talk they give way, in this order.
+            "timeline": list(filter(None, [overviews.timeline(source, self._ranked)])),
+            "trend": list(filter(None, [self._trend])),
+            "summary": self._summary,
+            "status": [one.slide for one in status.closing(status.groups(source, ()), source)],
+        }
+        room = most - 1 - index_pages - _pages(*listings, *(slide for slides in frame.values() for slide in slides))
+        for name in list(frame):
+            if room < min(len(source.events), most / 3):
+                room += _pages(*frame.pop(name))
+
+        shown = {event.id for event in self._points if "trend" in frame and _is_only_a_reading(event)}
+        featured, room = self._feature([one for one in self._ranked if one.id not in shown], max(room, 1))
+        shown |= featured.keys()
+        slides = [
+            overviews.cover(self._whole, with_goal=not frame.get("summary")),
+            *frame.get("summary", ()),
+            *frame.get("timeline", ()),
+            *(featured[id] for id in sorted(featured, key=self._order.__getitem__)),
+            *frame.get("trend", ()),
+        ]
+        digest, closing, named = self._ending(shown, room + _pages(*frame.get("status", ())), "status" in frame)
+        slides = _with_status([*slides, *digest, *listings], closing, shown, source)
+        shown |= named
+
+        rest, listed = [event for event in self._ranked if event.id not in shown], set[str]()
+        if rest and index_pages:
+            index, listed = self._first_of(rest, lambda some: lists.appendix(some, len(rest), source), index_pages)
+            slides.append(index)
+        on_slides, indexed = (sum(self._sizes.get(id, 1) for id in ids) for ids in (shown, listed))
+        return Talk(slides, on_slides, indexed, len(self._whole.events) - on_slides - indexed)
+
+    def _weight(self, event: Event) -> int:
+        """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""
+        takeaway, pictures = "".join(event.slides[:1]), self._artifacts.pictures(event)
+        signs = (takeaway, any(map(str.isdigit, takeaway)), pictures, event.metrics, event.verdict)
+        weight = sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
+        return _SWEEP_WEIGHT if event.id in self._sizes else weight
+
+    def _feature(self, ranked: list[Event], room: int) -> tuple[dict[str, Slide], int]:
+        """Give the weightiest events a slide each, and return the room left. Some is kept for the others in brief."""
+        featured: dict[str, Slide] = {}
+        most_kept = room // 2 if len(ranked) <= room * _DIGEST_ROWS else room // 5  # Not all can be shown anyway.
+        for event in ranked[: room * 3]:
+            spare = room - min(ceil((len(ranked) - len(featured) - 1) / _DIGEST_ROWS), most_kept)
+            if spare > 0 and event.id not in self._slides:
+                self._slides[event.id] = event_slide(event, self._source, self._artifacts, featured.values())
+            if spare > 0 and (slide := self._slides[event.id]) and ((pages := _pages(slide)) <= spare or not featured):
+                featured[event.id] = slide
+                room -= pages
+        return featured, room
+
+    def _ending(self, told: set[str], room: int, with_status: bool) -> tuple[list[Slide], list[Closing], set[str]]:
+        """The other events in brief; the status; and the events that these show."""
+        source, say = self._source, self._source.say
+        closing = status.closing(status.groups(source, told), source) if with_status else []
+        named = {one.id for one in _events_in(closing) if not one.slides[1:]}
+        others = [event for event in self._ranked if event.id not in told and event.id not in named]
+        if len(others) == 1 and with_status and (closing or told):  # One line is no slide, so it joins the status.
+            lacks = lists.left_out(others, source, self._artifacts)
+            stray = status.Item(lists.in_brief(others[0], source), "", others[0], lacks)
+            fuller = status.closing(status.groups(source, told, stray), source)
+            if _pages(*(one.slide for one in fuller)) <= room:
+                return [], fuller, {event.id for event in _events_in(fuller)}
+        room -= _pages(*(one.slide for one in closing))
+        if others and (room > 0 or not told):
+            title = say("What else was done and found") if told else say("What was done and found")
+            digest, ids = self._first_of(
+                others, lambda some: lists.digest(some, title, source, self._artifacts), max(room, 1)
+            )
+            if _pages(digest) <= room or not told:
+                return [digest], closing, named | ids
+        return [], closing, named
+
+    def _first_of(
+        self, ranked: list[Event], make: Callable[[list[Event]], Slide], pages: int
+    ) -> tuple[Slide, set[str]]:
+        """A slide of as many of the events as fit so many pages, in the journal's order; and their ids."""
+
+        def showing(count: int) -> Slide:
+            return make(sorted(ranked[:count], key=lambda event: self._order[event.id]))
+
+        slide, count = within_pages(showing, min(len(ranked), pages * _INDEX_ROWS), pages)
+        return slide, {event.id for event in ranked[:count]}
 
 
-def _frame(source: Source, whole: Source, ranked: list[Event]) -> dict[str, Slide]:
-    slides = {
-        "goal": overviews.goal(source),
-        "summary": overviews.summary(source, ranked),
-        "timeline": overviews.timeline(source, ranked),
-        "trend": charts.trend(whole.events, source.say),
-        "open": overviews.open_items(whole),
-        "next": overviews.next_steps(source),
-    }
-    return {name: slide for name, slide in slides.items() if slide}
+def _is_only_a_reading(event: Event) -> bool:
+    """Its point on the trend says all that it does."""
+    has_more = event.slides or event.cause or event.action or event.artifacts or event.verdict in ("FAIL", "WARN")
+    return not has_more and clause_count(event.metrics) == len(metrics_of(event)) == 1
 
 
-def _setbacks(events: list[Event]) -> set[str]:
-    """Failures, corrections that say what was done, and the first success on a task that had failed."""
-    found, failing = set(), set()
-    for event in events:
-        if event.verdict == "FAIL":
-            found.add(event.id)
-            failing.add(event.task)
-        elif event.action and (event.supersedes or (event.task and event.task in failing)):
-            found.add(event.id)
-            failing.discard(event.task)
-    return found
+def _events_in(closing: list[Closing]) -> list[Event]:
+    return [item.event for one in closing for _, item in one.items if item.event]
 
 
-def _feature(
-    ranked: list[Event],
-    setbacks: set[str],
-    boards: dict[str, Leaderboard],
-    room: int,
-    artifacts: Artifacts,
-    source: Source,
-) -> tuple[dict[str, EventSlides], int]:
-    """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
-    featured: dict[str, EventSlides] = {}
-    waiting = sum(len(event.slides) for event in ranked)
-    most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all of them can be shown anyway.
-    for event in ranked[: room * 3]:
-        kept = min(ceil((waiting - len(event.slides)) / _DIGEST_ROWS), most_kept)
-        if room <= kept:
+def _with_status(slides: list[Slide], closing: list[Closing], told: set[str], source: Source) -> list[Slide]:
+    """A part of one line joins the summary or the last slide, if it says something new and there is room."""
+    slides = [*slides, *(one.slide for one in closing if one.items[1:])]
+    for slide, [(label, item), *_] in (one for one in closing if one.slide not in slides):
+        if item.event and item.event.id in told:
             continue
-        board = boards.get(event.id)
-        slides = EventSlides(board.slide) if board else event_slides(event, event.id in setbacks, artifacts, source.say)
-        statements = sum(one.lead.kind == "statement" for one in featured.values())
-        if slides is None or (slides.lead.kind == "statement" and statements == _MOST_STATEMENTS):
-            waiting += not event.slides
-        elif _pages(slides.lead) <= room - kept or not featured:
-            featured[event.id] = slides
-            room -= _pages(slides.lead)
-            waiting -= len(event.slides)
-    return featured, room
-
-
-def _digest(
-    ranked: list[Event], featured: dict[str, EventSlides], room: int, artifacts: Artifacts, source: Source
-) -> tuple[list[Slide], set[str]]:
-    others = [event for event in ranked if event.id not in featured][: max(room, 0) * _INDEX_ROWS]
-    if not others:
-        return [], set()
-    say = source.say
-    title = say("What else was done and found") if featured else say("What was done and found")
-    slide, shown = _first_of(others, lambda events: overviews.digest(events, title, artifacts, say), room, source)
-    return ([slide._replace(key="brief")], shown) if _pages(slide) <= room or not featured else ([], set())
-
-
-def _index(ranked: list[Event], pages: int, source: Source) -> tuple[list[Slide], set[str]]:
-    if not pages:
-        return [], set()
-    count, say = len(source.events), source.say
-    slide, listed = _first_of(
-        ranked[: pages * _INDEX_ROWS], lambda one: overviews.appendix(one, count, say), pages, source
-    )
-    return [slide._replace(key="index")], listed
-
-
-def _first_of(
-    ranked: list[Event], make: Callable[[list[Event]], Slide], pages: int, source: Source
-) -> tuple[Slide, set[str]]:
-    """A slide of as many of the events as fit so many pages, in the journal's order; and their ids."""
-    order = {event.id: place for place, event in enumerate(source.events)}
-
-    def showing(count: int) -> Slide:
-        return make(sorted(ranked[:count], key=lambda event: order[event.id]))
-
-    slide, count = overviews.within_pages(showing, len(ranked), pages)
-    return slide, {event.id for event in ranked[:count]}
-
-
-def _sections(
-    events: list[Event], featured: dict[str, EventSlides], setbacks: set[str], room: int
-) -> tuple[list[Slide], list[Slide]]:
-    """The findings, and what failed. Second slides take the room that first ones have left."""
-    findings: list[Slide] = []
-    fixes: list[Slide] = []
-    seen = [slides.lead.tables + slides.lead.pictures for slides in featured.values()]
-    for event in (event for event in events if event.id in featured):
-        lead, fix, extras = featured[event.id]
-        section = fixes if event.id in setbacks and not fix else findings
-        section.append(lead._replace(key=event.id))
-        for place, slide in enumerate(filter(None, (fix, *extras)), 2):
-            if _pages(slide) <= room and (slide is fix or slide.tables + slide.pictures not in seen):
-                (fixes if slide is fix else section).append(slide._replace(key=f"{event.id}-{place}"))
-                seen.append(slide.tables + slide.pictures)
-                room -= _pages(slide)
-    return findings, fixes
+        for place in [*(place for place, one in enumerate(slides) if one.key == "summary"), len(slides) - 1]:
+            host = slides[place]
+            fuller = host._replace(
+                body=(*host.body, Paragraph(item.text, item.mark or label)),
+                footer=joined(host.footer, slide.footer),
+                notes=(*host.notes, *slide.notes),
+            )
+            if place and lays_out(fuller):
+                slides[place] = fuller
+                break
+        else:
+            slides.append(slide)
+    return slides
 
 
 def _pages(*slides: Slide) -> int:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
+from itertools import compress
 
 from ....core.numbers import with_short_numbers
 from ....core.text import Language
@@ -10,47 +12,59 @@ from ....events.text import commit_of
 from ....journal.event import Event
 from ....journal.metrics import Metric, read_metrics
 from ....journal.params import write_params
-from ..layout.pages import title_line
+from ..layout.pages import page_count, title_line
 from ..layout.stage import house_stage
-from ..layout.typesetting import width
-from ..slides import VERDICT_BADGES, Paragraph, Span, Text, characters, clean, file_name, literal, one_line, phrase
-
-_CODE = re.compile(
-    r"""
-      \b(?:SELECT|CREATE|INSERT|UPDATE|DELETE|ALTER|DROP)\ [A-Za-z*] | \b(?:WHERE|GROUP\ BY)\b
-    | [a-z]\w{1,40}\((?!s\)) | [a-z]\.[a-z]{1,20}_[a-z] | \w://     # a call, a member or an address
-    | (?<!\S)--[a-z] | \b[A-Za-z]:[\\/] | ```                       # an option, a machine's path or a listing
-    | \b[0-9a-f]{8}-[0-9a-f]{4}- | \b(?=\D{0,19}\d)[0-9a-f]{20} | \b[A-Z]{12} | \d{9}    # an identifier
-    """,
-    re.VERBOSE | re.ASCII,
+from ..layout.typesetting import line_starts, width
+from ..readings import as_plotted
+from ..slides import (
+    VERDICT_BADGES,
+    Paragraph,
+    Row,
+    Slide,
+    Span,
+    Table,
+    Text,
+    characters,
+    clean,
+    cut,
+    file_name,
+    literal,
+    one_line,
+    phrase,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?= [^a-z\d])|(?<=;)(?= )|(?<=[。！？；])(?![」』）])|(?<=[^:：,，]\n)")
-_MACHINE_PATH = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~?/(?=[^\s/]+/)|\\\\)[^\s`'\"，。；）)]+")
-_NUMBER = re.compile(r"(?<![\w.,:-])\d", re.ASCII)
-_DIGITS = re.compile(r"(?<![\w#.])\d+(?:[.,]\d+)*", re.ASCII)
-_GIST_EMS, _GIST_NUMBERS = 90, 6
+from ..source import Source
+
+GIST_EMS = 90
+_SENTENCE_END = re.compile(r"[.!?](?= [^a-z\d])|;(?= )|[。！？；](?![」』）])|[^:：,，](?=\n)")
+_MACHINE_PATH = re.compile(
+    r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~/|/(?:home|Users|root|mnt|media|tmp|private|Volumes)/|\\\\)[^\s`'\"，。；）)]+"
+)
+_LONG_ADDRESS = re.compile(r"(\w://)[!-&(*-~]{30,}/(?=[\w.-]+)", re.ASCII)
+_HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{12,})\b"
+_LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
 _LONGEST_UNIT = 6
 
 
-def gist(field: str, most_ems: float = _GIST_EMS) -> Text:
-    """Its opening sentences, up to the first that is code or one too many. Never part of a sentence."""
-    text = re.sub(r"(?m)^\s*(?:[-*•]|#+) +", "", clean(field)).strip()
-    kept = ""
-    for sentence in _SENTENCE_END.split(text[: int(most_ems * 8)]):
-        longer = kept + sentence
-        if _CODE.search(sentence) or len(_NUMBER.findall(longer)) > _GIST_NUMBERS or ems(longer) > most_ems:
-            break
-        kept = longer
-    return literal(kept.rstrip(" \n;；"))
+def gist(field: str, most_ems: float = GIST_EMS) -> Text:
+    """Whole, or else its opening sentences or words and a `…`. Hashes are left to the notes."""
+    words = re.sub(r"(?m)^\s*(?:[-*•]|#+) +", "", clean(field[: GIST_EMS * 20])).strip()
+    words = re.sub(_HASH, "…", _LABELLED_HASH.sub("", words), flags=re.ASCII)
+    text = literal(for_the_room(words).rstrip(" ;；"))
+    plain = characters(text)
+    starts = line_starts((Span(plain.replace("\n", " ")),), 1, False, most_ems)
+    if not (limit := next(filter(None, starts), 0)):
+        return text
+    ends = [end.end() for end in _SENTENCE_END.finditer(plain, limit // 3, limit + 1)]
+    return (*cut(text, max(ends, default=limit))[0], Span(" …"))
+
+
+def for_the_room(words: str) -> str:
+    """Without the long fractions, paths and addresses that programs print."""
+    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…/", portable(words)))
 
 
 def ems(words: str) -> float:
     return width((Span(words),), 1)
-
-
-def is_quoted(metric: Metric, claim: str) -> bool:
-    """Whether the claim gives one of its numbers."""
-    return not set(_DIGITS.findall(metric.value)).isdisjoint(_DIGITS.findall(claim))
 
 
 def is_title(words: str) -> bool:
@@ -58,53 +72,48 @@ def is_title(words: str) -> bool:
     return len(words) < 300 and bool(title_line(phrase(words), stage.layouts["content"].frames["title"], stage))
 
 
-def name_of(event: Event, say: Language) -> str:
-    return one_line(event.title) or say("Event #{ref}", ref=event.ref)
-
-
 def day_of(event: Event) -> str:
     return (event.time or "")[:10]
 
 
-def headline(event: Event, say: Language) -> str:
-    return one_line(event.slides[0]) if event.slides and is_title(event.slides[0]) else name_of(event, say)
+def name_of(event: Event, say: Language) -> str:
+    return for_the_room(one_line(event.title)) or say("Event #{ref}", ref=event.ref)
 
 
-def field_texts(event: Event, is_setback: bool, say: Language) -> dict[str, Paragraph]:
-    """Those of its fields that have something for a slide, each under its label."""
-    is_fixed = is_setback and event.verdict not in ("FAIL", "WARN")
-    labels = {
-        "body": say("Note"),
-        "phenomenon": say("Problem") if is_setback else say("Phenomenon"),
-        "cause": say("Cause"),
-        "action": say("Fix") if is_fixed else say("Action"),
-        "verify": say("Verify"),
-        "metrics": say("Metrics"),
-    }
-    texts = {name: getattr(event, name) for name in labels} | {"metrics": with_short_numbers(event.metrics)}
-    return {name: Paragraph(text, label) for name, label in labels.items() if (text := gist(texts[name]))}
+def takeaways(event: Event) -> list[str]:
+    return [with_short_numbers(takeaway) for takeaway in event.slides]
 
 
-def figure(metric: Metric, source: str = "") -> Paragraph:
+def claim_of(event: Event, say: Language) -> str:
+    """Its first takeaway, or else its title."""
+    return next(filter(is_title, map(one_line, takeaways(event)[:1])), name_of(event, say))
+
+
+def headline(event: Event, source: Source) -> str:
+    """Its claim, unless later work has put that in doubt."""
+    say, rerun = source.say, source.reruns.get(event.id)
+    if not (rerun and rerun.casts_doubt):
+        return claim_of(event, say)
+    if not rerun.changes:
+        return say("Since put in doubt: {claim}", claim=claim_of(event, say))
+    old, new = (step.text for step in as_plotted(metric.steps[-1] for metric in rerun.changes[0]))
+    told = {"metric": rerun.changes[0][0].label, "old": old, "new": new}
+    return say("{metric} was {old} here, but later work on the same files gave {new}", **told)
+
+
+def figure(metric: Metric) -> Paragraph:
     """A big number. Its caption takes an aside such as an interval, and the words of `10 rows returned`."""
     value, bracket, aside = metric.value.partition(" (")
     label, unit = metric.label, metric.steps[0].suffix if len(metric.steps) == 1 else ""
     if not label and len(unit) > _LONGEST_UNIT:
         label, value = unit, value.removesuffix(unit)
-    return Paragraph(phrase(label + bracket + aside + (source and f" ({source})")), figure=one_line(value))
+    return Paragraph(phrase(label + bracket + aside), figure=one_line(re.sub(r" ?(?:-+>|=>) ?", " → ", value)))
 
 
 def clause_count(metrics: str) -> int:
     """Those that are no number count too."""
     figures, others = read_metrics(metrics)
     return len(figures) + len(others)
-
-
-def metrics_told(event: Event, body: tuple[Paragraph, ...], say: Language) -> int:
-    """How many of its metrics these paragraphs give, as big numbers or as the field's text."""
-    field = field_texts(event, False, say).get("metrics")
-    as_text = clause_count(characters(field.text)) if field and field in body else 0
-    return as_text + sum(bool(paragraph.figure) for paragraph in body)
 
 
 def metrics_mark(left_out: int, say: Language) -> Text:
@@ -116,17 +125,17 @@ def missing_mark(paths: list[str], say: Language) -> Text:
     return phrase(say("▲ Not shown, as the logged version is not at hand: {files}", files=files)) if files else ()
 
 
-def badge(event: Event, say: Language) -> Text:
-    return joined((Span(VERDICT_BADGES[event.verdict], bold=True),) if event.verdict else (), dead_end_flag(event, say))
-
-
-def dead_end_flag(event: Event, say: Language) -> Text:
-    return (Span(say("tried, no gain"), bold=True),) if event.dead_end else ()
-
-
-def stale_flag(event: Event, say: Language) -> Text:
-    doubt = say("Files changed since") if event.doubted else event.sampled and say("Files not checked")
-    return (Span(f"▲ {doubt}", bold=True),) if doubt else ()
+def marks(event: Event, source: Source) -> Text:
+    """Its verdict, and any reason not to rely on it. A PASS that is in doubt is not shown."""
+    say, rerun = source.say, source.reruns.get(event.id)
+    if rerun and rerun.casts_doubt:
+        words = [VERDICT_BADGES[event.verdict] if event.verdict in ("WARN", "FAIL") else "", "▲ " + say("In doubt")]
+    else:
+        words = [VERDICT_BADGES.get(event.verdict or "", "")]
+    words.append(say("tried, no gain") if event.dead_end else "")
+    if doubt := say("Files changed since") if event.doubted else event.sampled and say("Files not checked"):
+        words.append(f"▲ {doubt}")
+    return joined(*((Span(word, bold=True),) for word in words if word))
 
 
 def joined(*parts: Text) -> Text:
@@ -165,5 +174,30 @@ def in_full(event: Event, say: Language) -> list[Text]:
     return [(Span(label + say(": ")), *text) if label else text for label, words in rows if (text := literal(words))]
 
 
-def notes(event: Event, say: Language) -> tuple[Text, ...]:
-    return (citation([event], say), phrase(name_of(event, say)), *in_full(event, say))
+def notes(events: list[Event], say: Language) -> tuple[Text, ...]:
+    """Each in full. One of several is headed by its number."""
+    names = (f"#{event.ref} {event.title}" if events[1:] else event.title for event in events)
+    told = (
+        text
+        for event, name in zip(events, names, strict=True)
+        for text in (phrase(portable(name)), *in_full(event, say))
+    )
+    return tuple(filter(None, (citation(events, say), *told)))
+
+
+def filled(header: Sequence[str], rows: Sequence[Row]) -> Table:
+    """Without the columns that no row has anything in."""
+    used = [any(column) for column in zip(*rows, strict=True)]
+    return tuple(tuple(compress(row, used)) for row in (map(phrase, header), *rows))
+
+
+def within_pages(make: Callable[[int], Slide], count: int, pages: int) -> tuple[Slide, int]:
+    """The slide with as many of its items as fit so many pages, but at least one; and how many that is."""
+    fewest = 1
+    while fewest < count:
+        middle = (fewest + count + 1) // 2
+        if page_count(make(middle), house_stage(), pages) <= pages:
+            fewest = middle
+        else:
+            count = middle - 1
+    return make(fewest), fewest

@@ -30,7 +30,9 @@ def png_output(colour):
 
 def notebook(*outputs):
     shown = [{"output_type": "stream", "text": ["patient 0417"]}, *({"data": data} for data in outputs)]
-    return json.dumps({"cells": [{"source": ["# Notes"]}, {"source": ["load_cohort()"], "outputs": shown}]})
+    return json.dumps(
+        {"cells": [{"source": ["# Notes"]}, {"source": ['load_cohort(password="k7-Tq92x")\n'], "outputs": shown}]}
+    )
 
 
 def log(wf, files):
@@ -63,6 +65,8 @@ def test_vectors_and_notebooks_are_shown_as_they_were_logged(wf):
     log(wf, files)
     for name in files:
         wf.write(name, "redrawn")
+    [kept] = wf.root.rglob("versions/*.ipynb")
+    assert b"load_cohort" in kept.read_bytes() and b"k7-Tq92x" not in kept.read_bytes()
     wf("harvest", python=["-S"])
     shown = images(Deck(wf))
     assert list(map(colour, shown)) == [RED, GREEN, BLUE]
@@ -87,7 +91,7 @@ def test_only_a_notebooks_figures_leave_it(wf):
     deck = Deck(wf)
     assert list(map(colour, images(deck))) == [BLUE, RED]
     assert "study.ipynb (2): only a browser" in deck.notices
-    assert "bare.ipynb: it was saved with no figure" in deck.notices and "torn.ipynb: it is damaged" in deck.notices
+    assert "bare.ipynb: no figure was saved" in deck.notices and "torn.ipynb: it is damaged" in deck.notices
     assert "![study.ipynb (3)]" in wf.read("_ppt_workspace/findings.md")
     [sheet] = in_report(wf)
     assert colour(sheet, 0.75) == RED

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from binascii import crc32
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -88,7 +89,11 @@ def _on_disk(checkout: Checkout, path: str, fingerprint: str, limit: int) -> byt
 def _to_keep(checkout: Checkout, path: str, content: bytes) -> bytes:
     if _is_picture(path) or not checkout.masks_secrets:
         return content
-    return mask_bytes(content)
+    if not path.lower().endswith(NOTEBOOK):
+        return mask_bytes(content)
+    # Searching its pictures would take seconds, and a chance likeness to a key would spoil one.
+    parts = re.split(rb'("image/(?:png|jpeg|gif)": ?"[^"]*")', content)
+    return b"".join(part if place % 2 else mask_bytes(part) for place, part in enumerate(parts))
 
 
 def _in_history(checkout: Checkout, path: str) -> Iterator[bytes]:

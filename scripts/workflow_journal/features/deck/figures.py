@@ -21,7 +21,7 @@ from .slides import one_line
 RASTER = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|BM|II[*+]\0|MM\0[*+]|RIFF....WEBP", re.DOTALL)
 PDF = re.compile(rb"%PDF-")
 SVG = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?svg\b", re.DOTALL
+    rb"(?:\xef\xbb\xbf)?(?>(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\])?\s*>)*)<(?:\w+:)?svg\b", re.DOTALL
 )
 
 _MOST_PAGES = 4  # As many as one slide takes. A longer PDF is a paper or a report.
@@ -115,7 +115,7 @@ def _notebook_figures(content: bytes) -> list[Figure]:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise Unusable("it is damaged, or a notebook of an old format; save it again in Jupyter") from error
     if not figures:
-        raise Unusable("it was saved with no figure in it; run it and save it before logging it")
+        raise Unusable("no figure was saved in it; if it draws one, run it and save it before logging it")
     return [figure._replace(content=figure.content and _checked(figure.content)) for figure in figures]
 
 

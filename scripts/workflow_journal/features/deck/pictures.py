@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import warnings
 from base64 import b64encode
@@ -21,6 +22,8 @@ _MOST_MEGAPIXELS = 150  # Decoded, this many take 600 MB.
 _LONGEST_SIDE, _LONGEST_SIDE_ON_A_PAGE = 5000, 1600
 _BAND_ROWS = 64
 _NARROWEST_WITH_A_NOTE = 600
+
+logging.getLogger("PIL").addHandler(logging.NullHandler())  # Or its complaints about a TIFF go to the terminal.
 
 
 class Embedded(Record):

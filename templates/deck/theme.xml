@@ -19,13 +19,13 @@
       <a:majorFont>
         <a:latin typeface="$font"/>
         <a:ea typeface="$chinese_font"/>
-        <a:cs typeface=""/>
+        <a:cs typeface="Arial"/>
         <a:font script="Hant" typeface="$chinese_font"/>
       </a:majorFont>
       <a:minorFont>
         <a:latin typeface="$font"/>
         <a:ea typeface="$chinese_font"/>
-        <a:cs typeface=""/>
+        <a:cs typeface="Arial"/>
         <a:font script="Hant" typeface="$chinese_font"/>
       </a:minorFont>
     </a:fontScheme>

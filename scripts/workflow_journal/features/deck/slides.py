@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ...core.records import Record
 
@@ -16,8 +17,24 @@ _TERMINAL_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:
 _LINE_END = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FENCE = re.compile(r"```+[\w+-]*$")
-_EMPHASIS = re.compile(r"(?<![A-Za-z0-9*/])\*\*([^\s*/](?:[^*\n]*[^\s*/])?)\*\*(?![A-Za-z0-9*])")  # Not 2**10 or **/x.
-_CODE = re.compile(r"(?<!`)`([^`\s](?:[^`\n]*[^`\s])?)`(?!`)")
+_EMPHASIS = r"(?<![A-Za-z0-9*/])\*\*([^\s*/](?:[^*\n]*[^\s*/])?)\*\*(?![A-Za-z0-9*])"  # Not 2**10 or **/x.
+_CODE = r"(?<!`)`([^`\s](?:[^`\n]*[^`\s])?)`(?!`)"
+
+_LATEX = r"(?>(?:[^$`\\\n]|\\.){1,1000})"
+# With no sign of LaTeX in it, another script, three words in a row or a word after an amount make it a sentence.
+_SENTENCE = (
+    r"(?=[^$\\^_]*\$) (?: [^$]*? (?:[^ -\u03ff\u2010-\u22ff\s] | (?:\b[A-Za-z]{2,}[ ]){3}) | \d[^$=]*?[ ][A-Za-z]{2} )"
+)
+_SHELL = r"""\{\w+(?: : | \}(?![\^_]) ) | \([^$]*\$\( | [^$]*? (?: " | [=!]~ | && | :: | \.\* )"""
+FORMULA = re.compile(
+    rf"""(?x: (?<![\\$]) (
+        \$\$ (?!{_SENTENCE}) (?>(?:{_LATEX} | \\?\n){{1,40}}) \$\$ (?![$\d])
+      | \$ (?=[ ]?\\[A-Za-z] | \^[\d{{\\+-] | _[\d{{]) {_LATEX} (?<![\\/]) \$(?!\$)    # even in 5$\mu$m or CO$_2$
+      | (?<![A-Za-z0-9]) \$ (?!\s | {_SHELL} | {_SENTENCE}) {_LATEX}
+        (?<![\s/:=(\[]) \$ (?=th\b | [^A-Za-z0-9_{{$] | \Z)                           # not $5-$10 or $HOME/$USER
+    ))"""
+)
+_STARS, _SET_APART = (re.compile(f"{marks}|{FORMULA.pattern}") for marks in (_EMPHASIS, _CODE))
 
 
 class Span(Record):
@@ -26,6 +43,9 @@ class Span(Record):
     italic: bool = False
     code: bool = False
     small: bool = False  # The words that go with a big number.
+    math: bool = False  # A whole formula as it was typed, dollars and all, or one of its pieces.
+    pieces: tuple[Span, ...] = ()  # What a formula is shown as. They take a library, so `harvest` has none.
+    script: str = ""  # Where a piece stands: "^" is raised, and "^_" is lowered within what is raised.
 
 
 Text = tuple[Span, ...]
@@ -65,9 +85,12 @@ def characters(text: Text) -> str:
 
 
 def cut(text: Text, position: int) -> tuple[Text, Text]:
-    """The text before and after a position, each keeping its styles."""
-    before, after = [], []
+    """The text before and after a position, each keeping its styles. A formula stays whole, unless it is first."""
+    before: list[Span] = []
+    after: list[Span] = []
     for span in text:
+        if span.math and 0 < position < len(span.text):
+            span, position = (span, 0) if before else (Span(span.text), position)
         before.append(span._replace(text=span.text[:position]))
         after.append(span._replace(text=span.text[position:]))
         position = max(0, position - len(span.text))
@@ -87,6 +110,16 @@ def trimmed(text: Text) -> Text:
     return tuple(spans)
 
 
+def merged(spans: Iterable[Span]) -> Text:
+    """Neighbours of one style as one span. Each formula stays a span of its own."""
+    text: list[Span] = []
+    for span in spans:
+        if text and not span.math and span[1:] == text[-1][1:]:
+            span = span._replace(text=text.pop().text + span.text)
+        text.append(span)
+    return tuple(text)
+
+
 def clean(pasted: str) -> str:
     text = _LINE_END.sub("\n", _TERMINAL_SEQUENCE.sub("", pasted))
     return _NOT_IN_XML.sub("", text).expandtabs(4)
@@ -97,10 +130,14 @@ def one_line(pasted: str) -> str:
 
 
 def literal(pasted: str) -> Text:
-    """A user's words, which are never markup, except that `backticks` set code and **stars** go."""
+    """A user's words are never markup, except that `backticks` set code, $dollars$ a formula, and **stars** go."""
     lines = (line for line in map(str.strip, clean(pasted).split("\n")) if line and not _FENCE.match(line))
-    pieces = _CODE.split(_EMPHASIS.sub(r"\1", "\n".join(lines)))
-    return tuple(Span(piece, code=place % 2 == 1) for place, piece in enumerate(pieces) if piece)
+    words, spans, done = _STARS.sub(lambda found: found[1] or found[0], "\n".join(lines)), [], 0
+    for found in _SET_APART.finditer(words):
+        apart = Span(found[1], code=True) if found[1] else Span(found[0].replace("\n", " "), math=True)
+        spans += [Span(words[done : found.start()]), apart]
+        done = found.end()
+    return tuple(span for span in (*spans, Span(words[done:])) if span.text)
 
 
 def phrase(pasted: str) -> Text:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from ....core.errors import BadInput, at
@@ -16,6 +17,7 @@ from ....version03 import without_prompts
 from ..layout.pages import KINDS
 from ..slides import (
     DEEPEST_LEVEL,
+    FORMULA,
     Paragraph,
     Picture,
     Slide,
@@ -25,12 +27,12 @@ from ..slides import (
     characters,
     clean,
     cut,
+    merged,
     one_line,
     trimmed,
 )
 
-# Without underlined headings, a `---` typed just below a line cannot start a slide.
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("lheading")
+_DEEPEST_NESTING = 50  # A list in a list counts twice.
 _NUMBERING = re.compile(r"Slide\s+(?:\d+\w?|N)\s*[—–:：-]+\s*(?=\S)", re.IGNORECASE)
 _KIND = re.compile(r"<!--\s*kind:\s*(.*?)\s*-->", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -41,10 +43,20 @@ _SLIDE_HEADING = re.compile(r"^## Slide ", re.MULTILINE)
 
 
 def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[Slide]:
+    tokens = _parser().parse(_WIDE_SPACE.sub(r"\1 ", without_prompts(markdown)))
+    for token in tokens:
+        if token.map and _depth(token) > _DEEPEST_NESTING:
+            cause = at(_place(path, token), Message("lists, quotes or emphasis are nested too deeply here"))
+            raise BadInput("deep-nesting", cause, "take some levels out, or put the text between `backticks`")
     sections: list[list[Node]] = []
-    for block in Node(_MARKDOWN.parse(_WIDE_SPACE.sub(r"\1 ", without_prompts(markdown)))).children:
+    for block in Node(tokens).children:
         if block.type in ("fence", "html_block") and _SLIDE_HEADING.search(_COMMENT.sub("", block.content)):
             notify(at(_place(path, block), Message("this block takes in the slides after it; was it left open?")))
+        if block.type != "blockquote" and block.tag != "h1":  # The notes keep formulas as typed in any case.
+            for formula in (node.content for node in block.walk() if node.type == "formula"):
+                if not _pieces(formula):
+                    notice = Message("{formula} is shown as typed; check it, or show a picture of it", formula=formula)
+                    notify(at(_place(path, block), notice))
         if block.tag == "h2":
             sections.append([block])
         elif sections:
@@ -56,6 +68,32 @@ def read_draft(markdown: str, path: str, notify: Callable[[str], None]) -> list[
             "start each slide with `## Slide 1 — its title`, or delete the file to harvest afresh",
         )
     return [_slide(heading, blocks, path) for heading, *blocks in sections]
+
+
+def _parser() -> MarkdownIt:
+    """Past its own limit of nesting it drops text in silence, so that limit lies beyond ours."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST_NESTING + 10}).enable("table")
+    parser.inline.ruler.before("escape", "formula", _formula_rule)
+    return parser.disable("lheading")  # So a `---` typed just below a line cannot start a slide.
+
+
+def _formula_rule(state: StateInline, silent: bool) -> bool:
+    found = FORMULA.match(state.src, state.pos, state.posMax) if state.src[state.pos] == "$" else None
+    if found:
+        if not silent:
+            state.push("formula", "", 0).content = one_line(found[0])
+        state.pos = found.end()
+    return bool(found)
+
+
+def _pieces(formula: str) -> Text:
+    from ..formulas import typeset_formula
+
+    return typeset_formula(formula)
+
+
+def _depth(token: Token) -> int:
+    return token.level + max((1 + _depth(child) for child in token.children or ()), default=0)
 
 
 def _slide(heading: Node, blocks: list[Node], path: str) -> Slide:
@@ -129,15 +167,16 @@ def _text(block: Node) -> Text:
 
 
 def _joined(nodes: list[Node]) -> Text:
-    spans = (span for node in nodes for span in _spans(node, Span("")))
-    runs = groupby(spans, key=lambda span: span._replace(text=""))
-    return trimmed(tuple(style._replace(text=characters(tuple(run))) for style, run in runs))
+    return trimmed(merged(span for node in nodes for span in _spans(node, Span(""))))
 
 
 def _spans(node: Node, style: Span) -> Iterator[Span]:
     match node.type:
         case "text" | "text_special":
             yield style._replace(text=clean(node.content))
+        case "formula":
+            pieces = _pieces(node.content)
+            yield style._replace(text=node.content, math=bool(pieces), pieces=pieces)
         case "code_inline" | "code_block" | "fence":
             yield style._replace(text=clean(node.content), code=True)
         case "html_inline" | "html_block":  # Most likely a user's words, such as List<int>.
@@ -157,5 +196,5 @@ def _spans(node: Node, style: Span) -> Iterator[Span]:
                 yield style._replace(text=f" ({node.attrs['href']})")
 
 
-def _place(path: str, block: Node) -> str:
+def _place(path: str, block: Node | Token) -> str:
     return f"{path}:{block.map[0] + 1}" if block.map else path

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....core.text import Language
-from ..slides import Paragraph, Row, Slide, Span, Text
+from ..slides import FORMULA, Paragraph, Row, Slide, Span, Text
 
 # Only what could be taken for markup is escaped, so that the draft stays pleasant to edit.
 _MARKUP = re.compile(
@@ -56,7 +56,7 @@ def _blocks(slide: Slide, number: int, key: str) -> Iterator[str]:
 
 
 def _row(row: Row) -> str:
-    cells = (re.sub(r"(?<!\\)\|", r"\\|", inline(cell)) for cell in row)  # A bar ends a cell even inside code.
+    cells = (inline(cell, bar=r"\|") for cell in row)  # A bar ends a cell even inside code or a formula.
     return f"| {' | '.join(cells)} |"
 
 
@@ -71,15 +71,23 @@ def _paragraph(paragraph: Paragraph) -> str:
     return f"**{escaped(paragraph.label)}**: {text}" if paragraph.label else text
 
 
-def inline(text: Text) -> str:
-    return "".join(map(_span, text))
+def inline(text: Text, bar: str = "|") -> str:
+    """Prices keep their plain dollars, unless they would be read back as a formula."""
+    written = "".join(_span(span, bar, "$") for span in text)
+    if "$" in written and FORMULA.findall(written) != [span.text.replace("|", bar) for span in text if span.math]:
+        return "".join(_span(span, bar, r"\$") for span in text)
+    return written
 
 
-def _span(span: Span) -> str:
+def _span(span: Span, bar: str, dollar: str) -> str:
     if span.code:
-        return f"`{span.text}`"
-    return f"**{escaped(span.text)}**" if span.bold else escaped(span.text)
+        return f"`{span.text.replace('|', bar)}`"
+    if span.math:
+        words = span.text.replace("|", bar)
+    else:
+        words = _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", span.text)).replace("$", dollar)
+    return f"**{words}**" if span.bold else words
 
 
 def escaped(words: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", words))
+    return inline((Span(words),))

@@ -6,10 +6,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from ....core.files import bundled, read_bytes
+from ..direction import RIGHT_TO_LEFT
 from ..slides import Paragraph, Span, Text, characters, cut
 from .shapes import Box, Line
 from .stage import Stage
@@ -23,9 +24,13 @@ _UNBREAKABLE = re.compile(f"\n| +|[{_OPENING}]*(?:[{_EAST_ASIAN}][{_CLOSING}]*|{
 SMALL = 0.55  # The size of a small span, against its line's.
 _USABLE = 0.95  # Of a box's width: renderers differ a little, and may substitute a font.
 _CODE_EMS, _EMOJI_EMS = 0.61, 1.4
+_LEFTWARD_EMS, _GREEK_EMS = 0.58, 0.62  # A little over the average letter, in Arial and in Times.
+_RAISED = 0.67  # PowerPoint's size for raised and lowered text. LibreOffice's is smaller.
+_LATEX_COMMAND, _LATEX_MARK = re.compile(r"\\[A-Za-z]+"), re.compile(r"[$^_{}\\]")
 _SCRIPT_GAP_EMS = 0.25  # Renderers put this between Chinese and Latin characters.
 
 LINE_EMS = 1.2
+_SCRIPT_EMS = 0.15
 _SPACING = 1.1
 _FEWEST_LINES = 3  # Worth starting a long paragraph for.
 _MOST_LINES = 60  # No box holds more, so no more are measured.
@@ -36,11 +41,38 @@ _NUMERAL = re.compile(r"((?:NT|US)?(?:[~≈<>≤≥] ?)?[$€£¥+−-]*\d[\d.,:
 
 def width(text: Text, size: float, bold: bool = False) -> float:
     """The room that the text needs to stay on one line."""
-    return sum(_advances(text, size, bold)) / _USABLE + 1
+    return sum(_advances(as_shown(text), size, bold)) / _USABLE + 1
+
+
+def as_shown(text: Text) -> Text:
+    """With each formula's pieces in its place. Where there are none yet, a guess stands in, to be measured."""
+    return tuple(piece for span in text for piece in _pieces(span)) if any(span.math for span in text) else text
+
+
+def _pieces(span: Span) -> Text:
+    if not span.math:
+        return (span,)
+    if span.small:
+        return tuple(piece._replace(small=True) for piece in _pieces(span._replace(small=False)))
+    return span.pieces or (Span(_LATEX_MARK.sub("", _LATEX_COMMAND.sub(" x ", span.text)) or " "),)
 
 
 def line_starts(text: Text, size: float, bold: bool, room: float) -> Iterator[int]:
-    """The position of each line's first character."""
+    """The position of each line's first character. Inside a formula, it is about as far into what was typed."""
+    found = _shown_starts(shown := as_shown(text), size, bold, room)
+    return found if shown is text else (_typed_position(text, start) for start in found)
+
+
+def _typed_position(text: Text, shown: int) -> int:
+    position = 0
+    for span in text:
+        length = len(characters(_pieces(span)))
+        position += min(shown, length) * len(span.text) // (length or 1)
+        shown = max(shown - length, 0)
+    return position
+
+
+def _shown_starts(text: Text, size: float, bold: bool, room: float) -> Iterator[int]:
     room *= _USABLE
     advances = _advances(text, size, bold)
     used = 0.0
@@ -65,18 +97,25 @@ def line_starts(text: Text, size: float, bold: bool, room: float) -> Iterator[in
 def _advances(text: Text, size: float, bold: bool) -> Iterator[float]:
     previous = None
     for span in text:
+        points = size * (SMALL if span.small else 1) * (_RAISED if span.script else 1)
+        is_bold, is_code, is_math = span.bold or (bold and not span.math), span.code, span.math
         for character in span.text:
-            ems, east_asian = _glyph(character, span.bold or bold, span.code)
-            yield (ems + _SCRIPT_GAP_EMS * (previous not in (None, east_asian))) * size * (SMALL if span.small else 1)
+            ems, east_asian = _glyph(character, is_bold, is_code, is_math)
+            yield (ems + _SCRIPT_GAP_EMS * (previous not in (None, east_asian))) * points
             previous = east_asian
 
 
 @cache
-def _glyph(character: str, bold: bool, code: bool) -> tuple[float, bool]:
+def _glyph(character: str, bold: bool, code: bool, math: bool) -> tuple[float, bool]:
+    character = " " if character in "\xa0\u202f" else character
     if " " <= character <= "~":
         return _CODE_EMS if code else _ascii_widths(bold)[ord(character) - ord(" ")] / 1000, False
-    if unicodedata.combining(character):
+    if unicodedata.combining(character) or unicodedata.category(character) == "Cf":
         return 0, False
+    if RIGHT_TO_LEFT.match(character):
+        return _LEFTWARD_EMS * (1.1 if bold else 1), False
+    if math and "α" <= character <= "ϵ":
+        return _GREEK_EMS, False
     east_asian = bool(EAST_ASIAN.match(character))
     emoji = not east_asian and unicodedata.east_asian_width(character) == "W"
     return _EMOJI_EMS if emoji else 1, east_asian
@@ -113,12 +152,23 @@ def figure_line(figure: str, largest: float, room: float, stage: Stage) -> Line:
 
 
 def starts(line: Line, room: float, stage: Stage) -> list[int]:
-    return list(islice(line_starts(line.text, line.size, line.bold, (room - line.indent) / stage.stretch), _MOST_LINES))
+    return list(_first_starts(line.text, line.size, line.bold, (room - line.indent) / stage.stretch))
+
+
+@lru_cache(maxsize=4096)  # Trying sizes and layouts measures the same words many times.
+def _first_starts(text: Text, size: float, bold: bool, room: float) -> tuple[int, ...]:
+    return tuple(islice(line_starts(text, size, bold, room), _MOST_LINES))
 
 
 def height(lines: Sequence[Line], room: float, stage: Stage) -> float:
-    ink = sum(len(starts(line, room, stage)) * line.size * LINE_EMS * line.spacing for line in lines)
+    ink = sum(len(starts(line, room, stage)) * _pitch(line) for line in lines)
     return ink + sum(line.gap for line in lines[1:])
+
+
+def _pitch(line: Line) -> float:
+    """From one row to the next. What is raised or lowered pushes them apart."""
+    depth = max((len(piece.script) for span in line.text for piece in span.pieces), default=0)
+    return line.size * (LINE_EMS + _SCRIPT_EMS * depth) * line.spacing
 
 
 def fits(lines: Sequence[Line], box: Box, stage: Stage) -> bool:
@@ -156,7 +206,7 @@ def fill(
         return taken, left
     long = left[0]  # It has to be divided anyway, so it may as well start here.
     *before, line = typeset([*taken, long], size, box.width, stage)
-    room = int((box.height - height(before, box.width, stage) - line.gap) / (size * LINE_EMS * line.spacing))
+    room = int((box.height - height(before, box.width, stage) - line.gap) / _pitch(line))
     if room < _FEWEST_LINES and taken:
         return taken, left
     breaks = starts(line, box.width, stage)[1:]
@@ -170,7 +220,7 @@ def fill(
 
 def opening(line: Line, box: Box, stage: Stage) -> Line:
     """The line, or else as many of its parts, sentences, clauses or words as the box holds."""
-    most = max(1, int(box.height / (line.size * LINE_EMS * line.spacing)))
+    most = max(1, int(box.height / _pitch(line)))
     if not (overflow := starts(line, box.width, stage)[most:]):
         return line
     room = characters(line.text)[: overflow[0]]

@@ -19,7 +19,7 @@ from ..layout.stage import Frame, Stage
 from ..pictures import Embedded
 from ..slides import characters, one_line
 from .charts import add_chart, describe_chart
-from .markup import elements, solid, write
+from .markup import elements, is_leftward, solid, write, write_notes
 from .saving import BLANK_DIGEST
 
 _LONGEST_PROPERTY = 255
@@ -38,7 +38,7 @@ def draw(deck: Any, stage: Stage, pages: Iterable[Page], images: dict[str, Embed
             for field in _from_layout(slide, page.layout.frames["number"]).element.xpath(".//a:fld/a:t"):
                 field.text = str(number)
         if page.slide.notes and (notes := slide.notes_slide.notes_text_frame):
-            notes.text = "\n".join(map(characters, page.slide.notes))
+            write_notes(notes._txBody, page.slide.notes)
         if number == 1:
             properties.title = one_line(characters(page.slide.title))[:_LONGEST_PROPERTY]
     properties.author = properties.last_modified_by = one_line(author)[:_LONGEST_PROPERTY]
@@ -139,6 +139,8 @@ def _add_table(slide: Any, grid: Grid, stage: Stage) -> Any:
     shape = slide.shapes.add_table(len(grid.heights), len(grid.widths), *map(Pt, grid.box))
     table = shape.table
     shape.element.xpath(".//a:tableStyleId")[0].text = _NO_STYLE
+    if is_leftward(tuple(span for cell in grid.cells[0] for span in cell.text)):
+        shape.element.xpath(".//a:tblPr")[0].set("rtl", "1")
     for column, width in zip(table.columns, grid.widths, strict=True):
         column.width = Pt(width)
     borders = "".join(f'<a:{side} w="0"><a:noFill/></a:{side}>' for side in ("lnL", "lnR", "lnT", "lnB"))

@@ -13,6 +13,7 @@ from ....core.text import Message
 from ....journal.entry import REDACTED
 from ....maintenance.redaction.files import Redacted
 from ....maintenance.redaction.secret import Secret
+from ..direction import LEFT_TO_RIGHT_MARK
 from .saving import is_as_built, packed, unpacked, with_digest
 
 # Elements by their local names, in slides, notes, comments, charts, their workbooks and the properties.
@@ -71,6 +72,8 @@ def _redacted_xml(part: bytes, secret: Secret) -> Redacted:
         if tag != "t" and (tag in _WORDS or tag in ("p", "br", "si")):
             words.append(document.createTextNode("\n"))  # Parts the texts on its two sides, and is in no element.
         for text in (node for node in element.childNodes if isinstance(node, minidom.Text)):
+            if text.data == LEFT_TO_RIGHT_MARK:  # We may have put it in the middle of the secret.
+                continue
             if tag in _WORDS and not (tag == "v" and re.fullmatch(r"[\d.Ee+-]+", text.data)):
                 words.append(text)
             elif tag not in _NOT_THE_USERS:

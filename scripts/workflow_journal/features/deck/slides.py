@@ -145,5 +145,10 @@ def phrase(pasted: str) -> Text:
     return tuple(span._replace(text=span.text.replace("\n", " ")) for span in literal(pasted))
 
 
+def bold(text: Text) -> Text:
+    """Unless it mixes words with code or a formula, which Markdown could not make bold without its stars showing."""
+    return text if text[1:] else tuple(span._replace(bold=not span.code) for span in text)
+
+
 def file_name(path: str) -> str:
     return one_line(re.split(r"[/\\]", path.rstrip("/\\"))[-1])

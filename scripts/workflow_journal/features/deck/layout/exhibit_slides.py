@@ -154,7 +154,7 @@ def _table(slide: Slide, stage: Stage, sizes: Sequence[int]) -> Laid | None:
 def _grid(rows: Table, size: float, box: Box, stage: Stage) -> Grid:
     padding = (stage.scaled(12), size * 0.15)
     aligns = ["r" if place and _is_numeric(column[1:]) else "l" for place, column in enumerate(zip(*rows, strict=True))]
-    colours = ["accent" if all(span.bold for cell in row[:2] for span in cell) else "" for row in rows]
+    colours = ["accent" if row[0] and _is_stressed(row) else "" for row in rows]
     heading = min(size, stage.points(16))
     cells = [
         [Line(cell, heading, "on_accent", bold=True, align=align) for cell, align in zip(rows[0], aligns, strict=True)],
@@ -174,6 +174,11 @@ def _grid(rows: Table, size: float, box: Box, stage: Stage) -> Grid:
         for row in cells
     ]
     return Grid(box, widths, heights, cells, padding)
+
+
+def _is_stressed(row: Row) -> bool:
+    """Its first cells are bold, and not as a verdict is."""
+    return all(span.bold and span.text[:2] not in MARK_COLOURS for cell in row[:2] for span in cell)
 
 
 def _cell_height(cell: Line, room: float, stage: Stage) -> float:

@@ -101,7 +101,10 @@ def read_stage(layouts: list[tuple[Element, Element, Element]]) -> Stage | None:
         "canvas": like_content(),
     }
     font = _first([theme], "minorFont/latin", "typeface")
-    palette = {role: Colour(slot) for role, slot in _HOUSE_SLOTS.items()} | {"rule": Colour("accent2", 0.4)}
+    palette = {role: Colour(slot) for role, slot in _HOUSE_SLOTS.items()} | {
+        "rule": Colour("accent2", 0.4),
+        "stress": Colour("accent1", 0.16),
+    }
     return Stage(
         chosen,
         *_areas(content.frames),
@@ -205,6 +208,7 @@ def _borrowed_palette(ink: str, master: Element, theme: Element) -> dict[str, Co
         "on_accent": Colour(max(("bg1", "tx1"), key=lambda slot: abs(lightness(slot) - lightness(accent)))),
         "panel": Colour(ink, 0.07),
         "rule": Colour(ink, 0.25),
+        "stress": Colour(accent, 0.16),
         "compare": Colour(ink, 0.45),
     }
 

@@ -61,7 +61,8 @@ def _draw_page(slide: Any, page: Page, stage: Stage, images: dict[str, Embedded]
                 _add_block(slide, shape, stage)
             case Image():
                 picture = _add_picture(slide, images[shape.picture.path], shape.box)
-                _make_exhibit(picture, shape.picture.description, slide, frames["body"])
+                words = shape.picture.description
+                _make_exhibit(picture, f"{claim}: {words}" if page.slide.pictures[1:] else words, slide, frames["body"])
             case Grid():
                 _make_exhibit(_add_table(slide, shape, stage), claim, slide, frames["body"])
             case Plot():
@@ -120,18 +121,17 @@ def _shape_text(shape: Any, block: Block, stage: Stage) -> None:
 
 
 def _add_picture(slide: Any, image: Embedded, box: Box) -> Any:
-    scale = min(box.width / image.width, box.height / image.height)
-    fitted = box.inset((box.width - image.width * scale) / 2, (box.height - image.height * scale) / 2)
+    fitted = box.fitting(image.width / image.height)
     picture = slide.shapes.add_picture(BytesIO(image.content), *map(Pt, fitted))
     picture.element.spPr.extend(elements(_PAPER))
     return picture
 
 
 def _make_exhibit(shape: Any, description: str, slide: Any, body: Frame) -> None:
-    """It takes the place of the layout's body, and gets its alt text."""
+    """It gets its alt text, and the first on a slide takes the place of the layout's body."""
     shape.element.xpath("*/p:cNvPr")[0].set("descr", description)
     [mark] = _original(slide, body).element.xpath(".//p:ph")
-    if mark.get("type", "obj") == "obj":
+    if mark.get("type", "obj") == "obj" and not slide.element.xpath(".//p:pic//p:ph"):
         shape.element.xpath("*/p:nvPr")[0].insert(0, deepcopy(mark))
 
 
@@ -147,6 +147,7 @@ def _add_table(slide: Any, grid: Grid, stage: Stage) -> Any:
     for number, (row, height, lines) in enumerate(zip(table.rows, grid.heights, grid.cells, strict=True)):
         row.height = Pt(height)
         fill = "<a:noFill/>" if number % 2 else solid("panel" if number else "accent", stage)
+        fill = solid("stress", stage) if lines[0].colour == "accent" else fill
         for cell, line in zip(row.cells, lines, strict=True):
             write(cell.text_frame._txBody, [line], stage)
             cell.margin_left = cell.margin_right = Pt(grid.padding[0])

@@ -11,7 +11,7 @@ from ....core.text import Language
 from ....journal.event import Event
 from ....journal.metrics import Metric
 from ..readings import as_plotted, is_named, is_quoted, numbers_in, series_among, spread_text
-from ..slides import Picture, Slide, Span, Table, phrase
+from ..slides import Picture, Slide, Table, bold, phrase
 from .text import citation, day_of, joined, notes
 
 _MOST_BARS, _MOST_PAIRS, _MOST_POINTS = 12, 4, 24
@@ -103,6 +103,6 @@ def trend(events: list[Event], say: Language) -> tuple[Slide | None, list[Event]
 
 def table_of(rows: list[list[str]], stressed: Collection[int] = ()) -> Table:
     return tuple(
-        tuple((Span(cell, bold=True),) if cell and number in stressed else phrase(cell) for cell in row)
+        tuple(bold(phrase(cell)) if number in stressed else phrase(cell) for cell in row)
         for number, row in enumerate(rows)
     )

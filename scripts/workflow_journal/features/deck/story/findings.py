@@ -12,7 +12,7 @@ from ....journal.params import write_params
 from ..artifacts import Artifacts
 from ..layout.pages import lays_out
 from ..readings import is_named, is_quoted, metrics_of, numbers_in
-from ..slides import Paragraph, Picture, Slide, Span, Text, characters, file_name, literal, one_line, phrase
+from ..slides import Paragraph, Picture, Slide, Span, Text, bold, characters, file_name, literal, one_line, phrase
 from ..source import Source
 from .charts import Exhibit, from_metrics
 from .tables import from_sheet, rows_meant
@@ -173,7 +173,7 @@ class _Finding:
                 texts["phenomenon"] or gist(last.phenomenon, most_ems / 2),
             )
             if heading and detail:
-                heading = (Span(one_line(characters(heading)), bold=True), Span("\n"))
+                heading = (*bold(phrase(characters(heading))), Span("\n"))
             texts |= {"phenomenon": heading + detail, "cause": texts["cause"] or gist(last.cause, most_ems)}
             labels["phenomenon"] = say("Problem") if is_problem else say("Replaces")
             if event.verdict not in ("FAIL", "WARN") and not self._is_doubted:
@@ -192,9 +192,10 @@ class _Finding:
         return told
 
     def _is_thin(self, parts: list[Part]) -> bool:
-        words = "".join(characters(paragraph.text) for _, paragraph in parts)
+        spans = [span for _, paragraph in parts for span in paragraph.text]
         is_rich = self._replaced or self._is_doubted or any(name == "figure" for name, _ in parts)
-        return not is_rich and len(parts) < 2 and ems(words[:400]) < _LONGEST_STEP and "$" not in words
+        is_short = ems(characters(tuple(spans))[:400]) < _LONGEST_STEP and not any(span.math for span in spans)
+        return not is_rich and len(parts) < 2 and is_short
 
     def _filled(self, exhibit: Exhibit, needed: list[Part], optional: list[Part]) -> Slide | None:
         """All that is needed and as much of the rest as shares one page with it."""
@@ -212,7 +213,7 @@ class _Finding:
         most = _MOST_LINES if names.count("body") > 1 else _MOST_BESIDE if exhibit.kind else _MOST_POINTS + figures
         if len(parts) > max(fewest, most):
             return None
-        is_story = len(steps) > 1 and "action" in names and "takeaway" not in names
+        is_story = len(steps) > 1 and len(parts) > 2 and "action" in names and "takeaway" not in names
         as_steps = is_story and figures < 3 and all(ems(characters(text)) <= _LONGEST_STEP for text in steps)
         kinds = [exhibit.kind] if exhibit.kind else [*["fix"] * as_steps, "numbers" if figures else "cards"]
         return next(filter(lays_out, (self._slide(kind, exhibit, parts) for kind in kinds)), None)
@@ -244,7 +245,7 @@ class _Finding:
             sections = {"FAIL": say("What failed"), "WARN": say("Caution")}
             usual = say("What went wrong, and the fix") if self._replaced else say("Finding")
             name = say("Earlier result") if self._is_doubted else sections.get(event.verdict or "", usual)
-        return joined(marks(event, self._source), tuple(Span(span.text) for span in phrase(name)))
+        return joined(marks(event, self._source), phrase(name))
 
     def _left_out(self, exhibit: Exhibit, parts: list[Part]) -> Iterator[Text]:
         event, say = self._event, self._say

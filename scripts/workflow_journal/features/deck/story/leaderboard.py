@@ -13,7 +13,7 @@ from ...experiments.ranking import Setting
 from ...experiments.table import reading_text, shared_params
 from ..layout.pages import lays_out
 from ..readings import shortened
-from ..slides import Row, Slide, Span, Text, one_line, phrase
+from ..slides import Row, Slide, Text, bold, one_line, phrase
 from ..source import Source
 from ..sweeps import Sweep
 from .tables import with_zeros
@@ -177,7 +177,7 @@ class _Board:
 
 def _cell(words: str, one: _Contender) -> Text:
     words = clip(one_line(portable(words)), _LONGEST_CELL)
-    return (Span(words, bold=True),) if words and one.place else phrase(words)
+    return bold(phrase(words)) if one.place else phrase(words)
 
 
 def _param(one: _Contender, name: str) -> str:

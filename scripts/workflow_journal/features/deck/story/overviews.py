@@ -68,7 +68,8 @@ def summary(source: Source, ranked: list[Event]) -> list[Slide]:
         spoken = tuple(filter(None, (footer, literal(source.goal))))
         slide = Slide("cards", phrase(title), (*aim, *claims, *points), (), (), kicker, footer, spoken, "summary")
         options = [slide._replace(kind="numbers", body=(*figures, *slide.body))] * bool(figures) + [slide]
-        return next(filter(lays_out, options), None) if points or claims[1:] else None
+        is_worth_it = points or (claims[1:] and (figures or len(ranked) >= 2 * _FEWEST_TO_SUM_UP))
+        return next(filter(lays_out, options), None) if is_worth_it else None
 
     if len(criteria) <= _MOST_BESIDE_CRITERIA and (whole := with_results(criteria, against)):
         return [whole]
@@ -81,7 +82,7 @@ def _highlights(source: Source, ranked: list[Event]) -> list[tuple[Event, Paragr
     latest = {metric.label.casefold(): event.id for event in measured for metric in metrics_of(event)}
 
     def stands(event: Event) -> bool:
-        is_result = event.slides or event.verdict or event.metrics or event.sweep
+        is_result = event.slides or event.verdict or event.sweep or any(one.is_change for one in metrics_of(event))
         is_doubted = event.doubted or event.id in source.reruns or event.dead_end or event.verdict == "FAIL"
         return bool(is_result) and not is_doubted and is_title(headline(event, source))
 

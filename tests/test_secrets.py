@@ -194,6 +194,17 @@ def test_a_number_that_a_chart_is_drawn_from_is_named(wf):
     assert problems(wf, "987654") == {"talk.pptx": "still-there", "week.html": "still-there"}
 
 
+@pytest.mark.parametrize(
+    "secret",
+    ["sesame-$x^2 + y$-opens", f"https://sesame.example.org/services/{'abcdefgh' * 4}", "open sesame " * 30 + "now"],
+)
+def test_a_text_that_a_slide_typeset_or_shortened_is_removed(wf, secret):
+    wf("log", "Login", "--cause", f"It is {secret}", "--action", "Changed it")
+    wf("deck", "-o", "talk.pptx")
+    wf("redact", secret)
+    assert holders(wf, "sesame") == []
+
+
 def test_pictures_are_named(wf):
     Image.new("RGB", (80, 60)).save(wf.root / "screen.png")
     wf("log", "Login", "--artifacts", "screen.png")

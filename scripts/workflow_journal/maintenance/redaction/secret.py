@@ -56,7 +56,7 @@ class Secret:
         return places
 
     def _clipped(self, text: str) -> Iterator[tuple[int, int]]:
-        for end in (match.start() for match in re.finditer("…", text)):
+        for end in (match.start() for match in re.finditer(" ?…", text)):
             for whole in self.texts:
                 lengths = range(_MIN_PART, min(len(whole), end + 1))
                 yield from ((end - n, end) for n in lengths if text[end - n : end].lower() == whole[:n].lower())

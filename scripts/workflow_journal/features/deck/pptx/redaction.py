@@ -14,6 +14,7 @@ from ....journal.entry import REDACTED
 from ....maintenance.redaction.files import Redacted
 from ....maintenance.redaction.secret import Secret
 from ..direction import LEFT_TO_RIGHT_MARK
+from ..slides import FORMULA, characters
 from .saving import is_as_built, packed, unpacked, with_digest
 
 # Elements by their local names, in slides, notes, comments, charts, their workbooks and the properties.
@@ -28,12 +29,22 @@ def redacted_deck(path: str, content: bytes, secret: Secret) -> Redacted | None:
     if not path.lower().endswith(".pptx"):
         return None
     try:
-        outcome = _redacted_package(content, secret)
+        outcome = _redacted_package(content, _also_typeset(secret))
     except (BadZipFile, EOFError, RuntimeError, zlib.error, ExpatError):
         raise ValueError(Message("it is damaged, or has a password")) from None
     # A deck that nobody had changed still counts as such, so the next build may replace it.
     needs_digest = outcome.content != content and is_as_built(content)
     return outcome._replace(content=with_digest(outcome.content)) if needs_digest else outcome
+
+
+def _also_typeset(secret: Secret) -> Secret:
+    """On a slide, what stands between dollars has become other letters."""
+    if not any(map(FORMULA.search, secret.texts)):
+        return secret
+    from ..formulas import typeset_formula
+
+    shown = (FORMULA.sub(lambda found: characters(typeset_formula(found[0])) or found[0], one) for one in secret.texts)
+    return Secret(*secret.texts, *(text for text in shown if len(text) > 3), is_certain=secret.is_certain)
 
 
 def _redacted_package(content: bytes, secret: Secret) -> Redacted:

@@ -39,7 +39,7 @@ _SENTENCE_END = re.compile(r"[.!?](?= [^a-z\d])|;(?= )|[。！？；](?![」』�
 _MACHINE_PATH = re.compile(
     r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~/|/(?:home|Users|root|mnt|media|tmp|private|Volumes)/|\\\\)[^\s`'\"，。；）)]+"
 )
-_LONG_ADDRESS = re.compile(r"(\w://)[!-&(*-~]{30,}/(?=[\w.-]+)", re.ASCII)
+_LONG_ADDRESS = re.compile(r"(\w://[!-&(*-~]{10,40}/)[!-&(*-~]{16,}(?<![.,;:])", re.ASCII)
 _HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{12,})\b"
 _LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
 _LONGEST_UNIT = 6
@@ -60,7 +60,7 @@ def gist(field: str, most_ems: float = GIST_EMS) -> Text:
 
 def for_the_room(words: str) -> str:
     """Without the long fractions, paths and addresses that programs print."""
-    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…/", portable(words)))
+    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…", portable(words)))
 
 
 def ems(words: str) -> float:

@@ -60,7 +60,7 @@ def test_the_cause_of_a_claim_that_was_wrong_is_not_passed_on(wf):
     wrong = {"title": "The sea fell", "cause": "A cold winter", "verdict": "PASS"}
     wf.log_many([wrong, {"title": "The sea is level", "supersedes": "1", "action": "Used the new datum"}])
     deck = Deck(wf)
-    assert "Replaces\nThe sea fell\nFix\nUsed the new datum" in deck.text and "winter" not in deck.text
+    assert re.search("Replaces\nThe sea fell\n+Fix\nUsed the new datum", deck.text) and "winter" not in deck.text
 
 
 def test_an_action_is_shown_though_it_is_code_and_a_cut_is_marked(wf):
@@ -249,3 +249,12 @@ def test_every_takeaway_of_a_talk_length_phase_is_shown(wf):
     deck = Deck(wf)
     assert len(deck.slides) <= 20
     assert all(f"{word} {n}." in deck.text for word in ("Claim", "More") for n in range(18))
+
+
+def test_a_thin_failure_never_passes_for_the_verdict_of_another_event(wf):
+    wf.log_many(
+        [{"title": "Mount fixed", **STEPS}, {"title": "Radar is no use", "verdict": "FAIL", "action": "Dropped"}]
+    )
+    deck = Deck(wf)
+    assert deck.titles[1:] == ["Mount fixed", "Radar is no use"]
+    assert "FAIL" not in words(deck.slides[1]) and "Dropped" in words(deck.slides[2]) and "open" not in deck.text

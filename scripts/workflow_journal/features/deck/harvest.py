@@ -54,6 +54,8 @@ def harvest(project: Project, asked: Selection, title: str | None = None) -> Dra
         is_as_harvested = files.update(selection, markdown, fates)
         if title:
             files.retitle(title)
+        if len(talk.slides) == 1:
+            project.notify(Message("no work has been logged yet, so the deck is only a cover"))
         if talk.shown < len(source.events):
             notice = _cut_short(talk, most)
             project.notify(notice if is_as_harvested else Message("before your edits: {notice}", notice=notice))

@@ -70,9 +70,10 @@ def read_source(project: Project, selection: Selection) -> Source:
         finished = [task for task in tasks.finished(state, only, since) if task.title not in starters]
         with freshness(project, state, files) as fresh:
             load = cache(lambda n: _masked(fresh.event(n)))
-            events = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _is_told(one)]
+            standing = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _stands(one)]
+            events = [event for event in standing if version03.SETUP_TAG not in event.tags]
             finished = [one for one in finished if not tags or any(one.ref == event.task for event in events)]
-            if not (events or finished):
+            if not (standing or finished):
                 raise _nothing_to_present(selection)
             phase = only or (events[-1].phase if events and since else state.current_phase())
             criteria = read_criteria(state, phase, load)
@@ -105,8 +106,8 @@ def read_source(project: Project, selection: Selection) -> Source:
     return read_thoroughly(project, gather)
 
 
-def _is_told(event: Event) -> bool:
-    return not (event.retracted or event.superseded_by or version03.SETUP_TAG in event.tags)
+def _stands(event: Event) -> bool:
+    return not (event.retracted or event.superseded_by)
 
 
 def _replaced(state: State, event: Event) -> list[int]:

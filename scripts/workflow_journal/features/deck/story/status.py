@@ -32,7 +32,7 @@ class Group(Record):
 
 
 def groups(source: Source, told: Container[str], stray: Item | None = None) -> list[Group]:
-    """`told` are the events that have a slide. `stray` is a lone event with too little for one."""
+    """`told` are the events that other slides show. `stray` is a lone event with too little for one."""
     say, outlook = source.say, source.outlook
     done = [Item(phrase(task.title)) for task in source.finished]
     found = [
@@ -47,7 +47,7 @@ def groups(source: Source, told: Container[str], stray: Item | None = None) -> l
 
 
 def _still_open(source: Source, told: Container[str]) -> list[Item]:
-    """The gravest first. With no task to go by, one whose slide says what was done about it is not called open."""
+    """The gravest first. With no task to go by, one that is told with its action is not called open."""
     say = source.say
 
     def is_open(event: Event) -> bool:

@@ -13,7 +13,7 @@ from ..sheets import Rows, Sheet
 from ..slides import file_name
 from .charts import Exhibit, table_of
 
-_ROWS, _COLUMNS = (9, 6, 4), 7
+_ROWS, _COLUMNS = (9, 8, 7, 6, 4), 7
 _WHOLE = 12  # A table of so many rows is cut only if it does not fit.
 _MOST_STRESSED, _LONGEST_CELL, _LONGEST_REMARK = 2, 80, 60
 _LONG_FRACTION = re.compile(r"(?<![\w.])\d+\.\d{5,}(?:[eE][-+]?\d+)?(?!\.?\d)")

@@ -82,7 +82,7 @@ class _Planner:
             *frame.get("trend", ()),
         ]
         digest, closing, named = self._ending(shown, room + _pages(*frame.get("status", ())), "status" in frame)
-        slides = _with_status([*slides, *digest, *listings], closing, shown, source)
+        slides = _with_status([*slides, *digest, *listings], closing, shown, source, self._artifacts)
         shown |= named
 
         rest, listed = [event for event in self._ranked if event.id not in shown], set[str]()
@@ -115,13 +115,15 @@ class _Planner:
     def _ending(self, told: set[str], room: int, with_status: bool) -> tuple[list[Slide], list[Closing], set[str]]:
         """The other events in brief; the status; and the events that these show."""
         source, say = self._source, self._source.say
-        closing = status.closing(status.groups(source, told), source) if with_status else []
+        is_short = len(self._ranked) - len(told) <= _DIGEST_ROWS  # Then the others are all told too, in brief.
+        in_view = set(self._order) if is_short else told
+        closing = status.closing(status.groups(source, in_view), source) if with_status else []
         named = {one.id for one in _events_in(closing) if not one.slides[1:]}
         others = [event for event in self._ranked if event.id not in told and event.id not in named]
-        if len(others) == 1 and with_status and (closing or told):  # One line is no slide, so it joins the status.
+        if len(others) == 1 and closing:  # One line is no slide, so it joins the status.
             lacks = lists.left_out(others, source, self._artifacts)
             stray = status.Item(lists.in_brief(others[0], source), "", others[0], lacks)
-            fuller = status.closing(status.groups(source, told, stray), source)
+            fuller = status.closing(status.groups(source, in_view, stray), source)
             if _pages(*(one.slide for one in fuller)) <= room:
                 return [], fuller, {event.id for event in _events_in(fuller)}
         room -= _pages(*(one.slide for one in closing))
@@ -156,13 +158,16 @@ def _events_in(closing: list[Closing]) -> list[Event]:
     return [item.event for one in closing for _, item in one.items if item.event]
 
 
-def _with_status(slides: list[Slide], closing: list[Closing], told: set[str], source: Source) -> list[Slide]:
-    """A part of one line joins the summary or the last slide, if it says something new and there is room."""
+def _with_status(
+    slides: list[Slide], closing: list[Closing], told: set[str], whole: Source, artifacts: Artifacts
+) -> list[Slide]:
+    """A part of one line joins another slide, if it says something new. An event never joins another event's."""
     slides = [*slides, *(one.slide for one in closing if one.items[1:])]
-    for slide, [(label, item), *_] in (one for one in closing if one.slide not in slides):
+    for slide, [(label, item)] in (one for one in closing if not one.items[1:]):
         if item.event and item.event.id in told:
             continue
-        for place in [*(place for place, one in enumerate(slides) if one.key == "summary"), len(slides) - 1]:
+        hosts = [place for place, one in enumerate(slides) if one.key in ("summary", "brief")]
+        for place in hosts if item.event else [*hosts, len(slides) - 1]:
             host = slides[place]
             fuller = host._replace(
                 body=(*host.body, Paragraph(item.text, item.mark or label)),
@@ -173,7 +178,9 @@ def _with_status(slides: list[Slide], closing: list[Closing], told: set[str], so
                 slides[place] = fuller
                 break
         else:
-            slides.append(slide)
+            slides.append(
+                lists.digest([item.event], label, whole, artifacts)._replace(key=slide.key) if item.event else slide
+            )
     return slides
 
 

@@ -16,10 +16,11 @@ from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from . import model
+from .comparison import Comparison, compared, relevant_to, sweeps_or_all
 from .conclusion import conclusion, failures
 from .model import Run
-from .ranking import Setting, known_direction, names_in, rank, remember, settings_of
-from .table import MOST_COLUMNS, table
+from .ranking import Setting, known_direction, names_in, remember
+from .table import table
 
 _ROWS_TO_READ, _ROWS_AS_JSON = 20, 100
 
@@ -70,9 +71,9 @@ def compare(
         name, better = (
             (_known_name(state, told[0], runs), told[1]) if told else known_direction(project, runs) or ("", "")
         )
-        if name and not (refs or tag or task):
-            runs = [run for run in runs if run.sweep or run.value(name)]
-        reply = _compared(project, state, settings_of(state, runs, name), name, better, most, csv)
+        if not (refs or tag or task):
+            runs = relevant_to(name, runs)
+        reply = _reply(project, state, compared(state, runs, name, better), most, csv)
         if len(refs) == len(runs) == 2 and not csv:
             from .difference import difference
 
@@ -116,7 +117,7 @@ def _chosen(
         )
         cause = "no run that stands matches that" if topics or since else "the journal has no runs yet"
         raise BadInput("no-events", cause, advice)
-    return runs if topics or has_name else [run for run in runs if run.sweep] or runs
+    return runs if topics or has_name else sweeps_or_all(runs)
 
 
 def _known_name(state: State, name: str, runs: list[Run]) -> str:
@@ -143,15 +144,9 @@ def _known_name(state: State, name: str, runs: list[Run]) -> str:
     return name if any(name in run.values for run in runs) else names[name.casefold()]
 
 
-def _compared(
-    project: Project, state: State, settings: list[Setting], name: str, better: str, most: int | None, csv: bool
-) -> Reply:
-    say, ranking = project.say, rank(settings, name, better) if name else None
-    extremes = {} if ranking else _extremes(settings)
-    if ranking:
-        shown = [*(setting for setting, _ in ranking.ranked), *ranking.others][:most]
-    else:
-        shown = _latest_and_extreme(settings, extremes, most or len(settings))
+def _reply(project: Project, state: State, comparison: Comparison, most: int | None, csv: bool) -> Reply:
+    say, shown, (settings, ranking, extremes) = project.say, comparison.shown(most), comparison
+    name, better = (ranking.name, ranking.better) if ranking else ("", "")
     with freshness(project, state) as fresh:
         rows = [(setting, [fresh.event(run.n) for run in setting.runs]) for setting in shown]
     events = [event for _, members in rows for event in members]
@@ -169,7 +164,7 @@ def _compared(
         from .spreadsheet import as_csv
 
         return Reply({**data, "csv": (text := as_csv(events))}, text)
-    lines = table(rows, name, extremes, say)
+    lines = table(comparison, rows, say)
     lines += [say("… {count} more left out; add --all", count=left_out)] if left_out else []
     if ranking:
         lines += ["", *conclusion(ranking, rows, say)]
@@ -181,27 +176,3 @@ def _compared(
 def _group(setting: Setting, name: str) -> Json:
     mean, sd, _ = setting.reading(name) or (None, None, "")
     return {"refs": [run.ref for run in setting.runs], "mean": mean, "sd": sd}
-
-
-def _extremes(settings: list[Setting]) -> dict[str, tuple[float, float]]:
-    """Each name's lowest and highest, where they differ and share a unit."""
-    sound = [setting for setting in settings if not setting.is_failure]
-    extremes = {}
-    for name in [*names_in([run for setting in sound for run in setting.runs]).values()][: 2 * MOST_COLUMNS]:
-        readings = [reading for setting in sound if (reading := setting.reading(name))]
-        if len({one.unit for one in readings}) == 1 and len(means := {one.mean for one in readings}) > 1:
-            extremes[name] = min(means), max(means)
-    return extremes
-
-
-def _latest_and_extreme(settings: list[Setting], extremes: dict[str, tuple[float, float]], most: int) -> list[Setting]:
-    """In the order of the journal."""
-    if len(settings) <= most:
-        return settings
-    places = []
-    for name, ends in extremes.items():
-        readings = (None if setting.is_failure else setting.reading(name) for setting in settings)
-        place_of = {reading.mean: place for place, reading in enumerate(readings) if reading}
-        places += [place_of[end] for end in reversed(ends)]
-    kept = [*dict.fromkeys([*places, *reversed(range(len(settings)))])][:most]
-    return [settings[place] for place in sorted(kept)]

@@ -159,16 +159,22 @@ def _names(value: str, path: str) -> bool:
     return any(map(str.isdigit, value)) and ("/" in value or "." in value) and f"/{value}/" in f"/{path}/"
 
 
+def comparable(settings: list[Setting], name: str) -> list[Reading | None]:
+    """Each one's reading, unless it failed. Units are never converted, so only the commonest one counts."""
+    readings = [None if setting.is_failure else setting.reading(name) for setting in settings]
+    [(unit, _)] = Counter(reading.unit for reading in readings if reading).most_common(1) or [("", 0)]
+    return [reading if reading and reading.unit == unit else None for reading in readings]
+
+
 def rank(settings: list[Setting], name: str, better: str) -> Ranking:
-    """Units are never converted, so only the commonest one counts. Of two that tie, the earlier leads."""
-    read = [(setting, None if setting.is_failure else setting.reading(name)) for setting in settings]
-    [(unit, _)] = Counter(reading.unit for _, reading in read if reading).most_common(1) or [("", 0)]
-    ranked = [(setting, reading) for setting, reading in read if reading and reading.unit == unit]
+    """Of two that tie, the earlier leads."""
+    read = list(zip(settings, comparable(settings, name), strict=True))
+    ranked = [(setting, reading) for setting, reading in read if reading]
     ranked.sort(key=lambda pair: pair[1].mean, reverse=better == "max")
     for setting, _ in ranked:
         if len(setting.runs) > 1:
             setting.runs.sort(key=lambda run: (run.value(name) or {})["value"], reverse=better == "max")
-    others = [setting for setting, reading in read if not reading or reading.unit != unit]
+    others = [setting for setting, reading in read if not reading]
     return Ranking(name, better, ranked, sorted(others, key=lambda setting: setting.is_failure))
 
 

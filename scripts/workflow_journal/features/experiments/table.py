@@ -6,43 +6,57 @@ import json
 from collections.abc import Sequence
 
 from ...core.numbers import digits_apart, rounded
-from ...core.records import Json
+from ...core.records import Json, Record
 from ...core.text import Language, clip
 from ...events.numbers import amount, listed
 from ...events.text import standing
 from ...journal.event import Event
-from .ranking import Reading, Setting, is_seed, names_in
+from .comparison import MOST_COLUMNS, Comparison
+from .ranking import Reading, Setting, comparable, is_seed, names_in
 
-MOST_COLUMNS = 6  # Of values, and again of parameters.
 SHORT_COMMIT = 7
 _CELL, _TITLE = 24, 40
 
 Row = tuple[Setting, list[Event]]
-Column = list[str]  # Its heading first.
 
 
-def table(rows: list[Row], first: str, extremes: dict[str, tuple[float, float]], say: Language) -> list[str]:
-    """`first` is the name that it is ranked by. `extremes` has each name's lowest and highest, to be marked."""
-    params = _differing(rows)
+class Column(Record):
+    heading: str
+    cells: list[str]  # Rounded, and cut to fit a terminal.
+    exact: Sequence[object]  # What each cell stands for. None where that is missing, or cannot be ranked.
+
+
+def table(comparison: Comparison, rows: list[Row], say: Language) -> list[str]:
+    shown, unshown = columns(comparison, rows, say)
+    texts = [
+        [say("Run"), *(refs_of(setting, most=3) for setting, _ in rows)],
+        *([clip(column.heading, _CELL), *column.cells] for column in shown),
+        ["", *(remark(setting, events, say) for setting, events in rows)],
+    ]
+    more = [say("Not shown, but in --csv: {names}", names=listed(unshown, say))] if unshown else []
+    return [*_aligned(texts), *more]
+
+
+def columns(
+    comparison: Comparison, rows: list[Row], say: Language, most: int = MOST_COLUMNS
+) -> tuple[list[Column], list[str]]:
+    """Those that tell the rows apart, and the names of those past `most`. The name that ranks them leads the values."""
+    params, first = _differing(rows), comparison.ranking.name if comparison.ranking else ""
+    echoes = _echoed_params(rows)
     names = [*names_in([run for setting, _ in rows for run in setting.runs]).values()]
-    names = [name for name in names if name.casefold() != first.casefold() and not _echoes_a_param(name, rows)]
+    names = [name for name in names if name.casefold() != first.casefold() and name not in echoes]
     names = [first, *names] if first else names
     has_programs = len({events[0].sweep for _, events in rows}) > 1
-    titles = [
-        clip(one.sweep * has_programs if _is_titled_by_command(one) else one.title, _TITLE) for _, (one, *_) in rows
-    ]
+    whole = [one.sweep * has_programs if _is_titled_by_command(one) else one.title for _, (one, *_) in rows]
+    titles = [clip(title, _TITLE) for title in whole]
     commits = [", ".join(dict.fromkeys(commit_text(event, say) for event in events)) for _, events in rows]
-    columns = [
-        [say("Run"), *(refs_of(setting, most=3) for setting, _ in rows)],
-        *([[say("Title"), *titles]] if _tell_more(titles, params) else []),
-        *params[:MOST_COLUMNS],
-        *(_values(name, rows, extremes.get(name)) for name in names[:MOST_COLUMNS]),
-        *([[say("Commit"), *commits]] if len(set(commits)) > 1 else []),
-        ["", *(_remark(setting, events, say) for setting, events in rows)],
+    shown = [
+        *([Column(say("Title"), titles, whole)] if _tell_more(titles, params) else []),
+        *params[:most],
+        *(_values(name, rows, comparison.extremes.get(name)) for name in names[:most]),
+        *([Column(say("Commit"), commits, commits)] if len(set(commits)) > 1 else []),
     ]
-    unshown = [column[0] for column in params[MOST_COLUMNS:]] + names[MOST_COLUMNS:]
-    more = [say("Not shown, but in --csv: {names}", names=listed(unshown, say))] if unshown else []
-    return [*_aligned(columns), *more]
+    return shown, [column.heading for column in params[most:]] + names[most:]
 
 
 def param_text(value: object) -> str:
@@ -77,14 +91,14 @@ def shared_params(events: list[Event]) -> Json:
 
 def _differing(rows: list[Row]) -> list[Column]:
     shared = [shared_params(events) for _, events in rows]
-    columns = []
+    found = []
     for name in dict.fromkeys(name for params in shared for name in params):
         values = [params.get(name, "") for params in shared]
         if len(set(map(repr, values))) > 1 or len(rows) == 1:
             texts = list(map(param_text, values))
             texts = texts if len(set(texts)) >= len(set(map(str, values))) else list(map(str, values))
-            columns.append([clip(name, _CELL), *_clipped(texts)])
-    return sorted(columns, key=lambda column: is_seed(column[0]))
+            found.append(Column(name, _clipped(texts), [params.get(name) for params in shared]))
+    return sorted(found, key=lambda column: is_seed(column.heading))
 
 
 def _clipped(texts: list[str]) -> list[str]:
@@ -100,17 +114,21 @@ def _is_titled_by_command(event: Event) -> bool:
 
 def _tell_more(titles: list[str], params: list[Column]) -> bool:
     """Whether they say anything that the parameters do not."""
-    settings = [tuple(column[row] for column in params) for row in range(1, len(titles) + 1)]
+    settings = [tuple(column.cells[row] for column in params) for row in range(len(titles))]
     words = {"".join(filter(str.isalpha, title)) for title in titles}
     return any(titles) and (
         not params or len(words) > 1 or len(set(settings)) < len(set(zip(settings, titles, strict=True)))
     )
 
 
-def _echoes_a_param(name: str, rows: list[Row]) -> bool:
+def _echoed_params(rows: list[Row]) -> set[str]:
     """Scripts often print their settings."""
-    having = [event for _, events in rows for event in events if name in event.values]
-    return all(event.params.get(name) == event.values[name]["value"] for event in having)
+    echoes, others = set[str](), set[str]()
+    for _, events in rows:
+        for event in events:
+            for name, value in event.values.items():
+                (echoes if event.params.get(name) == value["value"] else others).add(name)
+    return echoes - others
 
 
 def _values(name: str, rows: list[Row], extremes: tuple[float, float] | None) -> Column:
@@ -121,10 +139,11 @@ def _values(name: str, rows: list[Row], extremes: tuple[float, float] | None) ->
         reading_text(reading, digits) + ("" if setting.is_failure else marks.get(reading.mean, "")) if reading else "–"
         for (setting, _), reading in zip(rows, readings, strict=True)
     )
-    return [clip(name, _CELL), *cells]
+    exact = [reading and reading.mean for reading in comparable([setting for setting, _ in rows], name)]
+    return Column(name, list(cells), exact)
 
 
-def _remark(setting: Setting, events: list[Event], say: Language) -> str:
+def remark(setting: Setting, events: list[Event], say: Language) -> str:
     event = next((one for one in events if standing(one, say)), events[0])
     error = event.lesson if event.verdict == "FAIL" else ""
     remarks = (
@@ -137,7 +156,7 @@ def _remark(setting: Setting, events: list[Event], say: Language) -> str:
     return "; ".join(filter(None, remarks))
 
 
-def _aligned(columns: Sequence[Column]) -> list[str]:
+def _aligned(columns: Sequence[list[str]]) -> list[str]:
     widths = [max(map(_width, column)) for column in columns]
     return [
         "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()

@@ -100,9 +100,7 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
         changes = changes_if_known(project, state, files, status)  # As late as can be, so that git has finished.
         if also := changes and (changes.modified + changes.deleted + changes.unread)[:RECENT_FILES]:
             results = fresh.results(also)
-    doing = tasks.with_status(state, "doing", _CANDIDATES)
-    for annotate in contributions("tasks_in_progress") if any(task.owner for task in doing) else ():
-        doing = annotate(project, state, doing)
+    doing = tasks.in_progress(project, state, _CANDIDATES)
     # A task whose lease has expired is on offer again, and is listed among those in progress already.
     offered = [task for task in tasks.offered(project, state, 3, agent) if task.status == "todo"]
     return {
@@ -112,7 +110,7 @@ def _facts(project: Project, state: State, agent: str | None, has_drifted: bool,
         "goal": phases.goal(state),
         "rules": phases.texts(state, "rule"),
         "criteria": [item.text for item in phases.items(state, "criterion") if not item.met],
-        "blockers": phases.texts(state, "blocker") + [f"{one.ref} {one.blocked}" for one in tasks.blocked(state, 3)],
+        "blockers": tasks.blockers(state, 3),
         "tasks": doing + offered,
         "events": latest,
         "sweeps": sweeps,

@@ -118,8 +118,21 @@ def ready(state: State, limit: int) -> list[Task]:
     return _tasks(state, f"status = 'todo' AND blocked ISNULL AND NOT EXISTS ({_WAITS}) ORDER BY key LIMIT ?", limit)
 
 
+def in_progress(project: Project, state: State, limit: int = -1) -> list[Task]:
+    """With what their claims tell of them."""
+    doing = with_status(state, "doing", limit)
+    for annotate in contributions("tasks_in_progress") if any(task.owner for task in doing) else ():
+        doing = annotate(project, state, doing)
+    return doing
+
+
 def blocked(state: State, limit: int) -> list[Task]:
     return _tasks(state, "blocked NOTNULL ORDER BY key LIMIT ?", limit)
+
+
+def blockers(state: State, most_tasks: int = -1) -> list[str]:
+    """Those that someone recorded, then each task that waits for a person, after its reference."""
+    return phases.texts(state, "blocker") + [f"{one.ref} {one.blocked}" for one in blocked(state, most_tasks)]
 
 
 def every_task(state: State) -> list[Task]:

@@ -246,6 +246,11 @@ class Journal:
         return cast(list[Event], self.call("why", file=file, all=True)["events"])
 
     @_refusing_unknown
+    def report(self, output: Path | None = None, *, since: str | date | None = None) -> str:
+        """Write the HTML report, and return its absolute path."""
+        return cast(str, self.call("report", output=output, since=since)["path"])
+
+    @_refusing_unknown
     def tasks(self) -> list[Task]:
         return cast(list[Task], self.call("task list", all=True)["tasks"])
 

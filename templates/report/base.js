@@ -2,14 +2,13 @@
 
 const report = JSON.parse(document.getElementById("report").textContent);
 const TONES = { PASS: "good", WARN: "warn", FAIL: "bad" };
-const PAGE_LENGTH = 50;
 
 const byId = (id) => document.getElementById(id);
 const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 }).format;
 const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
 const folded = (text) => text.normalize("NFKC").toLowerCase();
 
-/** The page's side of `Language` in language.py. */
+/** The page's side of `Language` in core/text.py. */
 function say(english, values = {}) {
   return (report.phrases[english] ?? english).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
@@ -17,7 +16,7 @@ function say(english, values = {}) {
 /** `h("a.chip", {href}, "text")`. Strings become text nodes, and nothing here parses HTML. */
 function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const isDrawn = tag === "svg" || tag === "polyline" || tag === "polygon";
+  const isDrawn = tag === "svg" || tag === "path";
   const node = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   node.classList.add(...classes.filter(Boolean));
   for (const child of children.flat(Infinity)) {
@@ -31,28 +30,6 @@ function h(selector, ...children) {
   return node;
 }
 
-/** Only a page of a list is drawn at a time, which is what keeps a long journal quick. */
-function paged(list, items, draw, length = PAGE_LENGTH) {
-  const more = h("button.more");
-  let shown = 0;
-  function extend() {
-    const drawn = items.slice(shown, shown + length).map((item, index) => draw(item, items[shown + index - 1]));
-    list.append(...drawn);
-    shown += drawn.length;
-    more.textContent = say("Show more ({count} left)", { count: figure(items.length - shown) });
-    more.hidden = shown === items.length;
-    return drawn[0];
-  }
-  extend();
-  more.onclick = () => extend().querySelector("a")?.focus();
-  return more;
-}
-
-function pagedList(selector, items, draw, length) {
-  const list = h(selector);
-  return [list, paged(list, items, draw, length)];
-}
-
 /** `backticks` set code, as they do in the journal. Nothing else is markup. */
 function prose(text, words = []) {
   return text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((piece, place) => (place % 2 ? h("code", marked(piece, words)) : marked(piece, words)));
@@ -60,8 +37,25 @@ function prose(text, words = []) {
 
 function marked(text, words) {
   if (!words.length) return text;
-  const any = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  const any = new RegExp(`(${words.map((word) => word.source).join("|")})`, "i");
   return text.split(any).map((piece, place) => (place % 2 ? h("mark", piece) : piece));
+}
+
+/** A browser may refuse storage to a page on disk. Then nothing is kept, and all else works. */
+function recall(storage, name) {
+  try {
+    return JSON.parse(window[storage].getItem(`workflow-report-${name}`));
+  } catch {
+    return null;
+  }
+}
+
+function keep(storage, name, value) {
+  try {
+    window[storage].setItem(`workflow-report-${name}`, JSON.stringify(value));
+  } catch {
+    // As above.
+  }
 }
 
 const badge = (text, tone = "") => h(`span.badge.${tone}`, text);
@@ -69,14 +63,16 @@ const empty = (text) => h("p.empty", text);
 const card = (title, ...content) => h("section.card", h("h2", title), content);
 const heading = (title, note) => h("header.heading", h("h1", title), note && h("p", note));
 const eventCount = (count) => (count === 1 ? say("One event") : say("{count} events", { count: figure(count) }));
+const share = (part, whole) => say("{part} of {whole}", { part: figure(part), whole: figure(whole) });
 const phaseTitle = ({ number, name }) => say("Phase {number}", { number }) + (name ? ` — ${name}` : "");
 
 /** Round values that enclose `low` and `high` in about `steps` steps. */
 function ticks(low, high, steps) {
-  const rough = (high - low || Math.abs(high) || 1) / steps;
+  const isFlat = high - low <= Math.abs(high) * 1e-12;
+  const rough = (isFlat ? Math.abs(high) || 1 : high - low) / steps;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.floor(low / step);
   const length = Math.max(2, Math.ceil(high / step) - first + 1);
-  return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+  return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(15)));
 }

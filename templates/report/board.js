@@ -1,31 +1,33 @@
-// Tasks, a column for each status.
+// Tasks, a column for each status. One that waits for a person is blocked, whatever its status.
+
+const BOARD_PAGE = 20;
 
 function boardView({ q }) {
   const words = searchWords(q);
-  const found = report.tasks.filter((task) => words.every((word) => folded(`${task.ref} ${task.title} ${task.owner ?? ""}`).includes(word)));
-  const titles = { todo: say("To do"), doing: say("In progress"), done: say("Done"), dropped: say("Dropped") };
-  const columns = Object.entries(titles).map(([status, title]) => {
-    const tasks = found.filter((task) => task.status === status);
-    if (status === "dropped" && !tasks.length) return null;
-    return h(`section.${status}`,
-      h("h2", title, h("small", figure(tasks.length))),
-      tasks.length ? pagedList("ul", tasks, (task) => taskCard(task, words), 20) : empty(say("(none)")),
+  const found = tasks.filter((task) => taskHasWords(task, words));
+  const byState = Map.groupBy(found, stateOf);
+  const columns = Object.entries(STATES).map(([state, title]) => {
+    const own = byState.get(state) ?? [];
+    if (!own.length && (state === "blocked" || state === "dropped")) return null;
+    return h(`section.${state}`,
+      h("h2", title, h("small", figure(own.length))),
+      own.length ? pagedList(state, "ul", own, (task) => taskCard(task, words), BOARD_PAGE) : empty(say("(none)")),
     );
   });
-  return [h("h1.unseen", say("Tasks")), h("div.board", columns)];
+  return { content: h("div.board", columns), tally: words.length ? share(found.length, tasks.length) : "" };
 }
 
 function taskCard(task, words) {
-  const criticalities = { high: [say("high"), "bad"], medium: [say("medium"), "warn"], low: [say("low"), "good"] };
-  const isOpen = task.status === "todo" || task.status === "doing";
+  const [lead, tail] = say("after {refs}", { refs: "\0" }).split("\0");
   return h("li.card",
-    h("p", prose(task.title, words)),
+    h("p", h("a", { href: taskAddress(task.ref) }, prose(task.title, words))),
+    task.blocked && h("p.why", prose(task.blocked, words)),
     h("div.facts",
       h("span.ref", task.ref),
-      isOpen && task.criticality && badge(...criticalities[task.criticality]),
-      isOpen && task.waiting_for && badge(say("after {refs}", { refs: task.waiting_for.join(", ") })),
-      task.owner && h("span", task.owner),
-      events.filter((event) => event.task === task.ref).map(({ ref, title }) => h("a", { href: eventAddress(ref), title }, `#${ref}`)),
+      taskBadges(task),
+      isOpen(task) && task.waiting_for.length && h("span.badge", lead, joined(task.waiting_for.map(shortTaskLink)), tail),
+      task.owner && h("span", marked(task.owner, words)),
+      eventsByTask.get(task.ref)?.map(shortEventLink),
     ),
   );
 }

@@ -10,24 +10,26 @@ function overviewView() {
   const charts = trendsAmong(standing).slice(0, 2);
   const tags = mostUsedTags(standing);
   const { goal, phase, criteria, blockers, rules, questions, notes } = report;
-  return [
+  const earlier = report.period?.unresolved && say("Failures and warnings from outside this period that still stand: {count}", { count: figure(report.period.unresolved) });
+  const content = [
     h("header.hero", h("p.eyebrow", phaseTitle(phase)), h("h1", prose(goal || report.project))),
     h("div.tiles", tiles(standing)),
     h("div.columns",
       h("div",
-        charts.length && h("div.trends", charts.map(trendCard)),
+        charts.length && h("div.trends", charts.map((trend) => trendCard(trend, h("a.aside", { href: "#trends" }, valueCount(trend))))),
         card(say("Latest events"),
           standing.length
             ? h("ol.timeline", standing.slice(0, LATEST_EVENTS).map((event, index) => timelineRow(event, standing[index - 1])))
-            : empty(say("No events yet.")),
+            : noEvents(),
         ),
       ),
       h("div",
-        listCard(say("Blockers"), blockers, (text) => h("li.bad", prose(text))),
+        listCard(say("Blockers"), blockers, (text) => h("li.bad", withTaskLink(text))),
         listCard(say("Acceptance criteria"), criteria, ({ text, met }) =>
           h(`li.${met ? "met" : "unmet"}`, prose(text), h("span.unseen", ` (${met ? say("Criterion met") : say("Not met")})`)),
+          criteria.some(({ met }) => met) && say("As ticked in the journal, and not checked against later results."),
         ),
-        listCard(say("What needs attention"), troubles, (event) => h(`li.${event.verdict === "FAIL" ? "bad" : "warn"}`, eventLink(event.ref), " ", badges(event))),
+        listCard(say("What needs attention"), troubles, (event) => h(`li.${event.verdict === "FAIL" ? "bad" : "warn"}`, eventLink(event.ref), " ", badges(event)), earlier),
         listCard(say("Standing rules"), rules),
         listCard(say("Open questions"), questions),
         listCard(say("Notes"), notes),
@@ -41,6 +43,7 @@ function overviewView() {
       ),
     ),
   ];
+  return { content };
 }
 
 function mostUsedTags(standing) {
@@ -48,19 +51,18 @@ function mostUsedTags(standing) {
   return [...uses.values()].sort((a, b) => b.length - a.length).slice(0, TOP_TAGS).map(([tag]) => tag);
 }
 
-function listCard(title, items, draw = (text) => h("li", prose(text))) {
-  return items.length && card(title, pagedList("ul.points", items, draw, SHORT_LIST));
+function listCard(title, items, draw = (text) => h("li", prose(text)), aside = "") {
+  return (items.length || aside) && card(title, pagedList(title, "ul.points", items, draw, SHORT_LIST), aside && h("p.aside", aside));
 }
 
 function tiles(standing) {
-  const count = (items, name, value) => items.filter((item) => item[name] === value).length;
-  const verdicts = Object.entries(TONES).map(([verdict, tone]) => [count(standing, "verdict", verdict), tone, verdict]);
-  const planned = report.tasks.filter((task) => task.status !== "dropped");
-  const [done, doing] = ["done", "doing"].map((status) => count(planned, "status", status));
+  const verdicts = Object.entries(TONES).map(([verdict, tone]) => [standing.filter((event) => event.verdict === verdict).length, tone, verdict]);
+  const planned = tasks.filter((task) => task.status !== "dropped");
+  const [done, doing, blocked] = ["done", "doing", "blocked"].map((state) => planned.filter((task) => stateOf(task) === state).length);
   const stale = standing.filter(isStale).length;
   return [
     tile("#timeline", say("Events that hold"), standing.length, events.length, verdicts),
-    tile("#tasks", say("Tasks done"), done, planned.length, [[done, "accent", say("done")], [doing, "soft", say("doing")]]),
+    tile("#tasks", say("Tasks done"), done, planned.length, [[done, "accent", say("done")], [doing, "soft", say("doing")], [blocked, "bad", say("blocked")]]),
     tile(timelineAddress({ verdict: "stale" }), say("Stale results"), stale, standing.length, [[stale, "warn", say("files changed since")]]),
   ];
 }

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator
 
-from ...core.masking import mask
+from ...core.errors import WorkflowError
 from ...core.numbers import with_short_numbers
 from ...core.records import Json
 from ...core.text import Language, Message, command_line
-from ...events.model import fingerprints, matching, reason_given
+from ...events import model as journal
 from ...events.stale import freshness, read_thoroughly
 from ...events.text import commit_of, ending
 from ...journal.event import FIELD_LABELS, PROSE_FIELDS, Event
@@ -19,129 +18,125 @@ from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.fingerprints import Fingerprints
-from ..deck.figures import picture_as_logged, picture_left_out, versions_in
-from ..deck.listed import Unusable, Version
-from ..deck.pictures import data_url
-from ..deck.readings import Series, as_plotted, series_among
-from ..deck.source import masked_params
+from ..deck.figures import versions_in
+from ..deck.listed import Version
+from .gallery import gallery_of
+from .masking import Masker
+from .runs import run_tables
 from .sections import SECTIONS
+from .times import with_zone
+from .trends import trends_among
 
-T = TypeVar("T")
-
-BUDGET_BYTES = 10_000_000  # For pictures. With 10,000 events beside them, the report still fits in a 25 MB mail.
-_NAMED_FAILURES = 5
 _UNSHOWN = ("id", "number", "values", "unlogged", "supersedes", "sweep")
 
 
-def contents(project: Project) -> Json:
-    def gather(state: State, files: Fingerprints) -> tuple[list[Event], list[Json], list[list[Version]], Json]:
-        with freshness(project, state, files) as fresh:
-            events = [fresh.event(row) for row in matching(state)]
-        described = [_described(event, state, project.say) for event in events]
-        pictures = [versions_in(event, fingerprints(state, event)) if event.artifacts else [] for event in events]
-        return events, described, pictures, _overview(project, state, events)
+def contents(project: Project, start: str | None = None) -> Json:
+    """With `start`, only the events from then on."""
+    masked = Masker()
 
-    events, described, pictures, overview = _without_secrets(read_thoroughly(project, gather))
-    mentions = {one: event.ref for event, own in zip(events[::-1], pictures[::-1], strict=True) for one in own}
+    def gather(state: State, files: Fingerprints) -> tuple[Json, list[list[Version]]]:
+        events = _events(project, state, files, start, masked)
+        others = [masked.event(journal.event(state, n)) for n in journal.matching(state) if n not in events]
+        report = {
+            **_workspace(project, state, events, project.say, masked),
+            "period": start and _period(state, start, events, others),
+            "trends": trends_among([*others, *events.values()], {event.ref for event in events.values()}),
+            "runs": masked(run_tables(project, state, events, start)),
+            "sections": masked([section for make in SECTIONS if (section := make(project, state))]),
+        }
+        return report, [masked(_pictures(state, event)) for event in events.values()]
+
+    report, pictures = read_thoroughly(project, gather)
+    drawn = [(event, own) for event, own in zip(report["events"], pictures, strict=True) if own]
+    mentions = {version: event["ref"] for event, own in reversed(drawn) for version in own}
     places = {version: place for place, version in enumerate(mentions)}
-    in_force = [event for event in events if not (event.retracted or event.superseded_by)]
+    for event, own in drawn:
+        event["pictures"] = [places[version] for version in own]
     return {
-        **overview,
-        "events": [
-            _lean(event._asdict() | words | _rounded(event) | {"pictures": [places[version] for version in own]})
-            for event, words, own in zip(events, described, pictures, strict=True)
-        ],
-        "trends": [_trend(series) for series in series_among(in_force) if series[1:] or series[0][1].steps[1:]],
-        "pictures": _gallery(project, mentions),
+        **report,
+        "subprojects": list(_subprojects(project, start, masked)),
+        "pictures": gallery_of(project, mentions),
         "fields": [(name, project.say(FIELD_LABELS[name])) for name in PROSE_FIELDS],
     }
 
 
-def _described(event: Event, state: State, say: Language) -> Json:
-    """What the page would otherwise have to work out, or put into words."""
-    described = {
-        "reason": (event.retracted or event.dead_end) and reason_given(state, event),
-        "doubted": event.doubted,
-        "params": event.params and write_params(masked_params(event.params)),
-        "command": command_line(event.command or ()),
-        "execution": ending(event, say),
-        "commit": commit_of(event, say),
-    }
-    return _lean(described)
+def _events(project: Project, state: State, files: Fingerprints, start: str | None, masked: Masker) -> dict[int, Event]:
+    """By their rows, oldest first."""
+    with freshness(project, state, files) as fresh:
+        return {n: masked.event(fresh.event(n)) for n in journal.matching(state, since=start)}
 
 
-def _rounded(event: Event) -> Json:
-    """For lists. The event in full has its metrics as they were recorded."""
-    short = with_short_numbers(event.metrics)
-    return {} if short == event.metrics else {"short_metrics": short}
+def _pictures(state: State, event: Event) -> list[Version]:
+    return versions_in(event, journal.fingerprints(state, event)) if event.artifacts else []
 
 
-def _overview(project: Project, state: State, events: list[Event]) -> Json:
-    phase = phases.phase(state)
-    numbers = sorted({phase.number, *(event.phase for event in events)})
+def _period(state: State, start: str, events: dict[int, Event], others: list[Event]) -> Json:
+    """What the page must own up to leaving out."""
     return {
+        "start": with_zone(start),
+        "left_out": len(others),
+        "undated": sum(not event.time for event in others),
+        "unresolved": sum(n not in events for n in journal.unresolved(state)),
+    }
+
+
+def _workspace(project: Project, state: State, events: dict[int, Event], say: Language, masked: Masker) -> Json:
+    """What the page has of the project and of each sub-project alike."""
+    phase, doing = phases.phase(state), {task.id: task for task in tasks.in_progress(project, state)}
+    numbers = sorted({phase.number, *(event.phase for event in events.values())})
+    standing = {
         "project": project.workspace.header.project,
         "goal": phases.goal(state),
         "phase": phase._asdict(),
         "phases": [phases.phase(state, number)._asdict() for number in numbers],
         "criteria": [{"text": item.text, "met": item.met} for item in phases.items(state, "criterion")],
-        **{f"{kind}s": phases.texts(state, kind) for kind in ("rule", "blocker", "question", "note")},
-        "tasks": [_lean(tasks.task(state, id)._asdict()) for id in tasks.ids_by_urgency(state)],
-        "sections": [section for make in SECTIONS if (section := make(project, state))],
+        "blockers": tasks.blockers(state),
+        **{f"{kind}s": phases.texts(state, kind) for kind in ("rule", "question", "note")},
+        "tasks": [_task(doing.get(id) or tasks.task(state, id), say) for id in tasks.ids_by_urgency(state)],
     }
+    return {**masked(standing), "events": [_event(event, state, say, masked) for event in events.values()]}
+
+
+def _subprojects(project: Project, start: str | None, masked: Masker) -> Iterator[Json]:
+    """Whole, so that search finds in them what `workflow search` does. Their pictures stay in their own reports."""
+
+    def read(other: Project) -> Json:
+        return read_thoroughly(
+            other,
+            lambda state, files: _workspace(
+                other, state, _events(other, state, files, start, masked), project.say, masked
+            ),
+        )
+
+    for path in project.subprojects:
+        try:
+            with project.subproject(path) as other:
+                yield {**read(other), "path": masked(path)}
+        except WorkflowError as error:
+            project.notify(Message("the sub-project {path} could not be read: {error}", path=path, error=error))
+            yield {"path": masked(path), "unread": True}
+
+
+def _event(event: Event, state: State, say: Language, masked: Masker) -> Json:
+    """With what the page would otherwise have to work out, or put into words."""
+    short = with_short_numbers(event.metrics)
+    described = {
+        "time": with_zone(event.time),
+        "model": event.model != "unknown" and event.model,
+        "reason": (event.retracted or event.dead_end) and masked(journal.reason_given(state, event)),
+        "doubted": event.doubted,
+        "params": event.params and write_params(event.params),
+        "short_metrics": short != event.metrics and short,  # For lists. The event in full has them as recorded.
+        "command": event.command and masked(command_line(event.command)),
+        "execution": ending(event, say),
+        "commit": commit_of(event, say),
+    }
+    return _lean(event._asdict() | described)
+
+
+def _task(task: tasks.Task, say: Language) -> Json:
+    return _lean(task._asdict() | {"blocked": task.blocked and say(task.blocked)})
 
 
 def _lean(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value and name not in _UNSHOWN}
-
-
-def _without_secrets(found: T) -> T:
-    """Entries that were typed by hand have never been masked, and a report gets passed around."""
-    masked = cache(mask)
-
-    def walk(value: Any) -> Any:
-        if isinstance(value, str):
-            return masked(value)[0]
-        if isinstance(value, dict):
-            return {name: walk(inner) for name, inner in value.items()}
-        if isinstance(value, Event | Version):
-            return type(value)(*map(walk, value))
-        return [walk(inner) for inner in value] if isinstance(value, list | tuple) else value
-
-    return cast(T, walk(found))
-
-
-def _trend(series: Series) -> Json:
-    """A reading is an event's ref and its values, which are several for `9 s → 2 s`."""
-    values, first = iter(as_plotted(step for _, metric in series for step in metric.steps)), series[0][1]
-    readings = [(event.ref, [next(values).number for _ in metric.steps]) for event, metric in series]
-    last = first.steps[-1]
-    return {"label": first.label, "prefix": last.prefix, "suffix": last.suffix, "readings": readings}
-
-
-def _gallery(project: Project, mentions: dict[Version, str]) -> list[Json]:
-    """Each picture's `path`, with its `url` or `why` it is left out. The first have first claim on the budget."""
-    gallery: list[Json] = []
-    room, failures = BUDGET_BYTES, []
-    for version, ref in mentions.items():
-        try:
-            url = data_url(picture_as_logged(project, version))
-        except Unusable as reason:
-            failures.append(picture_left_out(ref, version.path, reason))
-            gallery.append({"path": version.path, "why": project.say(reason.args[0])})
-            continue
-        room -= len(url)
-        if room < 0:
-            most, rest = BUDGET_BYTES // 10**6, list(mentions)[len(gallery) :]
-            full = Message(
-                "pictures may take {most} MB, so the oldest {count} are left out", most=most, count=len(rest)
-            )
-            project.notify(full)
-            gallery += [{"path": one.path, "why": project.say(full)} for one in rest]
-            break
-        gallery.append({"path": version.path, "url": url})
-    for failure in failures[:_NAMED_FAILURES]:
-        project.notify(failure)
-    if unnamed := failures[_NAMED_FAILURES:]:
-        project.notify(Message("left out {count} more pictures; the report marks each", count=len(unnamed)))
-    return gallery

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from base64 import b64encode
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,11 +20,16 @@ from ...workspace.outputs import remember_output
 from ..deck.artifacts import WORKSPACE
 from .contents import contents
 from .saved import MARK, is_report
+from .times import with_zone
 
-_SCRIPTS = ("base", "route", "events", "timeline", "detail", "overview", "board", "trends", "sections", "main")
+_SCRIPTS = (
+    *("base", "journal", "search", "route", "history", "lists", "links", "tables"),
+    *("overview", "timeline", "board", "runs", "trends", "sections", "detail"),
+    *("views", "controls", "gestures", "theme", "main"),
+)
 
 
-def write_report(project: Project, output: str | None = None) -> str:
+def write_report(project: Project, output: str | None = None, start: str | None = None) -> str:
     """Returns the report's absolute path."""
     path = project.workspace.path(f"{WORKSPACE}/report.html") if output is None else output
     if not path.lower().endswith((".html", ".htm")) or os.path.isdir(path):
@@ -34,7 +39,7 @@ def write_report(project: Project, output: str | None = None) -> str:
     if os.path.lexists(path) and not is_report(path):
         cause = Message("{path} is not a report of ours, so it stays as it is", path=path)
         raise BadInput("not-a-report", cause, "name another file with -o, or move this one away")
-    page = _render(contents(project), project.say)
+    page = _render(contents(project, start), project.say)
     try:
         replace(path, page.encode(errors="replace"))
     except OSError as error:
@@ -45,7 +50,8 @@ def write_report(project: Project, output: str | None = None) -> str:
 
 
 def _render(report: Json, say: Language) -> str:
-    style, script = _template("report.css"), "\n".join(_template(f"{name}.js") for name in _SCRIPTS)
+    style = "\n".join(_template(f"{name}.css") for name in ("report", "print"))
+    script = "\n".join(_template(f"{name}.js") for name in _SCRIPTS)
     policy = (
         f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; img-src data:;"
         " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
@@ -59,7 +65,7 @@ def _render(report: Json, say: Language) -> str:
         script=script,
         policy=policy,
         mark=MARK,
-        made=time.strftime("%Y-%m-%d %H:%M"),
+        made=with_zone(datetime.now().astimezone().isoformat()),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
-from ...core.text import clip, minute
+from ...core.text import clip
 from ...store.cache import State
 from ...store.project import Project
 from ..checks.receipts import Receipt, Receipts, ending
@@ -15,6 +15,7 @@ from ..schedule import plans as schedule
 from ..schedule.model import DEFAULT_MINUTES, Step
 from ..specs.trace.chains import FACT, UNKNOWN, chains_if_known
 from ..specs.trace.text import links_of, tally_line
+from .times import with_zone
 
 
 class Toned(TypedDict):
@@ -22,11 +23,16 @@ class Toned(TypedDict):
     tone: Literal["good", "warn", "bad"]
 
 
+class Subproject(TypedDict):
+    text: str
+    subproject: str  # Its path. The cell leads to its events.
+
+
 class Table(TypedDict):
     title: str
     note: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | float | Toned | None]]
+    rows: Sequence[Sequence[str | float | Toned | Subproject | None]]
 
 
 class Bar(TypedDict):
@@ -61,7 +67,7 @@ def checks(project: Project, state: State) -> Table | None:
         columns=[say("Command"), say("Result"), say("Receipt"), say("Time"), say("Ending")],
         rows=[
             [
-                *(one.command, result(one), one.ref, minute(one.time)),
+                *(one.command, result(one), one.ref, with_zone(one.time)),
                 ending(one, say),
             ]
             for one in receipts
@@ -86,8 +92,10 @@ def coverage(project: Project, state: State) -> Table | None:
 
 
 def subprojects(project: Project, state: State) -> Table | None:
-    rows = rollup_table(project)
-    return Table(title=project.say("Sub-projects"), note="", columns=rows[0], rows=rows[1:]) if rows else None
+    if not (table := rollup_table(project)):
+        return None
+    rows: list[list[str | Subproject]] = [[Subproject(text=path, subproject=path), *rest] for path, *rest in table[1:]]
+    return Table(title=project.say("Sub-projects"), note="", columns=table[0], rows=rows)
 
 
 def gantt_section(project: Project, state: State) -> Gantt | None:

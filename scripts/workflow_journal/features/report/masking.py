@@ -1,0 +1,41 @@
+"""Entries that were typed by hand have never been masked, and a report gets passed around."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from ...core.masking import mask
+from ...journal.event import Event
+from ...journal.metrics import read_values
+from ..deck.source import masked_params
+
+T = TypeVar("T")
+
+
+class Masker:
+    """Gives a value back with its secrets masked, however deep they lie. Each text is scanned once."""
+
+    def __init__(self) -> None:
+        self._masked: Callable[[str], str] = cache(lambda text: mask(text)[0])
+
+    def __call__(self, value: T) -> T:
+        return cast(T, self._walk(value))
+
+    def event(self, event: Event) -> Event:
+        """A number or a parameter can be a secret by its name alone."""
+        masked = self(event._replace(params={}, values={}))
+        values = event.values if masked.metrics == event.metrics else read_values(masked.metrics)
+        return masked._replace(params=event.params and masked_params(event.params), values=values)
+
+    def _walk(self, value: Any) -> Any:
+        if not value:
+            return value
+        if isinstance(value, str):
+            return self._masked(value)
+        if isinstance(value, dict):
+            return {name: self._walk(inner) for name, inner in value.items()}
+        if hasattr(value, "_fields"):
+            return type(value)(*map(self._walk, value))
+        return [self._walk(inner) for inner in value] if isinstance(value, list | tuple) else value

@@ -21,6 +21,8 @@ STEPS = {
     "tag filter": "timeline?tag=data-7",
     "one event": "timeline?tag=data-7&event=500",
     "tasks": "tasks",
+    "runs": "runs",
+    "sorted runs": "runs?sort=latency",
     "trends": "trends",
 }
 # Each resolves just after the next frame is painted.

@@ -12,6 +12,7 @@ function drawControls(view, tally = "") {
     const hasNoChoice = (name === "project" || name === "sweep") && control.length < 2;
     if (name !== "q") control.parentElement.hidden = !view.uses.includes(name) || hasNoChoice;
   }
+  byId("project").options[0].text = place.q?.trim() ? say("All") : report.project; // A search takes in the sub-projects.
   byId("filters").hidden = !tally;
   byId("clear").hidden = !FILTERS.some((name) => place[name]);
   byId("count").textContent = tally;

@@ -16,14 +16,6 @@ function overviewView() {
     h("div.tiles", tiles(standing)),
     h("div.columns",
       h("div",
-        charts.length && h("div.trends", charts.map((trend) => trendCard(trend, h("a.aside", { href: "#trends" }, valueCount(trend))))),
-        card(say("Latest events"),
-          standing.length
-            ? h("ol.timeline", standing.slice(0, LATEST_EVENTS).map((event, index) => timelineRow(event, standing[index - 1])))
-            : noEvents(),
-        ),
-      ),
-      h("div",
         listCard(say("Blockers"), blockers, (text) => h("li.bad", withTaskLink(text))),
         listCard(say("Acceptance criteria"), criteria, ({ text, met }) =>
           h(`li.${met ? "met" : "unmet"}`, prose(text), h("span.unseen", ` (${met ? say("Criterion met") : say("Not met")})`)),
@@ -40,6 +32,14 @@ function overviewView() {
           ),
         ),
         tags.length && card(say("Most used tags"), tagChips(tags)),
+      ),
+      h("div",
+        charts.length && h("div.trends", charts.map((trend) => trendCard(trend, h("a.aside", { href: "#trends" }, valueCount(trend))))),
+        card(say("Latest events"),
+          standing.length
+            ? h("ol.timeline", standing.slice(0, LATEST_EVENTS).map((event, index) => timelineRow(event, standing[index - 1])))
+            : noEvents(),
+        ),
       ),
     ),
   ];

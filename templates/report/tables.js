@@ -3,6 +3,8 @@
 const TABLE_PAGE = 100;
 const UNBROKEN = 20; // Characters. A longer cell may wrap.
 const PAPER_WIDTH = 105; // Characters across an upright page.
+const widthOf = (text) => text.replace(/[^\0-\u2e7f]/g, "  ").length; // Chinese is twice as wide.
+const wrapping = (text) => (widthOf(text) > UNBROKEN ? "long" : "");
 const inTextOrder = new Intl.Collator(document.documentElement.lang, { numeric: true }).compare;
 
 function table(title, columns, rows, place, rowClass = () => "") {
@@ -15,11 +17,11 @@ function table(title, columns, rows, place, rowClass = () => "") {
     const button = h("button", { id: `sort-${columns.indexOf(column)}` }, column.heading);
     const next = column !== sortedBy ? { sort: column.heading, down: null } : place.down ? { sort: null, down: null } : { down: "1" };
     button.onclick = () => go(next, { stays: true });
-    return h("th", { scope: "col" }, column === sortedBy && { "aria-sort": direction }, isForPaper ? column.heading : button);
+    return h(`th.${wrapping(column.heading)}`, { scope: "col" }, column === sortedBy && { "aria-sort": direction }, isForPaper ? column.heading : button);
   }
 
   function cell({ text, draw }, row) {
-    return h(`td.${text(row).length > UNBROKEN ? "long" : ""}`, draw?.(row) ?? prose(text(row), words));
+    return h(`td.${wrapping(text(row))}`, draw?.(row) ?? prose(text(row), words));
   }
 
   return (isForPaper ? pageWide(columns, rows) : [columns]).map((some) => {
@@ -40,7 +42,7 @@ function sorted(rows, { text, key = text }, direction) {
 
 /** Paper does not scroll, so a wide table becomes several, each led by the first column. */
 function pageWide([first, ...others], rows) {
-  const inCharacters = (text) => Math.min(UNBROKEN, text.replace(/[^\0-\u2e7f]/g, "  ").length) + 2;
+  const inCharacters = (text) => Math.min(UNBROKEN, widthOf(text)) + 2;
   const width = ({ heading, text }) => rows.reduce((most, row) => Math.max(most, inCharacters(text(row))), inCharacters(heading));
   const tables = [[first]];
   let used = width(first);

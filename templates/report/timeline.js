@@ -8,12 +8,12 @@ function timelineView(place) {
   const row = (event, above) => timelineRow(event, above, words, (!above || phaseOf(event) !== phaseOf(above)) && h("h2", phaseOf(event)));
   const asked = place.q?.includes("#") && refAskedFor(place.q);
   const content = [
-    asked && !everyEvent.some((event) => isCalled(event, asked)) && h("p.notice", notHeld(refText(asked))),
+    asked && !everyEvent.some((event) => isCalled(event, asked) || event.tags.includes(asked)) && h("p.notice", notHeld(refText(asked))),
     workspaces.filter(({ unread }) => unread && (place.q || place.project)).map(({ path }) =>
       h("p.notice.warn", say("The sub-project {path} could not be read, so nothing of it is here.", { path })),
     ),
     others.length && card(say("Found outside the events"), pagedList("others", "ul.hits", others, ([kind, draw]) => h("li", h("small", kind), h("span", draw())), SHORT_LIST)),
-    found.length ? pagedList("events", "ol.timeline", found, row) : everyEvent.length ? empty(say("No event matches.")) : noEvents(),
+    found.length ? pagedList("events", "ol.timeline", found, row) : FILTERS.some((name) => place[name]) ? empty(say("No event matches.")) : noEvents(),
   ];
   return { content, tally: eventCount(found.length) };
 }
@@ -47,7 +47,7 @@ function timelineRow(event, above, words = [], phaseHeading = null) {
           origins(event).filter((text) => hasAnyWord(text, words)).map((text) => h("span", marked(text, words))),
         ),
       ),
-      picture && h("img", { src: picture, alt: "", loading: isForPaper ? "eager" : "lazy" }),
+      picture && h("img", { src: picture, alt: "" }), // Not lazily: one that is still pending prints blank.
     ),
   );
 }

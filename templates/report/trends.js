@@ -2,6 +2,7 @@
 
 const ROOMY_DOTS = 40;
 const MOST_DOTS = 300; // Past this they would hide the line. The pointer and the arrow keys still reach every value.
+const COLUMNS = 600;
 
 function trendsView(place) {
   const found = matching(place);
@@ -71,7 +72,6 @@ function plot({ label, amount, points }) {
   const names = levelNames(levels);
   const y = (value) => (100 * (levels.at(-1) - value)) / (levels.at(-1) - levels[0]);
   const spots = points.map((point, index) => ({ x: (100 * index) / (points.length - 1), y: y(point.value), point }));
-  const path = spots.map(({ x, y, point }) => (point.isJoined ? `L${x.toFixed(2)} ${y.toFixed(2)}` : `M${x.toFixed(2)} ${y.toFixed(2)}h0`));
   const caption = (point) => `${pointName(point)} · ${point.recorded || amount(point.value)}`;
   const dot = ({ x, y, point }) =>
     h(`a.dot.${isInDoubt(point) ? "warn" : ""}`, { href: eventAddress(point.ref), tabindex: -1, "aria-hidden": true, style: { left: `${x}%`, top: `${y}%` } });
@@ -80,12 +80,21 @@ function plot({ label, amount, points }) {
     { style: { marginLeft: `${Math.max(...names.map((name) => name.length)) + 3}ch` } },
     h("div", { "aria-hidden": true },
       levels.map((level, index) => h("div.level", { style: { top: `${y(level)}%` } }, h("span", names[index]))),
-      h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, h("path", { d: path.join("") })),
+      h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, h("path", { d: outline(spots) })),
       h("div.ends", h("span", pointName(points[0])), h("span", pointName(points.at(-1)))),
     ),
   );
   chart.append(picker(chart, spots, dots, caption, label), ...dots);
   return chart;
+}
+
+/** Points that share a column of the chart become one upright stroke, which is far quicker to paint. */
+function outline(spots) {
+  const columns = Map.groupBy(spots, ({ x }) => Math.round((x * COLUMNS) / 100));
+  return [...columns.values()].map((column) => {
+    const [{ x, y, point }, heights] = [column[0], column.map((spot) => spot.y)];
+    return `${point.isJoined ? "L" : "M"}${x} ${y}V${Math.min(...heights)}V${Math.max(...heights)}V${heights.at(-1)}`;
+  }).join("");
 }
 
 function levelNames(levels) {

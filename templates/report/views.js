@@ -50,7 +50,6 @@ function drawPeriod({ start, left_out, undated }) {
     say("The goal, tasks, blockers and checks are as they stood when it was made."),
   ];
   byId("period").append(h("strong", say("This report holds only the events since {start}.", { start })), " ", sentences.filter(Boolean).join(" "));
-  byId("period").hidden = false;
 }
 
 function setUpViews() {

@@ -25,17 +25,16 @@ class Masker:
 
     def event(self, event: Event) -> Event:
         """A number or a parameter can be a secret by its name alone."""
-        masked = self(event._replace(params={}, values={}))
-        values = event.values if masked.metrics == event.metrics else read_values(masked.metrics)
-        return masked._replace(params=event.params and masked_params(event.params), values=values)
+        masked = self(event)
+        if masked.metrics != event.metrics:
+            masked = masked._replace(values=read_values(masked.metrics))
+        return masked._replace(params=masked_params(event.params)) if event.params else masked
 
     def _walk(self, value: Any) -> Any:
-        if not value:
-            return value
         if isinstance(value, str):
             return self._masked(value)
         if isinstance(value, dict):
             return {name: self._walk(inner) for name, inner in value.items()}
         if hasattr(value, "_fields"):
-            return type(value)(*map(self._walk, value))
+            return type(value)(*[inner and self._walk(inner) for inner in value])
         return [self._walk(inner) for inner in value] if isinstance(value, list | tuple) else value

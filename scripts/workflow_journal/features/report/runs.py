@@ -22,14 +22,22 @@ _MOST_COLUMNS = 20  # Of values, and again of parameters. A page scrolls sideway
 def run_tables(project: Project, state: State, events: Mapping[int, Event], start: str | None) -> list[Json]:
     """One of all the runs, then one of each sweep if there are several. `events` are masked, and by their rows."""
     runs = sweeps_or_all([run._replace(values=events[run.n].values) for run in model.runs(state, [], start)])
-    sweeps: dict[str, list[Run]] = {}
+    if not _have_common_ground(runs):
+        return []
+    sweeps: dict[tuple[str, int], list[Run]] = {}
     for run in runs:
-        event = events[run.n]
-        sweeps.setdefault(f"{event.sweep} · {project.say('Phase {number}', number=event.phase)}", []).append(run)
+        sweeps.setdefault((run.sweep, events[run.n].phase), []).append(run)
     groups = {project.say("All"): runs}
-    if len(sweeps) > 1 and runs[0].sweep:
-        groups |= {name: own for name, own in sweeps.items() if len(own) > 1}
-    return [{"title": title, **_table(project, state, own, events)} for title, own in groups.items() if own]
+    for (sweep, phase), own in sweeps.items():
+        if sweep and 1 < len(own) < len(runs):
+            groups[f"{sweep} · {project.say('Phase {number}', number=phase)}"] = own
+    return [{"title": title, **_table(project, state, own, events)} for title, own in groups.items()]
+
+
+def _have_common_ground(runs: list[Run]) -> bool:
+    """Events that are no runs, and share no number, would make a table with one cell to a column."""
+    names = [name.casefold() for run in runs for name in run.values]
+    return any(run.sweep for run in runs) or len(set(names)) < len(names)
 
 
 def _table(project: Project, state: State, runs: list[Run], events: Mapping[int, Event]) -> Json:

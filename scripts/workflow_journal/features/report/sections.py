@@ -95,7 +95,11 @@ def subprojects(project: Project, state: State) -> Table | None:
     if not (table := rollup_table(project)):
         return None
     rows: list[list[str | Subproject]] = [[Subproject(text=path, subproject=path), *rest] for path, *rest in table[1:]]
-    return Table(title=project.say("Sub-projects"), note="", columns=table[0], rows=rows)
+    unread = sorted(project.subprojects.keys() - {row[0] for row in table[1:]})
+    note = " ".join(
+        project.say("The sub-project {path} could not be read, so nothing of it is here.", path=path) for path in unread
+    )
+    return Table(title=project.say("Sub-projects"), note=note, columns=table[0], rows=rows)
 
 
 def gantt_section(project: Project, state: State) -> Gantt | None:

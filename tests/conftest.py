@@ -1,9 +1,12 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from support import Cli
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.register_profile("long", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
@@ -46,3 +49,35 @@ def repo(folder):
     folder("init", "--flat")
     folder.commit()
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser, folder):
+    """Opens the report offline. A script error, a policy violation or a request for anything else fails the test."""
+    trouble = []
+
+    def open_report(place="", build=True, **options):
+        if build:
+            folder("report")
+        url, page = (folder.root / "_ppt_workspace/report.html").as_uri(), browser.new_page(offline=True, **options)
+        page.on("pageerror", lambda error: trouble.append(error.message))
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith((url, "data:")) or trouble.append(request.url))
+        page.goto(f"{url}#{place}")
+        return page
+
+    yield open_report
+    for context in browser.contexts:
+        context.close()
+    assert trouble == []

@@ -1,68 +1,20 @@
 """The report, as a reader meets it in headless Chromium."""
 
 import base64
-import io
 import json
 import os
-import random
 import re
 import shutil
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from report_support import REPORT, page_data, picture, shows
 from support import REPOSITORY
 from workflow_journal.core.text import language
-from workflow_journal.features.report import contents
+from workflow_journal.features.report import contents, gallery
 from workflow_journal.frontends.cli import main
-
-REPORT = "_ppt_workspace/report.html"
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not path:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("there is no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, folder):
-    """Opens the report offline. A script error, a policy violation or a request for anything else fails the test."""
-    trouble = []
-
-    def open_report(place="", build=True, **options):
-        if build:
-            folder("report")
-        url, page = (folder.root / REPORT).as_uri(), browser.new_page(offline=True, **options)
-        page.on("pageerror", lambda error: trouble.append(error.message))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda request: request.url.startswith((url, "data:")) or trouble.append(request.url))
-        page.goto(f"{url}#{place}")
-        return page
-
-    yield open_report
-    for context in browser.contexts:
-        context.close()
-    assert trouble == []
-
-
-def shows(page, *titles):
-    expect(page.locator(".event strong")).to_have_text(list(titles))
-
-
-def picture(size=(40, 20), kind="PNG", **options):
-    content, noise = io.BytesIO(), random.Random(1).randbytes(size[0] * size[1] * 3)
-    Image.frombytes("RGB", size, noise).save(content, kind, **options)
-    return content.getvalue()
-
-
-def page_data(wf):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', wf.read(REPORT))[1])
 
 
 def embedded(wf):
@@ -237,15 +189,6 @@ def test_a_dead_end_needs_no_attention(wf, visit):
     expect(detail.locator(".notice")).to_contain_text("Too coarse")
 
 
-def test_trends_are_rounded_and_hold_no_sweep(wf):
-    wf.log_many({"title": "Fit", "params": {"depth": depth}, "metrics": {"skill": depth / 7}} for depth in (1, 2, 3))
-    texts = ("Skill 0.812341234", "skill 0.812311234", "skill 0.9 (95% CI 0.8–0.95)")
-    wf.log_many({"title": "Checked", "metrics": text} for text in texts)
-    wf("report")
-    [trend] = page_data(wf)["trends"]
-    assert trend["readings"] == [["4", [0.81234]], ["5", [0.81231]], ["6", [0.9]]]
-
-
 def test_secrets_and_files_from_outside_stay_out(wf):
     token, exif = "ghp_" + "a1" * 18, Image.Exif()
     exif[270] = "taken at home"
@@ -274,22 +217,10 @@ def test_the_newest_pictures_get_the_budget(wf, monkeypatch, capfd):
         wf.write(name, picture((200, 200)))
         wf("log", name, "--artifacts", name)
     wf("report")
-    monkeypatch.setattr(contents, "BUDGET_BYTES", 2 * len(embedded(wf)["new.png"]))
+    monkeypatch.setattr(gallery, "BUDGET_BYTES", 2 * len(embedded(wf)["new.png"]))
     assert main(["report", "-C", str(wf.root)]) == 0
     assert {path: bool(content) for path, content in embedded(wf).items()} == {"new.png": True, "old.png": False}
     assert "oldest 1" in capfd.readouterr().err
-
-
-def test_a_trend_joins_only_values_in_force_of_one_label_and_unit(wf, visit):
-    metrics = ("latency 900 ms → 400 ms", "latency 2 s; size 3 MB", "latency 1 ms", "Latency 250 ms", "wait 7 ms")
-    wf.log_many([{"title": text, "metrics": text} for text in metrics])
-    wf("retract", "3")
-    page = visit("trends")
-    expect(page.locator(".trend h2")).to_have_text(["latency"])
-    page.get_by_text("3 values").click()
-    expect(page.locator(".trend b")).to_have_text(["900 ms", "400 ms", "250 ms"])
-    page.locator(".dot").last.click()
-    expect(page.locator("#detail-ref")).to_have_text("Event #4")
 
 
 def test_sections_are_drawn_as_tables_and_gantt_charts(wf, visit, monkeypatch):
@@ -319,16 +250,17 @@ def test_sections_are_drawn_as_tables_and_gantt_charts(wf, visit, monkeypatch):
 def test_it_follows_dark_mode_and_fits_a_phone(wf, visit):
     long = "x" * 300
     wf.log_many([{"title": long, "cause": long, "metrics": "size 9 MB → 2 MB", "tags": [long[:60]], "verdict": "FAIL"}])
+    wf("log", long, "--params", f"path={long}", "--metrics", "size 3 MB")
     wf("task", "add", long)
     page = visit(viewport={"width": 340, "height": 700}, color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(14, 20, 23)")
     page.get_by_role("button", name="Dark mode").click()
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 247, 246)")
-    for view in ("Tasks", "Trends", "Timeline", "Overview"):
+    for view in ("Tasks", "Runs", "Trends", "Timeline", "Overview"):
         page.get_by_role("link", name=view, exact=True).click()
         expect(page.locator("[aria-current]")).to_have_text(view)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    page.locator(".event").click()
+    page.locator(".event").last.click()
     expect(page.locator("dialog")).to_be_visible()
     assert page.locator("article").evaluate("sheet => sheet.scrollWidth") <= 340
 

@@ -55,6 +55,13 @@ def test_the_overview_and_the_board_show_where_the_project_stands(wf, visit):
     expect(page.locator(".board .ref")).to_have_text(["T3"])
 
 
+def test_a_tick_that_a_later_reading_does_not_bear_out_is_in_doubt(wf, visit):
+    wf("criterion", "recall ≥ 0.97")
+    wf("criterion", "--met", "1")
+    wf("log", "A fair split", "--metrics", "recall 0.962")
+    expect(visit().locator("li.warn")).to_have_text("recall ≥ 0.97 (ticked, but recall was later 0.962)")
+
+
 def test_a_script_tag_stays_text(wf, visit):
     text = "<!--<script></script><script>document.title='ran'</script><img src=x onerror=alert(1)> {{ 7*7 }} &amp;"
     fields = dict.fromkeys(("title", "phenomenon", "cause", "action", "verify", "metrics"), text)

@@ -17,9 +17,9 @@ function overviewView() {
     h("div.columns",
       h("div",
         listCard(say("Blockers"), blockers, (text) => h("li.bad", withTaskLink(text))),
-        listCard(say("Acceptance criteria"), criteria, ({ text, met }) =>
+        listCard(say("Acceptance criteria"), criteria, ({ text, met, doubted }) =>
+          doubted ? h("li.warn", prose(text)) :
           h(`li.${met ? "met" : "unmet"}`, prose(text), h("span.unseen", ` (${met ? say("Criterion met") : say("Not met")})`)),
-          criteria.some(({ met }) => met) && say("As ticked in the journal, and not checked against later results."),
         ),
         listCard(say("What needs attention"), troubles, (event) => h(`li.${event.verdict === "FAIL" ? "bad" : "warn"}`, eventLink(event.ref), " ", badges(event)), earlier),
         listCard(say("Standing rules"), rules),

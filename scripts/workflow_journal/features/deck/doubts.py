@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ...core.records import Record
+from ...core.text import Language
 from ...events import model as events
 from ...journal import kinds
 from ...journal.event import Event
@@ -42,6 +43,17 @@ class Criterion(Record):
     met: bool
     doubted: bool = False
     against: tuple[Event, Metric] | None = None  # The later reading that does not bear it out.
+
+    def in_words(self, say: Language) -> str:
+        """With the reason for any doubt."""
+        if not self.against:
+            return (
+                say("{criterion} (ticked, but its evidence was retracted)", criterion=self.text)
+                if self.doubted
+                else self.text
+            )
+        told = {"metric": self.against[1].label, "value": self.against[1].value.partition(" (")[0]}
+        return say("{criterion} (ticked, but {metric} was later {value})", criterion=self.text, **told)
 
     def direction(self, name: str) -> str:
         """`max` or `min`, if it sets this value a bound."""

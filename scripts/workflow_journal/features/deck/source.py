@@ -8,14 +8,11 @@ from functools import cache
 from ... import version03
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
-from ...core.masking import MASK, is_secret, mask
-from ...core.records import Json, Record
+from ...core.records import Record
 from ...core.text import Language
 from ...events.model import event_row, fingerprints, latest_phase_with_events, matching
 from ...events.stale import freshness, read_thoroughly
-from ...journal.event import PROSE_FIELDS, Event
-from ...journal.metrics import read_values
-from ...journal.params import read_params, write_params
+from ...journal.event import Event
 from ...phases import model as phases
 from ...store.cache import State
 from ...store.project import Project
@@ -25,6 +22,7 @@ from ...workspace.project_types import project_type
 from ..experiments.ranking import directions
 from ..specs.trace.text import coverage_slides
 from .doubts import Criterion, Rerun, read_criteria, rerun_of
+from .masking import Masker
 from .selection import Selection
 from .sweeps import Sweep, read_sweep, sweeps_among
 
@@ -64,12 +62,14 @@ class Source(Record):
 
 
 def read_source(project: Project, selection: Selection) -> Source:
+    masked = Masker()
+
     def gather(state: State, files: Fingerprints) -> Source:
         only, since, tags = selection.phase or None, selection.since or None, list(selection.tags)
         starters = project_type(project.workspace.header.type, project.say).tasks  # Our words, not the project's plan.
         finished = [task for task in tasks.finished(state, only, since) if task.title not in starters]
         with freshness(project, state, files) as fresh:
-            load = cache(lambda n: _masked(fresh.event(n)))
+            load = cache(lambda n: masked.event(fresh.event(n)))
             standing = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _stands(one)]
             events = [event for event in standing if version03.SETUP_TAG not in event.tags]
             finished = [one for one in finished if not tags or any(one.ref == event.task for event in events)]
@@ -138,23 +138,6 @@ def _outlook(state: State, starters: list[str]) -> Outlook:
 def _subprojects(project: Project) -> list[Listing]:
     rows = rollup_table(project)
     return [Listing(project.say("Where the sub-projects stand"), rows)] if rows else []
-
-
-def _masked(event: Event) -> Event:
-    """An event that was typed by hand has never been masked."""
-    names = ("title", "body", "verdict_note", "sweep", *PROSE_FIELDS)
-    texts: Json = {name: mask(getattr(event, name))[0] for name in names}
-    return event._replace(
-        **texts,
-        slides=[mask(takeaway)[0] for takeaway in event.slides if takeaway.strip()],
-        params=masked_params(event.params),
-        values=event.values if texts["metrics"] == event.metrics else read_values(texts["metrics"]),
-    )
-
-
-def masked_params(params: Json) -> Json:
-    written = write_params({name: MASK if is_secret(name, value) else value for name, value in params.items()})
-    return read_params(mask(written)[0]) if params else {}
 
 
 def _nothing_to_present(selection: Selection) -> BadInput:

@@ -18,10 +18,11 @@ from ...store.cache import State
 from ...store.project import Project
 from ...tasks import model as tasks
 from ...workspace.fingerprints import Fingerprints
+from ..deck.doubts import read_criteria
 from ..deck.figures import versions_in
 from ..deck.listed import Version
+from ..deck.masking import Masker
 from .gallery import gallery_of
-from .masking import Masker
 from .runs import run_tables
 from .sections import SECTIONS
 from .times import with_zone
@@ -84,12 +85,13 @@ def _workspace(project: Project, state: State, events: dict[int, Event], say: La
     """What the page has of the project and of each sub-project alike."""
     phase, doing = phases.phase(state), {task.id: task for task in tasks.in_progress(project, state)}
     numbers = sorted({phase.number, *(event.phase for event in events.values())})
+    criteria = read_criteria(state, phase.number, lambda n: events.get(n) or masked.event(journal.event(state, n)))
     standing = {
         "project": project.workspace.header.project,
         "goal": phases.goal(state),
         "phase": phase._asdict(),
         "phases": [phases.phase(state, number)._asdict() for number in numbers],
-        "criteria": [{"text": item.text, "met": item.met} for item in phases.items(state, "criterion")],
+        "criteria": [{"text": one.in_words(say), "met": one.met, "doubted": one.doubted} for one in criteria],
         "blockers": tasks.blockers(state),
         **{f"{kind}s": phases.texts(state, kind) for kind in ("rule", "question", "note")},
         "tasks": [_task(doing.get(id) or tasks.task(state, id), say) for id in tasks.ids_by_urgency(state)],

@@ -114,17 +114,9 @@ def _label(event: Event, source: Source, is_among_criteria: bool) -> str:
 
 def _criterion(criterion: Criterion, source: Source) -> Paragraph:
     """One that nobody ticked may be met all the same, so it is not called unmet."""
-    say, words = source.say, criterion.text
-    if criterion.against:
-        metric = criterion.against[1]
-        told = {"metric": metric.label, "value": metric.value.partition(" (")[0]}
-        words = say("{criterion} (ticked, but {metric} was later {value})", criterion=words, **told)
-    elif criterion.doubted:
-        words = say("{criterion} (ticked, but its evidence was retracted)", criterion=words)
-    label = (
-        "▲ " + say("In doubt") if criterion.doubted else "✓ " + say("Met") if criterion.met else say("Not confirmed")
-    )
-    return Paragraph(phrase(words), label)
+    say = source.say
+    ticked = "▲ " + say("In doubt") if criterion.doubted else "✓ " + say("Met")
+    return Paragraph(phrase(criterion.in_words(say)), ticked if criterion.met else say("Not confirmed"))
 
 
 def _criteria_alone(source: Source, criteria: list[Paragraph], against: list[Event]) -> Slide:

@@ -81,7 +81,7 @@ def name_of(event: Event, say: Language) -> str:
 
 
 def takeaways(event: Event) -> list[str]:
-    return [with_short_numbers(takeaway) for takeaway in event.slides]
+    return [with_short_numbers(takeaway) for takeaway in event.slides if takeaway.strip()]
 
 
 def claim_of(event: Event, say: Language) -> str:

@@ -1,4 +1,4 @@
-"""Entries that were typed by hand have never been masked, and a report gets passed around."""
+"""Entries that were typed by hand have never been masked, and decks and reports get passed around."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from ...core.masking import mask
+from ...core.masking import MASK, is_secret, mask
+from ...core.records import Json
 from ...journal.event import Event
 from ...journal.metrics import read_values
-from ..deck.source import masked_params
+from ...journal.params import read_params, write_params
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ class Masker:
         masked = self(event)
         if masked.metrics != event.metrics:
             masked = masked._replace(values=read_values(masked.metrics))
-        return masked._replace(params=masked_params(event.params)) if event.params else masked
+        return masked._replace(params=_masked_params(event.params)) if event.params else masked
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -38,3 +39,8 @@ class Masker:
         if hasattr(value, "_fields"):
             return type(value)(*[inner and self._walk(inner) for inner in value])
         return [self._walk(inner) for inner in value] if isinstance(value, list | tuple) else value
+
+
+def _masked_params(params: Json) -> Json:
+    written = write_params({name: MASK if is_secret(name, value) else value for name, value in params.items()})
+    return read_params(mask(written)[0])

@@ -57,10 +57,22 @@ def test_a_fix_states_the_problem_that_it_superseded_and_says_each_thing_once(wf
 
 
 def test_the_cause_of_a_claim_that_was_wrong_is_not_passed_on(wf):
-    wrong = {"title": "The sea fell", "cause": "A cold winter", "verdict": "PASS"}
+    wrong = {"title": "The sea fell", "cause": "A cold winter"}
     wf.log_many([wrong, {"title": "The sea is level", "supersedes": "1", "action": "Used the new datum"}])
     deck = Deck(wf)
     assert re.search("Replaces\nThe sea fell\n+Fix\nUsed the new datum", deck.text) and "winter" not in deck.text
+
+
+def test_a_result_that_was_corrected_is_nowhere(wf):
+    wrong = {"title": "It takes 4 minutes", "metrics": "import 48 min → 4 min", "verdict": "PASS"}
+    wf.log_many(
+        [
+            wrong,
+            {"title": "Timed again", "supersedes": "1", "action": "Used all rows", "metrics": "import 48 min → 8 min"},
+        ]
+    )
+    deck = Deck(wf)
+    assert "4 min" not in deck.text and deck.charts[0].series[0].values == (48, 8)
 
 
 def test_an_action_is_shown_though_it_is_code_and_a_cut_is_marked(wf):

@@ -87,7 +87,9 @@ class _Finding:
         self._title = headline(event, source)
         replaced = [one for one in source.replaced.get(event.id, ()) if not one.retracted]
         self._failures = [one for one in replaced if one.verdict in ("FAIL", "WARN")]
-        self._replaced = self._failures or (replaced if event.action or event.cause else [])
+        self._replaced = self._failures or [
+            one for one in replaced if event.action and not (one.verdict or one.metrics or one.slides)
+        ]
 
     def slide(self) -> Slide | None:
         exhibits = list(self._exhibits())

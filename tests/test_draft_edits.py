@@ -144,7 +144,9 @@ def test_a_withdrawn_slide_goes_unless_it_was_edited(drafted):
     drafted.log_many([finding("D", supersedes="2")])
     for _ in range(2):
         assert "`My A`, has your edits, but its event was retracted" in drafted.run("harvest").stderr
+    assert "▲ Not up to date with the journal" in words(Deck(drafted).slide("My A"))
     drafted.write(DRAFT, re.sub(UNSETTLED, "", drafted.read(DRAFT)))
+    assert "Not up to date" not in Deck(drafted).text
     assert "retracted" not in drafted.run("harvest").stderr
     assert sorted(claims(drafted.read(DRAFT))) == ["Claim C", "Claim D", "My A"]
 

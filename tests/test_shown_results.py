@@ -104,6 +104,26 @@ def test_runs_with_takeaways_are_no_trend_either(wf, setting):
     assert "went from" not in Deck(wf).text
 
 
+def test_the_same_number_of_different_things_is_a_comparison(wf):
+    scores = {"logreg": 0.81, "forest": 0.88, "boosting": 0.91, "svm": 0.79}
+    wf.log_many({"title": name, "metrics": f"f1 {score}"} for name, score in scores.items())
+    deck = Deck(wf)
+    assert deck.titles[1:] == ["f1 in 4 runs: highest 0.91 (boosting), lowest 0.79 (svm)"]
+    assert plotted(deck.charts[0]) == (["boosting", "forest", "logreg", "svm"], [(0.91, 0.88, 0.81, 0.79)])
+
+
+def test_bare_numbers_with_spreads_get_error_bars(wf):
+    wf("log", "Ridge leads", "--metrics", "ridge 0.91 ± 0.02; knn 0.85 (0.8–0.87); rows 900 ± 3")
+    [chart] = Deck(wf).charts
+    assert error_bars(chart) == ([0.02, 0.02], [0.02, 0.05])
+
+
+def test_a_run_that_was_repeated_takes_one_row(wf):
+    wf.log_many(runs(["skill 0.5", "skill 0.7"]) + runs(["skill 0.5"]))
+    deck = Deck(wf)
+    assert plotted(deck.charts[0])[0] == ["depth=2", "depth=1"] and "2 of 3 runs shown" in deck.text
+
+
 def test_a_long_trend_says_what_it_leaves_out(wf):
     wf.log_many({"title": "Nightly", "metrics": f"gaps {n}"} for n in range(30))
     assert "the last 24 of 30 readings" in words(Deck(wf).slide("gaps went from 6 to 29"))
@@ -132,7 +152,7 @@ def test_a_known_direction_names_the_best_and_a_failed_run_is_never_it(wf):
     wf("harvest")
     draft = wf.read(DRAFT)
     assert "— Best Loss of 3 runs: 0.2 (depth=2)" in draft and "2 failed" in draft
-    assert re.findall(r"(?m)^\| \**(\d)", draft) == ["2", "1", "3", "1", "2"] and draft.count("× FAIL") == 2
+    assert re.findall(r"(?m)^\| \**#(\d)", draft) == ["2", "1", "3", "4", "5"] and draft.count("× FAIL") == 2
 
 
 def test_a_lucky_seed_does_not_win_on_the_slide_as_it_does_not_in_compare(wf):

@@ -270,3 +270,66 @@ def test_a_thin_failure_never_passes_for_the_verdict_of_another_event(wf):
     deck = Deck(wf)
     assert deck.titles[1:] == ["Mount fixed", "Radar is no use"]
     assert "FAIL" not in words(deck.slides[1]) and "Dropped" in words(deck.slides[2]) and "open" not in deck.text
+
+
+def test_a_second_attempt_states_the_first_failure_as_the_problem(wf):
+    attempt = {"title": "Shimmed it", "verdict": "WARN", "supersedes": "1", "cause": "Loose mount"}
+    wf.log_many(
+        [
+            {"title": "Gauge drifts", "verdict": "FAIL"},
+            attempt,
+            {"title": "Done", "supersedes": "2", "action": "Bolt it"},
+        ]
+    )
+    deck = Deck(wf)
+    assert "Problem\nGauge drifts\nCause\nLoose mount\nFix\nBolt it" in deck.text and "Shimmed" not in deck.text
+
+
+@pytest.mark.parametrize(
+    ("criterion", "failure", "is_doubted"),
+    [
+        ("No leakage", "Found leakage in the encoder", True),
+        ("CI green", "CI is red", True),
+        ("沒有資料洩漏", "編碼器有資料洩漏", True),
+        ("No leakage", "The plot is ugly", False),
+    ],
+)
+def test_the_summary_shows_a_later_failure_and_holds_it_against_a_tick_on_its_subject(
+    wf, criterion, failure, is_doubted
+):
+    wf("criterion", criterion)
+    wf("criterion", "--met", "1")
+    wf("log", failure, "--verdict", "FAIL")
+    summary = words(Deck(wf).slides[1])
+    assert summary.count(failure) == 1 and ("In doubt" in summary, "✓ Met" in summary) == (is_doubted, not is_doubted)
+
+
+def test_a_number_in_the_summary_names_its_event(wf):
+    wf.log_many(
+        {"title": name, "metrics": f"{name[:4]} time 9 s → 2 s", **STEPS}
+        for name in ("Search", "Export", "Import", "Login")
+    )
+    assert "Logi time · Login" in words(Deck(wf).slides[1])
+
+
+def test_an_open_failure_keeps_its_action_and_a_dead_end_its_reason(wf):
+    wf("blocker", "No March data")
+    leak = {"title": "Rows leaked", "verdict": "FAIL", "task": "T1", "action": "Rolled back"}
+    wf.log_many([leak, {"title": "A deeper model", "metrics": "error 78.3", "verdict": "FAIL"}])
+    wf("dead-end", "2", "Too few rows")
+    deck = Deck(wf)
+    assert "Rows leaked — Action: Rolled back" in deck.text and "Too few rows" in words(deck.slide("A deeper model"))
+
+
+def test_a_run_leaves_its_picture_to_the_finding_that_lists_it(wf):
+    save_picture(wf.root / "fit.png")
+    run = {"title": "Fit", "params": {"depth": 3}, "metrics": "skill 0.9", "verdict": "PASS"}
+    wf.log_many({**event, "artifacts": ["fit.png"]} for event in (run, {"title": "Residuals are flat"}))
+    assert Deck(wf).slide("Residuals are flat").element.xpath(".//p:pic")
+
+
+def test_bare_titles_take_no_slide_from_a_result(wf):
+    wf.log_many({"title": f"Fix {n}", "metrics": "wait 9 s → 2 s", **STEPS} for n in range(12))
+    wf.log_many({"title": f"Standup {n}"} for n in range(70))
+    titles = Deck(wf).titles
+    assert sum(title.startswith("Fix") for title in titles) == 12 and sum("What else" in title for title in titles) <= 2

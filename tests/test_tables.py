@@ -98,3 +98,22 @@ def test_a_wide_table_keeps_the_column_of_its_claim(wf):
 def test_spreads_in_a_table_become_error_bars(wf, table, reaches):
     [chart] = shown(wf, table).charts
     assert error_bars(chart) == reaches and chart.series[0].values[0] == 5
+
+
+@pytest.mark.parametrize(
+    ("title", "row"), [("It passed 400 ppm in 2015", "2015"), ("The north pier reads 3056", "2006")]
+)
+def test_a_year_or_a_long_number_finds_its_row(wf, title, row):
+    rows = "".join(f"{year},{'north' if year % 2 == 0 else 'south'},{year + 1050}\n" for year in range(1990, 2020))
+    assert table_of(shown(wf, "year,pier,level\n" + rows, title).slides[1])[-1][0] == row
+
+
+def test_a_column_that_holds_the_events_numbers_is_kept_and_decimal_commas_are_rounded(wf):
+    deck = shown(
+        wf,
+        "x," + ",".join("abcdefgh") + ",target\nbmi" + ",1" * 8 + ",0.58645\nage" + ",2" * 9,
+        "Close",
+        metrics="bmi 0.586",
+    )
+    assert table_of(deck.slides[1])[0][-1] == "target"
+    assert table_of(shown(wf, "site;a;b\nPier;3,0882352941176;x\nBay;2;y", "Commas").slide("Commas"))[1][1] == "3,088"

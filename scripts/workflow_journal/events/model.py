@@ -248,10 +248,10 @@ def next_to_list(state: State, event: Event, path: str) -> list[int]:
     )
 
 
-def with_numbers(state: State, phase: int, limit: int) -> list[tuple[str, int]]:
+def measured_or_failed(state: State, phase: int, limit: int) -> list[tuple[str, int]]:
     """The key and row of each that nothing superseded, retracted ones too. Newest first."""
     return state.rows(
-        "SELECT key, n FROM events WHERE phase = ? AND numbers NOTNULL AND superseded_by ISNULL"
+        "SELECT key, n FROM events WHERE phase = ? AND (numbers NOTNULL OR verdict = 'FAIL') AND superseded_by ISNULL"
         " ORDER BY key DESC LIMIT ?",
         *(phase, limit),
     )

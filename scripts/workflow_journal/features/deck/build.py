@@ -9,6 +9,7 @@ from ...core.errors import BadInput, WorkflowError, at
 from ...core.records import Record
 from ...core.text import Message
 from ...store.project import Project
+from .draft.merge import with_unsettled_flagged
 from .draft.reader import read_draft
 from .figures import read_picture
 from .harvest import Draft, harvest
@@ -44,7 +45,9 @@ def build_deck(project: Project, request: Request) -> tuple[str, int]:
     place = project.workspace.shown(draft.path)
     if f"\n{draft.markdown}".count("\n## ") > MOST_SLIDES or len(draft.markdown) > _LONGEST_DRAFT:
         raise _too_many(place)
-    slides = read_draft(draft.markdown, place, project.notify)
+    slides = read_draft(
+        with_unsettled_flagged(draft.markdown, project.say("Not up to date with the journal")), place, project.notify
+    )
     if sum(len(characters(one.text)) for slide in slides for one in slide.body) > MOST_SLIDES * _FULLEST_PAGE:
         raise _too_many(place)
     images = _load_images(slides, draft, project)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from ...core.records import Record
-from ...core.text import Language
+from ...core.text import Language, clip
 from ...events import model as events
 from ...journal import kinds
 from ...journal.event import Event
@@ -15,10 +15,11 @@ from ...journal.metrics import Metric, Quantity, quantity
 from ...phases import model as phases
 from ...store import marks
 from ...store.cache import State
+from ...tasks import model as tasks
 from .readings import is_named, metrics_of
 from .sweeps import runs_in_sweeps
 
-_LATEST = 200  # So many of the newest events with numbers are held against a criterion.
+_LATEST = 200  # So many of the newest measurements and failures are held against a criterion.
 _RELATIONS: dict[Callable[[float, float], bool], str] = {
     operator.ge: "≥|≧|>=|at least|至少|不低於",
     operator.le: "≤|≦|<=|at most|至多|不超過",
@@ -42,18 +43,25 @@ class Criterion(Record):
     text: str
     met: bool
     doubted: bool = False
-    against: tuple[Event, Metric] | None = None  # The later reading that does not bear it out.
+    against: Event | None = None  # What put it in doubt after it was ticked,
+    reading: Metric | None = None  # and by which number.
 
     def in_words(self, say: Language) -> str:
         """With the reason for any doubt."""
-        if not self.against:
-            return (
-                say("{criterion} (ticked, but its evidence was retracted)", criterion=self.text)
-                if self.doubted
-                else self.text
+        if self.reading:
+            told = {"metric": self.reading.label, "value": self.reading.value.partition(" (")[0]}
+            return say("{criterion} (ticked, but {metric} was later {value})", criterion=self.text, **told)
+        if self.against:
+            return say(
+                "{criterion} (ticked before this failure: {title})",
+                criterion=self.text,
+                title=clip(self.against.title, 80),
             )
-        told = {"metric": self.against[1].label, "value": self.against[1].value.partition(" (")[0]}
-        return say("{criterion} (ticked, but {metric} was later {value})", criterion=self.text, **told)
+        return (
+            say("{criterion} (ticked, but its evidence was retracted)", criterion=self.text)
+            if self.doubted
+            else self.text
+        )
 
     def direction(self, name: str) -> str:
         """`max` or `min`, if it sets this value a bound."""
@@ -83,32 +91,40 @@ def read_criteria(state: State, phase: int, load: Callable[[int], Event]) -> lis
         return [Criterion(item.text, False) for item in items]
     ticks = sorted(marks.of_kind(state, kinds.CRITERION_MET), key=lambda mark: mark.key)
     ticked_at = {mark.links.get("item") or mark.fields["text"]: mark.key for mark in ticks}
-    measured = [(key, load(n)) for key, n in events.with_numbers(state, phase, _LATEST)]
-    runs = runs_in_sweeps([event for _, event in measured])  # A poor setting among many says nothing against it.
-    readings = [
-        (key, event, metric)
-        for key, event in measured
-        if event.id not in runs and not event.dead_end
-        for metric in metrics_of(event)
-    ]
-    return [
-        _judged(item.text, ticked_at.get(item.id) or ticked_at.get(item.text, ""), readings)
-        if item.met
-        else Criterion(item.text, False)
-        for item in items
+    latest = [(key, load(n)) for key, n in events.measured_or_failed(state, phase, _LATEST)]
+    runs = runs_in_sweeps([event for _, event in latest])  # A poor setting among many says nothing against it.
+    latest = [(key, event) for key, event in latest if event.id not in runs and not event.dead_end]
+    readings = [(key, event, metric) for key, event in latest for metric in metrics_of(event) if metric.steps]
+    mended = {task.ref for task in tasks.with_status(state, "done")}
+    failures = [
+        (key, one) for key, one in latest if one.verdict == "FAIL" and not one.retracted and one.task not in mended
     ]
 
+    def judged(item: phases.Item) -> Criterion:
+        ticked = ticked_at.get(item.id) or ticked_at.get(item.text, "")
+        if about := [one for one in readings if is_named(one[2].label, item.text)]:
+            return _by_reading(item.text, ticked, about)
+        later = (event for key, event in failures if key > ticked and _subjects(event.title) & _subjects(item.text))
+        return Criterion(item.text, True, bool(failure := next(later, None)), failure)
 
-def _judged(text: str, ticked: str, readings: Iterable[tuple[str, Event, Metric]]) -> Criterion:
-    """By the newest reading of a metric that it names, if that came after the tick or all have been retracted."""
-    about = [one for one in readings if one[2].steps and is_named(one[2].label, text)]
-    standing = [one for one in about if not one[1].retracted]
+    return [judged(item) if item.met else Criterion(item.text, False) for item in items]
+
+
+def _subjects(words: str) -> set[str]:
+    """Words that are seldom shared by chance: long ones, abbreviations, and any three Chinese characters."""
+    found = re.findall(r"[A-Za-z]{6,}|\b[A-Z]{2,}\b", words, re.ASCII) + re.findall(r"(?=([\u4e00-\u9fff]{3}))", words)
+    return set(map(str.casefold, found))
+
+
+def _by_reading(text: str, ticked: str, readings: list[tuple[str, Event, Metric]]) -> Criterion:
+    """By the newest, if that came after the tick or all have been retracted."""
+    standing = [one for one in readings if not one[1].retracted]
     if not standing or standing[0][0] < ticked:
-        return Criterion(text, True, doubted=bool(about) and not standing)
+        return Criterion(text, True, doubted=not standing)
     _, event, metric = standing[0]
     holds = _is_within(metric, text)
     holds = event.verdict not in ("WARN", "FAIL") if holds is None else holds
-    return Criterion(text, True, not holds, None if holds else (event, metric))
+    return Criterion(text, True) if holds else Criterion(text, True, True, event, metric)
 
 
 def _is_within(metric: Metric, criterion: str) -> bool | None:

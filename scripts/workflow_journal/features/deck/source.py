@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 from ... import version03
 from ...brief.subprojects import rollup_table
 from ...core.errors import BadInput
+from ...core.masking import mask
 from ...core.records import Record
 from ...core.text import Language
-from ...events.model import event_row, fingerprints, latest_phase_with_events, matching
+from ...events.model import event_row, fingerprints, latest_phase_with_events, matching, reason_given
 from ...events.stale import freshness, read_thoroughly
 from ...journal.event import Event
 from ...phases import model as phases
@@ -24,7 +26,7 @@ from ..specs.trace.text import coverage_slides
 from .doubts import Criterion, Rerun, read_criteria, rerun_of
 from .masking import Masker
 from .selection import Selection
-from .sweeps import Sweep, read_sweep, sweeps_among
+from .sweeps import Sweep, read_sweep, sweeps_among, with_comparisons
 
 
 class Listing(Record):
@@ -71,14 +73,16 @@ def read_source(project: Project, selection: Selection) -> Source:
         with freshness(project, state, files) as fresh:
             load = cache(lambda n: masked.event(fresh.event(n)))
             standing = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _stands(one)]
-            events = [event for event in standing if version03.SETUP_TAG not in event.tags]
+            events = with_comparisons(
+                [_with_reason(state, one) for one in standing if version03.SETUP_TAG not in one.tags]
+            )
             finished = [one for one in finished if not tags or any(one.ref == event.task for event in events)]
             if not (standing or finished):
                 raise _nothing_to_present(selection)
             phase = only or (events[-1].phase if events and since else state.current_phase())
             criteria = read_criteria(state, phase, load)
             reruns = {one.id: found for one in events if one.stale and (found := rerun_of(state, one, load))}
-            replaced = {event.id: list(map(load, _replaced(state, event))) for event in events if event.supersedes}
+            replaced = {event.id: _replaced(state, event, load) for event in events if event.supersedes}
 
         def implied(name: str) -> str:
             return next(filter(None, (criterion.direction(name) for criterion in criteria)), "")
@@ -110,13 +114,25 @@ def _stands(event: Event) -> bool:
     return not (event.retracted or event.superseded_by)
 
 
-def _replaced(state: State, event: Event) -> list[int]:
-    """A typed event may name one that is not there."""
-    rows = []
-    for ref in event.supersedes_all:
-        with suppress(BadInput):
-            rows.append(event_row(state, ref))
-    return rows
+def _replaced(state: State, event: Event, load: Callable[[int], Event]) -> list[Event]:
+    """Oldest first, with whatever the failures among them superseded in their turn."""
+    found: dict[str, Event] = {}
+    refs = list(event.supersedes_all)
+    for ref in refs:
+        with suppress(BadInput):  # A typed event may name one that is not there.
+            earlier = load(event_row(state, ref))
+            if earlier.id not in found and earlier.verdict in ("FAIL", "WARN"):
+                refs += earlier.supersedes_all
+            found[earlier.id] = earlier
+    return list(found.values())[::-1]
+
+
+def _with_reason(state: State, event: Event) -> Event:
+    """Why it was closed as a dead end."""
+    reason = event.dead_end and mask(reason_given(state, event))[0]
+    if not reason:
+        return event
+    return event._replace(body=f"{reason}\n{event.body}".strip()) if event.cause else event._replace(cause=reason)
 
 
 def _title(project: Project, state: State, selection: Selection, phase: int) -> str:

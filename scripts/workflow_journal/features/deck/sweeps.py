@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from ...core.records import Record
 from ...events.model import row_of
@@ -10,6 +11,9 @@ from ...journal.event import Event
 from ...store.cache import State
 from ..experiments.model import runs_at
 from ..experiments.ranking import Ranking, leading_name, names_in, rank, settings_of
+
+_LONGEST_NAME = 48
+_TURN = re.compile(r"(?i)(?:\b(?:run|try|round|week|day|epoch|v) ?|#|第 ?)\d+|\d+[-/]\d+(?:[-/]\d+)?")
 
 
 class Sweep(Record):
@@ -26,6 +30,25 @@ def sweeps_among(events: list[Event]) -> list[list[Event]]:
         if event.sweep:
             groups.setdefault((event.phase, event.sweep), []).append(event)
     return [runs for runs in groups.values() if any(_tried(run) != _tried(runs[0]) for run in runs)]
+
+
+def with_comparisons(events: list[Event]) -> list[Event]:
+    """Events that only give the same metrics of different things, such as three models, are told as a sweep is."""
+    alike: dict[object, list[Event]] = {}
+    for event in events:
+        has_more = event.sweep or event.slides or event.cause or event.action or event.artifacts or event.supersedes
+        is_plain = not has_more and event.verdict in (None, "PASS") and len(event.title) <= _LONGEST_NAME
+        if is_plain and event.values and not any("before" in value for value in event.values.values()):
+            measures = tuple((name.casefold(), value["unit"]) for name, value in event.values.items())
+            alike.setdefault((event.phase, measures), []).append(event)
+    compared = (group for group in alike.values() if len(group) > 2 and not is_repeated(group))
+    names = {event.id: ", ".join(group[0].values) for group in compared for event in group}
+    return [event._replace(sweep=names[event.id]) if event.id in names else event for event in events]
+
+
+def is_repeated(events: Iterable[Event]) -> bool:
+    """Whether their titles say that one thing was done again: they differ at most in a date or a count of turns."""
+    return len({_TURN.sub("", event.title).strip().casefold() for event in events}) == 1
 
 
 def runs_in_sweeps(events: list[Event]) -> set[str]:

@@ -101,6 +101,11 @@ def merge(draft: str, harvested: str, fates: Fates) -> Merged:
     return Merged(markdown.rstrip("\n") + "\n", unsettled, len(added), updated, len(keys) - len(placed), withdrawn)
 
 
+def with_unsettled_flagged(draft: str, warning: str) -> str:
+    """For building. An audience sees no notice, so such a slide says so above its title."""
+    return re.sub(r"(?m)^<!-- unsettled: \S+ -->[ \t]*$", f"##### **▲ {warning}** ·", draft)
+
+
 def rerecorded(before: str, after: str) -> str:
     """`after`, in which what was changed since `before` does not count as a person's edit."""
     pairs = zip(read_sections(before)[1], read_sections(after)[1], strict=False)

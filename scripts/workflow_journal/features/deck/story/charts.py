@@ -12,6 +12,7 @@ from ....journal.event import Event
 from ....journal.metrics import Metric
 from ..readings import as_plotted, is_named, is_quoted, numbers_in, series_among, spread_text
 from ..slides import Picture, Slide, Table, bold, phrase
+from ..sweeps import is_repeated
 from .text import citation, day_of, joined, notes
 
 _MOST_BARS, _MOST_PAIRS, _MOST_POINTS = 12, 4, 24
@@ -59,10 +60,18 @@ def _of_changes(changes: list[Metric], say: Language) -> Exhibit:
 
 
 def _measure(metric: Metric) -> tuple[str, ...]:
-    """What says that readings are of one thing: a unit, or else a setting that they vary, as `k=5` and `k=10` do."""
+    """What makes readings comparable: a unit, a setting as in `k=5`, a spread, or a last word as in `knn acc`."""
+    label = metric.label.casefold()
     if any(unit := metric.steps[0].unit):
         return unit
-    return (re.sub(r"=[^\s,)]+", "=", metric.label.casefold()),) if "=" in metric.label else ()
+    if "=" in label:
+        return (re.sub(r"=[^\s,)]+", "=", label),)
+    if spread_text(metric) and not metric.is_change:
+        return (
+            "±",
+            str(len(f"{abs(metric.steps[0].number) // 1:.0f}")),
+        )  # Of like size, or one would flatten the rest.
+    return tuple(label.split()[1:][-1:])
 
 
 def _comparable(metrics: list[Metric], most: int) -> bool:
@@ -75,7 +84,9 @@ def _meant(metrics: list[Metric], claim: str) -> list[int]:
     """The one whose value the claim gives, or else that it names, counted from 1. Of several, none."""
     quotes = numbers_in(claim)
     quoted = [place for place, one in enumerate(metrics, 1) if one.steps and is_quoted(one.steps[-1].number, quotes)]
-    found = quoted or [place for place, one in enumerate(metrics, 1) if is_named(one.label, claim)]
+    found = quoted or [
+        place for place, one in enumerate(metrics, 1) if is_named(one.label, claim) and not is_named("vs", claim)
+    ]
     return found if len(found) == 1 else []
 
 
@@ -92,9 +103,13 @@ def trend(events: list[Event], say: Language) -> tuple[Slide | None, list[Event]
     names = days if is_dated else [f"#{event.ref}" for event in measured]
     cells = (value.text + spread_text(metric) for value, metric in zip(values, metrics, strict=True))
     rows = [[say("Date") if is_dated else say("Event"), metrics[0].label], *map(list, zip(names, cells, strict=True))]
-    title = say(
-        "{metric} went from {first} to {last}", metric=metrics[0].label, first=values[0].text, last=values[-1].text
-    )
+    ends = {"metric": metrics[0].label, "first": values[0].text, "last": values[-1].text}
+    if is_repeated(measured):
+        title = say("{metric} went from {first} to {last}", **ends)
+    elif is_dated and days == sorted(days):  # They may have measured different things, so no change is claimed.
+        title = say("{metric} as logged on each day: first {first}, latest {last}", **ends)
+    else:
+        return None, []
     partial = say("the last {shown} of {count} readings", shown=len(values), count=f"{len(whole):,}")
     footer = joined(phrase(partial if len(values) < len(whole) else ""), citation(list(measured), say))
     slide = Slide("line", phrase(title), (), (), (table_of(rows),), phrase(say("Trend")), footer)

@@ -54,13 +54,18 @@ def leaderboard(sweep: Sweep, source: Source) -> Leaderboard:
 class _Board:
     def __init__(self, sweep: Sweep, source: Source) -> None:
         self._sweep, self._source, self._say = sweep, source, source.say
-        self.ranked = [self._contender(setting, self._place(reading.mean)) for setting, reading in sweep.ranking.ranked]
+        once: dict[str, _Contender] = {}  # A run that was repeated with the same result takes one row.
+        for setting, reading in sweep.ranking.ranked:
+            one = self._contender(setting, self._place(reading.mean))
+            once.setdefault(repr((one.runs[0].title, one.params, reading)), one)
+        self.ranked = list(once.values())
         self.unranked = [self._contender(setting, "") for setting in sweep.ranking.others]
         everyone = self.ranked + self.unranked
         names = dict.fromkeys(name for one in everyone for name in one.params)
         self._varied = [name for name in names if len({_param(one, name) for one in everyone}) > 1]
         distinct = {tuple(_param(one, name) for name in self._varied) for one in everyone}
-        self._needs_titles = len(distinct) < len(everyone) and len({one.runs[0].title for one in everyone}) > 1
+        titled = {(one.runs[0].title, *(_param(one, name) for name in self._varied)) for one in everyone}
+        self._needs_titles, self._has_twins = len(distinct) < len(titled), len(titled) < len(everyone)
         self.title = self._headline()
 
     def chart(self) -> Slide | None:
@@ -80,7 +85,11 @@ class _Board:
     def table(self, most: int) -> Slide:
         say, shown = self._say, self._chosen(most)
         varied, names = self._varied[:_MOST_PARAMS], self._sweep.names[:_MOST_VALUES]
-        columns = [] if varied and not self._needs_titles else [(say("Run"), [self._name(one) for one in shown])]
+        columns = (
+            []
+            if varied and not (self._needs_titles or self._has_twins)
+            else [(say("Run"), [self._name(one) for one in shown])]
+        )
         columns += [(name, shortened([_param(one, name) for one in shown])) for name in varied]
         columns += [(name, _values(shown, name)) for name in names]
         rows: list[Row] = [
@@ -117,7 +126,8 @@ class _Board:
             say("Columns: +{count} more in the notes", count=hidden_columns) if hidden_columns else "",
         )
         name = runs[0].title if len({run.title for run in every}) == 1 else runs[0].sweep.replace("#sweep", "")
-        kicker, key = joined(phrase(say("Sweep")), phrase(portable(name))), f"{runs[0].phase} {runs[0].sweep}"
+        sort = say("Sweep") if any(run.params or run.command or "=" in run.title for run in runs) else say("Comparison")
+        kicker, key = joined(phrase(sort), phrase(portable(name))), f"{runs[0].phase} {runs[0].sweep}"
         footer = joined(*map(phrase, remarks), citation(runs, say))
         return Slide(
             kind, phrase(self.title), (), (), (), kicker, footer, notes(runs, say), f"sweep-{crc32(key.encode()):x}"
@@ -149,7 +159,10 @@ class _Board:
         total = f"{len(self._sweep.runs):,}"
         if not ranked:
             return say("{count} runs, with no number to compare", count=total)
-        told = {"metric": clip(ranking.name, _LONGEST_CELL), "count": f"{sum(len(one.runs) for one in ranked):,}"}
+        told = {
+            "metric": clip(ranking.name, _LONGEST_CELL),
+            "count": f"{sum(len(one.runs) for one, _ in ranking.ranked):,}",
+        }
         if not ranked[0].place:
             [value] = _values(ranked[:1], ranking.name)
             return say("{metric} was {value} in {count} of {total} runs", value=value, total=total, **told)

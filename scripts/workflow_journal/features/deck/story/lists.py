@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from ....journal.event import FIELD_LABELS, Event
 from ..artifacts import Artifacts
 from ..layout.pages import lays_out
@@ -26,11 +28,11 @@ from .text import (
 )
 
 _MOST_CARDS, _DETAIL_EMS = 4, 60
-_DETAILS = ("action", "metrics", "cause", "phenomenon", "verify", "body")
+_DETAILS = ("action", "cause", "phenomenon", "verify", "body")
 
 
 def digest(events: list[Event], title: str, source: Source, artifacts: Artifacts) -> Slide:
-    """Their takeaways word for word, or else their titles, each with one field."""
+    """Their takeaways word for word, or else their titles, each with a detail."""
     say = source.say
     rows = [(said(event, source), detail(event, source), marks(event, source)) for event in events]
     footer = joined(left_out(events, source, artifacts), citation(events, say))
@@ -58,29 +60,31 @@ def said(event: Event, source: Source) -> Text:
 
 
 def detail(event: Event, source: Source) -> Text:
-    """One field, or else the title behind a takeaway. None of an event in doubt, whose words may no longer hold."""
-    name, text = _first_field(event, source)
-    label = source.say(FIELD_LABELS[name]) + source.say(": ") if name in FIELD_LABELS else ""
+    """Its metrics and one other field, or else the title behind a takeaway."""
+    say, fields = source.say, _fields(event, source)
+    labels = (say(FIELD_LABELS[name]) + say(": ") if name in FIELD_LABELS else "" for name in fields)
     is_unnamed = event.slides and event.id not in source.reruns
-    return phrase(label + characters(text)) or (gist(event.title, _DETAIL_EMS) if is_unnamed else ())
+    told = joined(*(phrase(label + words) for label, words in zip(labels, fields.values(), strict=True)))
+    return told or (gist(event.title, _DETAIL_EMS) if is_unnamed else ())
 
 
 def left_out(events: list[Event], source: Source, artifacts: Artifacts) -> Text:
     """The footer's marks for the metrics and files that these events' lines lack."""
-    fields = ((event, *_first_field(event, source)) for event in events)
-    count = sum(clause_count(event.metrics) for event, name, text in fields if name != "metrics")
+    count = sum(clause_count(event.metrics) for event in events if "metrics" not in _fields(event, source))
     missing = [path for event in events for path in artifacts.missing(event)]
     pictures = sum(len(artifacts.pictures(event)) for event in events)
     unshown = phrase(source.say("Pictures: {count} not shown", count=pictures)) if pictures else ()
     return joined(metrics_mark(count, source.say), unshown, missing_mark(missing, source.say))
 
 
-def _first_field(event: Event, source: Source) -> tuple[str, Text]:
-    """Metrics are given whole or not at all."""
-    texts = ((name, gist(getattr(event, name), _DETAIL_EMS)) for name in _DETAILS if event.id not in source.reruns)
-    return next(
-        ((name, text) for name, text in texts if text and not (name == "metrics" and "…" in characters(text))), ("", ())
-    )
+def _fields(event: Event, source: Source) -> dict[str, str]:
+    """Metrics are given whole or not at all. An event that was done again gives nothing, as it may no longer hold."""
+    if event.id in source.reruns:
+        return {}
+    texts = ((name, characters(gist(getattr(event, name), _DETAIL_EMS))) for name in _DETAILS)
+    metrics = characters(gist(event.metrics, _DETAIL_EMS))
+    first = dict(islice((pair for pair in texts if pair[1]), 1))
+    return first | ({"metrics": metrics} if metrics and "…" not in metrics else {})
 
 
 def appendix(events: list[Event], count: int, source: Source) -> Slide:

@@ -8,9 +8,11 @@ from math import ceil
 
 from ....core.records import Record
 from ....journal.event import Event
+from ..artifacts import Artifacts
 from ..layout.pages import lays_out
 from ..slides import VERDICT_BADGES, Paragraph, Slide, Span, Text, characters, phrase
 from ..source import Source
+from .lists import detail, in_brief, left_out
 from .text import citation, filled, gist, headline, joined, notes, within_pages
 
 _MOST_CARDS, _MOST_ROWS, _MOST_NEXT, _MOST_NOTED = 5, 20, 5, 100
@@ -31,14 +33,15 @@ class Group(Record):
     most: int = _MOST_ROWS  # The rest are counted.
 
 
-def groups(source: Source, told: Container[str], stray: Item | None = None) -> list[Group]:
+def groups(source: Source, artifacts: Artifacts, told: Container[str], stray: Event | None = None) -> list[Group]:
     """`told` are the events that other slides show. `stray` is a lone event with too little for one."""
     say, outlook = source.say, source.outlook
     done = [Item(phrase(task.title)) for task in source.finished]
+    noted = [Item(in_brief(stray, source), "", stray, left_out([stray], source, artifacts))] if stray else []
     found = [
         Group("done", say("Finished"), say("{count} tasks were finished", count=f"{len(done):,}"), done),
-        Group("noted", say("Also noted"), say("Also noted"), [stray] if stray else []),
-        Group("open", say("Open items"), say("What is still open"), _still_open(source, told)),
+        Group("noted", say("Also noted"), say("Also noted"), noted),
+        Group("open", say("Open items"), say("What is still open"), _still_open(source, artifacts, told)),
         Group(
             "next", say("Next steps"), say("What comes next"), [Item(phrase(one)) for one in outlook.tasks], _MOST_NEXT
         ),
@@ -46,18 +49,24 @@ def groups(source: Source, told: Container[str], stray: Item | None = None) -> l
     return [group for group in found if group.items]
 
 
-def _still_open(source: Source, told: Container[str]) -> list[Item]:
-    """The gravest first. With no task to go by, one that is told with its action is not called open."""
+def is_open(event: Event, source: Source, told: Container[str]) -> bool:
+    """Of a FAIL or WARN. With no task to go by, one that is told with its action is not called open."""
+    if event.dead_end or (event.task and event.verdict == "FAIL"):
+        return not event.dead_end and event.task in source.open_tasks
+    return not (event.action and event.id in told)
+
+
+def _still_open(source: Source, artifacts: Artifacts, told: Container[str]) -> list[Item]:
+    """The gravest first."""
     say = source.say
 
-    def is_open(event: Event) -> bool:
-        if event.dead_end or (event.task and event.verdict == "FAIL"):
-            return not event.dead_end and event.task in source.open_tasks
-        return not (event.action and event.id in told)
-
-    def judged(verdict: str) -> list[Item]:
-        events = (event for event in reversed(source.events) if event.verdict == verdict and is_open(event))
-        return [Item(phrase(headline(event, source)), VERDICT_BADGES[verdict], event) for event in events]
+    def judged(verdict: str) -> Iterator[Item]:
+        events = [one for one in reversed(source.events) if one.verdict == verdict and is_open(one, source, told)]
+        for place, event in enumerate(events):
+            item = Item(phrase(headline(event, source)), VERDICT_BADGES[verdict], event)
+            if place < _MOST_ROWS and (more := detail(event, source)):
+                item = item._replace(text=(*item.text, Span(" — "), *more), lacks=left_out([event], source, artifacts))
+            yield item
 
     return [
         *judged("FAIL"),
@@ -101,8 +110,8 @@ def _alone(group: Group, source: Source) -> Closing:
             half = ceil(count / 2)
             lists = (_listed(group.label, part, half, source) for part in (shown[:half], shown[half:]))
             return slide._replace(kind="columns", body=tuple(chain(*lists)))
-        rows = [((Span(item.mark, bold=True),), item.text, _last_action(item)) for item in shown]
-        return slide._replace(kind="table", tables=(filled((say("Status"), say("Item"), say("Last action")), rows),))
+        rows = [((Span(item.mark, bold=True),), item.text) for item in shown]
+        return slide._replace(kind="table", tables=(filled((say("Status"), say("Item")), rows),))
 
     slide, count = within_pages(showing, min(len(items), group.most), 1)
     return Closing(slide, [(group.label, item) for item in items[:count]])
@@ -126,7 +135,3 @@ def _listed(label: str, items: list[Item], most: int, source: Source) -> Iterato
         yield Paragraph((Span(item.mark, bold=True), Span(" "), *item.text) if item.mark else item.text, level=1)
     if len(items) > most:
         yield Paragraph(phrase(source.say("… and {count} more", count=f"{len(items) - most:,}")))
-
-
-def _last_action(item: Item) -> Text:
-    return gist(" ".join(item.event.action.split()), 40) if item.event else ()

@@ -11,15 +11,17 @@ from ..artifacts import Artifacts
 from ..layout.pages import lays_out, page_count
 from ..layout.stage import house_stage
 from ..readings import metrics_of
-from ..slides import Paragraph, Slide
+from ..slides import Paragraph, Slide, characters
 from ..source import Source
 from . import charts, lists, overviews, status
 from .findings import event_slide
 from .leaderboard import leaderboard
 from .status import Closing
+from .summary import summary
 from .text import clause_count, joined, within_pages
 
 _DIGEST_ROWS, _INDEX_ROWS, _MOST_INDEX_PAGES = 6, 11, 5
+_DIGEST_PAGES = 2  # Past these, only takeaways earn more. Bare titles are for the appendix.
 _SWEEP_WEIGHT = 10  # Above a bare takeaway, and below one with numbers behind it.
 
 
@@ -54,7 +56,7 @@ class _Planner:
         self._slides: dict[str, Slide | None] = {board.stand_in.id: board.slide for board in boards.values()}
         self._order = {event.id: place for place, event in enumerate(events)}
         self._ranked = sorted(events, key=self._weight)[::-1]
-        self._summary = overviews.summary(self._source, self._ranked)
+        self._summary = summary(self._source, self._ranked)
         self._trend, self._points = charts.trend(whole.events, whole.say)
 
     def talk(self, most: int, index_pages: int) -> Talk:
@@ -64,7 +66,7 @@ class _Planner:
             "timeline": list(filter(None, [overviews.timeline(source, self._ranked)])),
             "trend": list(filter(None, [self._trend])),
             "summary": self._summary,
-            "status": [one.slide for one in status.closing(status.groups(source, ()), source)],
+            "status": [one.slide for one in status.closing(status.groups(source, self._artifacts, ()), source)],
         }
         room = most - 1 - index_pages - _pages(*listings, *(slide for slides in frame.values() for slide in slides))
         for name in list(frame):
@@ -95,43 +97,53 @@ class _Planner:
     def _weight(self, event: Event) -> int:
         """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""
         takeaway, pictures = "".join(event.slides[:1]), self._artifacts.pictures(event)
-        signs = (takeaway, any(map(str.isdigit, takeaway)), pictures, event.metrics, event.verdict)
-        weight = sum(points for points, sign in zip((8, 2, 1, 2, 1), signs, strict=True) if sign)
+        has_change = any("before" in value for value in event.values.values())
+        signs = (takeaway, any(map(str.isdigit, takeaway)), pictures, event.metrics, has_change, event.verdict)
+        weight = sum(points for points, sign in zip((8, 2, 1, 2, 1, 1), signs, strict=True) if sign)
         return _SWEEP_WEIGHT if event.id in self._sizes else weight
 
     def _feature(self, ranked: list[Event], room: int) -> tuple[dict[str, Slide], int]:
-        """Give the weightiest events a slide each, and return the room left. Some is kept for the others in brief."""
+        """Give the weightiest events a slide each, and return the room left. Some is kept for other takeaways."""
         featured: dict[str, Slide] = {}
-        most_kept = room // 2 if len(ranked) <= room * _DIGEST_ROWS else room // 5  # Not all can be shown anyway.
+        waiting = sum(bool(event.slides) for event in ranked)
+        most_kept = room // 2 if waiting <= room * _DIGEST_ROWS else room // 5  # Not all can be shown anyway.
         for event in ranked[: room * 3]:
-            spare = room - min(ceil((len(ranked) - len(featured) - 1) / _DIGEST_ROWS), most_kept)
+            others = max(waiting - bool(event.slides), len(ranked) - len(featured) > 1)
+            spare = room - min(ceil(others / _DIGEST_ROWS), most_kept)
             if spare > 0 and event.id not in self._slides:
-                self._slides[event.id] = event_slide(event, self._source, self._artifacts, featured.values())
+                self._slides[event.id] = event_slide(
+                    event, self._source, self._artifacts, self._elsewhere(event, featured)
+                )
             if spare > 0 and (slide := self._slides[event.id]) and ((pages := _pages(slide)) <= spare or not featured):
                 featured[event.id] = slide
-                room -= pages
+                room, waiting = room - pages, waiting - bool(event.slides)
         return featured, room
+
+    def _elsewhere(self, event: Event, featured: dict[str, Slide]) -> set[object]:
+        """The tables and pictures of other slides. A run leaves its pictures to a finding that lists them too."""
+        found: set[object] = {table for slide in featured.values() for table in slide.tables}
+        found |= {picture.path for slide in featured.values() for picture in slide.pictures}
+        findings = (one for one in self._ranked if event.sweep and one.artifacts and not one.sweep)
+        return found | {copy for one in findings for copy in self._artifacts.pictures(one).values()}
 
     def _ending(self, told: set[str], room: int, with_status: bool) -> tuple[list[Slide], list[Closing], set[str]]:
         """The other events in brief; the status; and the events that these show."""
         source, say = self._source, self._source.say
         is_short = len(self._ranked) - len(told) <= _DIGEST_ROWS  # Then the others are all told too, in brief.
         in_view = set(self._order) if is_short else told
-        closing = status.closing(status.groups(source, in_view), source) if with_status else []
+        closing = status.closing(status.groups(source, self._artifacts, in_view), source) if with_status else []
         named = {one.id for one in _events_in(closing) if not one.slides[1:]}
         others = [event for event in self._ranked if event.id not in told and event.id not in named]
         if len(others) == 1 and closing:  # One line is no slide, so it joins the status.
-            lacks = lists.left_out(others, source, self._artifacts)
-            stray = status.Item(lists.in_brief(others[0], source), "", others[0], lacks)
-            fuller = status.closing(status.groups(source, in_view, stray), source)
+            stray = others[0]
+            fuller = status.closing(status.groups(source, self._artifacts, in_view, stray), source)
             if _pages(*(one.slide for one in fuller)) <= room:
                 return [], fuller, {event.id for event in _events_in(fuller)}
         room -= _pages(*(one.slide for one in closing))
         if others and (room > 0 or not told):
             title = say("What else was done and found") if told else say("What was done and found")
-            digest, ids = self._first_of(
-                others, lambda some: lists.digest(some, title, source, self._artifacts), max(room, 1)
-            )
+            pages = min(max(room, 1), _DIGEST_PAGES + sum(bool(one.slides) for one in others) // _DIGEST_ROWS)
+            digest, ids = self._first_of(others, lambda some: lists.digest(some, title, source, self._artifacts), pages)
             if _pages(digest) <= room or not told:
                 return [digest], closing, named | ids
         return [], closing, named
@@ -164,9 +176,10 @@ def _with_status(
     """A part of one line joins another slide, if it says something new. An event never joins another event's."""
     slides = [*slides, *(one.slide for one in closing if one.items[1:])]
     for slide, [(label, item)] in (one for one in closing if not one.items[1:]):
-        if item.event and item.event.id in told:
-            continue
         hosts = [place for place, one in enumerate(slides) if one.key in ("summary", "brief")]
+        said = (characters(paragraph.text) for place in hosts for paragraph in slides[place].body)
+        if item.event and (item.event.id in told or any(characters(item.text) in words for words in said)):
+            continue
         for place in hosts if item.event else [*hosts, len(slides) - 1]:
             host = slides[place]
             fuller = host._replace(

@@ -39,8 +39,9 @@ _SENTENCE_END = re.compile(r"[.!?](?= [^a-z\d])|;(?= )|[。！？；](?![」』�
 _MACHINE_PATH = re.compile(
     r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~/|/(?:home|Users|root|mnt|media|tmp|private|Volumes)/|\\\\)[^\s`'\"，。；）)]+"
 )
-_LONG_ADDRESS = re.compile(r"(\w://[!-&(*-~]{10,40}/)[!-&(*-~]{16,}(?<![.,;:])", re.ASCII)
-_HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{12,})\b"
+_LONG_ADDRESS = re.compile(r"(\w://[!-&(*-~]{10,40}/)[!-&(*-~]{32,}(?<![.,;:])", re.ASCII)
+_HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=(?:\d*[a-f]){2})(?=(?:[a-f]*\d){2})[0-9a-f]{7,})\b"
+_HASH_IN_BRACKETS = re.compile(rf" ?[(（](?:commit )?`?{_HASH}`?[)）]", re.ASCII)
 _LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
 _LONGEST_UNIT = 6
 
@@ -59,8 +60,8 @@ def gist(field: str, most_ems: float = GIST_EMS) -> Text:
 
 
 def for_the_room(words: str) -> str:
-    """Without the long fractions, paths and addresses that programs print."""
-    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…", portable(words)))
+    """Without the long fractions, paths, addresses and commits that programs print."""
+    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…", portable(_HASH_IN_BRACKETS.sub("", words))))
 
 
 def ems(words: str) -> float:

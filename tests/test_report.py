@@ -59,7 +59,7 @@ def test_a_tick_that_a_later_reading_does_not_bear_out_is_in_doubt(wf, visit):
     wf("criterion", "recall ≥ 0.97")
     wf("criterion", "--met", "1")
     wf("log", "A fair split", "--metrics", "recall 0.962")
-    expect(visit().locator("li.warn")).to_have_text("recall ≥ 0.97 (ticked, but recall was later 0.962)")
+    expect(visit().locator("li.warn")).to_have_text("recall ≥ 0.97 (ticked, but the latest recall is 0.962)")
 
 
 def test_a_script_tag_stays_text(wf, visit):

@@ -178,7 +178,7 @@ def test_a_result_that_later_work_put_in_doubt_leads_nothing(wf):
     summary, earlier = map(words, deck.slides[1:3])
     assert (
         "0.962\nrecall" in summary
-        and "▲ In doubt\nRecall ≥ 0.97 on the test set (ticked, but recall was later 0.962)" in summary
+        and "▲ In doubt\nRecall ≥ 0.97 on the test set (ticked, but the latest recall is 0.962)" in summary
     )
     assert earlier.startswith("recall was 1.000 here, but later work on the same files gave 0.962")
     assert not re.search("No case is missed|PASS|✓ Met", deck.text)
@@ -210,7 +210,7 @@ def test_a_result_that_was_measured_again_keeps_its_claim_and_says_so(wf):
 )
 def test_a_tick_is_held_against_the_latest_reading(wf, criterion, later, stands):
     wf("criterion", criterion)
-    wf("log", "Before", "--metrics", "recall 0.1; p95 900 ms")
+    wf("log", "Before", "--metrics", "recall 0.99; p95 100 ms")
     wf("criterion", "--met", "1")
     wf.log_many({"title": "After", **event} for event in later)
     wf("harvest")
@@ -333,3 +333,16 @@ def test_bare_titles_take_no_slide_from_a_result(wf):
     wf.log_many({"title": f"Standup {n}"} for n in range(70))
     titles = Deck(wf).titles
     assert sum(title.startswith("Fix") for title in titles) == 12 and sum("What else" in title for title in titles) <= 2
+
+
+def test_a_tick_that_no_reading_ever_bore_out_is_in_doubt(wf):
+    wf("criterion", "error rate under 1%")
+    wf.log_many({"title": "Nightly", "metrics": f"error rate {rate}%"} for rate in (5, 1.4))
+    wf("criterion", "--met", "1")
+    assert "ticked, but the latest error rate is 1.4%" in Deck(wf).text
+
+
+def test_a_bare_title_gets_no_slide_and_is_set_apart_on_the_one_that_it_joins(wf):
+    wf.log_many([{"title": "Mount fixed", **STEPS, "verify": ""}, {"title": "The log has gaps", "verdict": "WARN"}])
+    deck = Deck(wf)
+    assert deck.titles[1:] == ["Mount fixed"] and "Another event\n▲ WARN The log has gaps" in deck.text

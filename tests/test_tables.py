@@ -9,6 +9,10 @@ from workflow_journal.features.deck.sheets import read_sheet
 from workflow_journal.journal.metrics import quantity
 
 
+def stressed(slide):
+    return slide.element.xpath(".//a:tr[position() > 1]//a:r[a:rPr/@b = '1']/a:t/text()")
+
+
 def shown(wf, table, title="Results", **event):
     wf.write("r.csv", table)
     wf.log_many([{"title": title, "artifacts": ["r.csv"], **event}])
@@ -75,9 +79,9 @@ def test_a_table_is_rounded_and_keeps_the_row_of_its_claim(wf, title, metrics):
     rows = "".join(f"{depth},{2 * depth},{depth / 41},{depth / 7:.6f}\n" for depth in range(1, 41))
     deck = shown(wf, "depth,leaves,accuracy,loss\n" + rows, title, metrics=metrics, cause="Deeper trees fit better")
     [slide] = deck.slides[1:]
-    assert table_of(slide)[-2:] == [["…", "", "", ""], ["37", "74", "0.9024", "5.286"]]
+    assert [row[0] for row in table_of(slide)[:3]] == ["depth", "1", "…"]
+    assert stressed(slide) == ["37", "74", "0.9024", "5.286"]
     assert "9 of 40 rows" in words(slide) and "Deeper trees" in words(slide)
-    assert slide.element.xpath(".//a:tr[last()]//a:rPr/@b") == ["1"] * 4
 
 
 def test_a_wide_table_keeps_the_column_of_its_claim(wf):
@@ -105,7 +109,7 @@ def test_spreads_in_a_table_become_error_bars(wf, table, reaches):
 )
 def test_a_year_or_a_long_number_finds_its_row(wf, title, row):
     rows = "".join(f"{year},{'north' if year % 2 == 0 else 'south'},{year + 1050}\n" for year in range(1990, 2020))
-    assert table_of(shown(wf, "year,pier,level\n" + rows, title).slides[1])[-1][0] == row
+    assert stressed(shown(wf, "year,pier,level\n" + rows, title).slides[1])[0] == row
 
 
 def test_a_column_that_holds_the_events_numbers_is_kept_and_decimal_commas_are_rounded(wf):

@@ -16,7 +16,7 @@ from ...phases import model as phases
 from ...store import marks
 from ...store.cache import State
 from ...tasks import model as tasks
-from .readings import is_named, metrics_of
+from .readings import as_plotted, is_named, metrics_of
 from .sweeps import runs_in_sweeps
 
 _LATEST = 200  # So many of the newest measurements and failures are held against a criterion.
@@ -43,14 +43,14 @@ class Criterion(Record):
     text: str
     met: bool
     doubted: bool = False
-    against: Event | None = None  # What put it in doubt after it was ticked,
+    against: Event | None = None  # What put it in doubt,
     reading: Metric | None = None  # and by which number.
 
     def in_words(self, say: Language) -> str:
         """With the reason for any doubt."""
         if self.reading:
-            told = {"metric": self.reading.label, "value": self.reading.value.partition(" (")[0]}
-            return say("{criterion} (ticked, but {metric} was later {value})", criterion=self.text, **told)
+            told = {"metric": self.reading.label, "value": as_plotted(self.reading.steps)[-1].text}
+            return say("{criterion} (ticked, but the latest {metric} is {value})", criterion=self.text, **told)
         if self.against:
             return say(
                 "{criterion} (ticked before this failure: {title})",
@@ -117,13 +117,15 @@ def _subjects(words: str) -> set[str]:
 
 
 def _by_reading(text: str, ticked: str, readings: list[tuple[str, Event, Metric]]) -> Criterion:
-    """By the newest, if that came after the tick or all have been retracted."""
+    """By the newest, if that came after the tick. Otherwise by whether any reading bears it out."""
     standing = [one for one in readings if not one[1].retracted]
-    if not standing or standing[0][0] < ticked:
-        return Criterion(text, True, doubted=not standing)
-    _, event, metric = standing[0]
-    holds = _is_within(metric, text)
-    holds = event.verdict not in ("WARN", "FAIL") if holds is None else holds
+    if not standing:
+        return Criterion(text, True, doubted=True)
+    key, event, metric = standing[0]
+    if key < ticked:
+        holds = any(_is_within(one, text) is not False for _, _, one in standing)
+    else:
+        holds = event.verdict not in ("WARN", "FAIL") if (within := _is_within(metric, text)) is None else within
     return Criterion(text, True) if holds else Criterion(text, True, True, event, metric)
 
 

@@ -24,7 +24,7 @@ def shortened(texts: Sequence[str]) -> list[str]:
 def metrics_of(event: Event) -> list[Metric]:
     """Rounded after they are read: `1.2341234 → 980` is plain, and `1.234 → 980` is not."""
     metrics = read_metrics(event.metrics.replace("\0", ""))[0]
-    values = shortened([metric.value for metric in metrics])
+    values = shortened([re.sub(" ?(?:-+>|=>) ?", " → ", metric.value) for metric in metrics])
     return [metric._replace(value=value) for metric, value in zip(metrics, values, strict=True)]
 
 

@@ -190,7 +190,9 @@ def _cell_height(cell: Line, room: float, stage: Stage) -> float:
 
 
 def _is_numeric(column: Row) -> bool:
-    return any(column) and all(_NUMBER.fullmatch(characters(cell)) for cell in column)
+    """A few cells may say NA."""
+    cells = list(map(characters, filter(None, column)))
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) * 0.7
 
 
 def _shared(wishes: list[float], total: float) -> list[float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import chain
 from math import ceil
 
@@ -24,6 +24,10 @@ class Item(Record):
     event: Event | None = None
     lacks: Text = ()  # For the footer: what of its event it does not show.
 
+    @property
+    def marked(self) -> Text:
+        return (Span(self.mark, bold=True), Span(" "), *self.text) if self.mark else self.text
+
 
 class Group(Record):
     key: str
@@ -33,8 +37,8 @@ class Group(Record):
     most: int = _MOST_ROWS  # The rest are counted.
 
 
-def groups(source: Source, artifacts: Artifacts, told: Container[str], stray: Event | None = None) -> list[Group]:
-    """`told` are the events that other slides show. `stray` is a lone event with too little for one."""
+def groups(source: Source, artifacts: Artifacts, told: Collection[str], stray: Event | None = None) -> list[Group]:
+    """`told` are the events that have a slide. `stray` is a lone event with too little for one."""
     say, outlook = source.say, source.outlook
     done = [Item(phrase(task.title)) for task in source.finished]
     noted = [Item(in_brief(stray, source), "", stray, left_out([stray], source, artifacts))] if stray else []
@@ -56,15 +60,16 @@ def is_open(event: Event, source: Source, told: Container[str]) -> bool:
     return not (event.action and event.id in told)
 
 
-def _still_open(source: Source, artifacts: Artifacts, told: Container[str]) -> list[Item]:
+def _still_open(source: Source, artifacts: Artifacts, told: Collection[str]) -> list[Item]:
     """The gravest first."""
-    say = source.say
+    say, is_short = source.say, len(source.events) - len(told) <= _MOST_CARDS  # Then the others are told in brief.
+    in_view = {event.id for event in source.events} if is_short else told
 
     def judged(verdict: str) -> Iterator[Item]:
-        events = [one for one in reversed(source.events) if one.verdict == verdict and is_open(one, source, told)]
+        events = [one for one in reversed(source.events) if one.verdict == verdict and is_open(one, source, in_view)]
         for place, event in enumerate(events):
             item = Item(phrase(headline(event, source)), VERDICT_BADGES[verdict], event)
-            if place < _MOST_ROWS and (more := detail(event, source)):
+            if place < _MOST_ROWS and event.id not in told and (more := detail(event, source)):
                 item = item._replace(text=(*item.text, Span(" — "), *more), lacks=left_out([event], source, artifacts))
             yield item
 
@@ -132,6 +137,6 @@ def _framed(title: str, kicker: str, every: list[Group], shown: list[Item], sour
 def _listed(label: str, items: list[Item], most: int, source: Source) -> Iterator[Paragraph]:
     yield Paragraph((), label)
     for item in items[:most]:
-        yield Paragraph((Span(item.mark, bold=True), Span(" "), *item.text) if item.mark else item.text, level=1)
+        yield Paragraph(item.marked, level=1)
     if len(items) > most:
         yield Paragraph(phrase(source.say("… and {count} more", count=f"{len(items) - most:,}")))

@@ -38,9 +38,11 @@ def from_sheet(sheet: Sheet, claim: str, metrics: list[Metric], say: Language) -
     columns, width = _columns_meant(sheet.rows, meant, f"{claim} {recorded}"), len(sheet.rows[0])
     fewer_columns = say("{shown} of {count} columns", shown=len(columns), count=width) * (len(columns) < width)
     sizes = (_WHOLE, *_ROWS) if sheet.length <= _WHOLE else _ROWS
+    centre = meant[0] if meant else 0  # The rows around it say more than the top of the file does.
+    wanted = [*dict.fromkeys([*meant, 1, *sorted(range(1, len(sheet.rows)), key=lambda number: abs(number - centre))])]
     for most in dict.fromkeys(min(most, len(sheet.rows) - 1) for most in sizes):
         rows, stressed, last = Rows(), list[int](), -1
-        for number in [0, *sorted([*dict.fromkeys([*meant[:most], *range(1, most + 1)])][:most])]:
+        for number in [0, *sorted(wanted[:most])]:
             rows += [["…", *[""] * (len(columns) - 1)]] * (number > last + 1)
             stressed += [len(rows)] * (number in meant)
             rows.append([clip(sheet.rows[number][place], _LONGEST_CELL) for place in columns])

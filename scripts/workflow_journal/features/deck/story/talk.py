@@ -129,14 +129,12 @@ class _Planner:
     def _ending(self, told: set[str], room: int, with_status: bool) -> tuple[list[Slide], list[Closing], set[str]]:
         """The other events in brief; the status; and the events that these show."""
         source, say = self._source, self._source.say
-        is_short = len(self._ranked) - len(told) <= _DIGEST_ROWS  # Then the others are all told too, in brief.
-        in_view = set(self._order) if is_short else told
-        closing = status.closing(status.groups(source, self._artifacts, in_view), source) if with_status else []
+        closing = status.closing(status.groups(source, self._artifacts, told), source) if with_status else []
         named = {one.id for one in _events_in(closing) if not one.slides[1:]}
         others = [event for event in self._ranked if event.id not in told and event.id not in named]
-        if len(others) == 1 and closing:  # One line is no slide, so it joins the status.
+        if len(others) == 1 and with_status and (closing or told):  # One line is no slide, so it joins the status.
             stray = others[0]
-            fuller = status.closing(status.groups(source, self._artifacts, in_view, stray), source)
+            fuller = status.closing(status.groups(source, self._artifacts, told, stray), source)
             if _pages(*(one.slide for one in fuller)) <= room:
                 return [], fuller, {event.id for event in _events_in(fuller)}
         room -= _pages(*(one.slide for one in closing))
@@ -171,28 +169,31 @@ def _events_in(closing: list[Closing]) -> list[Event]:
 
 
 def _with_status(
-    slides: list[Slide], closing: list[Closing], told: set[str], whole: Source, artifacts: Artifacts
+    slides: list[Slide], closing: list[Closing], told: set[str], source: Source, artifacts: Artifacts
 ) -> list[Slide]:
-    """A part of one line joins another slide, if it says something new. An event never joins another event's."""
+    """A part of one line joins the summary or the last slide, if it says something new and there is room."""
     slides = [*slides, *(one.slide for one in closing if one.items[1:])]
     for slide, [(label, item)] in (one for one in closing if not one.items[1:]):
-        hosts = [place for place, one in enumerate(slides) if one.key in ("summary", "brief")]
-        said = (characters(paragraph.text) for place in hosts for paragraph in slides[place].body)
+        lists_at = [place for place, one in enumerate(slides) if one.key in ("summary", "brief")]
+        said = (characters(paragraph.text) for place in lists_at for paragraph in slides[place].body)
         if item.event and (item.event.id in told or any(characters(item.text) in words for words in said)):
             continue
-        for place in hosts if item.event else [*hosts, len(slides) - 1]:
+        hosts = [(place, Paragraph(item.text, item.mark or label)) for place in lists_at]
+        if not item.event:
+            hosts.append((len(slides) - 1, Paragraph(item.text, item.mark or label)))
+        elif not lists.detail(item.event, source):  # Its verdict must not pass for that of the slide's own event.
+            hosts.append((len(slides) - 1, Paragraph(item.marked, source.say("Another event"))))
+        for place, line in hosts:
             host = slides[place]
             fuller = host._replace(
-                body=(*host.body, Paragraph(item.text, item.mark or label)),
-                footer=joined(host.footer, slide.footer),
-                notes=(*host.notes, *slide.notes),
+                body=(*host.body, line), footer=joined(host.footer, slide.footer), notes=host.notes + slide.notes
             )
             if place and lays_out(fuller):
                 slides[place] = fuller
                 break
         else:
             slides.append(
-                lists.digest([item.event], label, whole, artifacts)._replace(key=slide.key) if item.event else slide
+                lists.digest([item.event], label, source, artifacts)._replace(key=slide.key) if item.event else slide
             )
     return slides
 

@@ -41,7 +41,7 @@ _MACHINE_PATH = re.compile(
 )
 _LONG_ADDRESS = re.compile(r"(\w://[!-&(*-~]{10,40}/)[!-&(*-~]{32,}(?<![.,;:])", re.ASCII)
 _HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=(?:\d*[a-f]){2})(?=(?:[a-f]*\d){2})[0-9a-f]{7,})\b"
-_HASH_IN_BRACKETS = re.compile(rf" ?[(（](?:commit )?`?{_HASH}`?[)）]", re.ASCII)
+_CITED_HASH = re.compile(rf" ?[(（](?:commit )?`?{_HASH}`?[)）]|[,，] ?(?:commit )?`?{_HASH}`?$", re.ASCII)
 _LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
 _LONGEST_UNIT = 6
 
@@ -49,8 +49,8 @@ _LONGEST_UNIT = 6
 def gist(field: str, most_ems: float = GIST_EMS) -> Text:
     """Whole, or else its opening sentences or words and a `…`. Hashes are left to the notes."""
     words = re.sub(r"(?m)^\s*(?:[-*•]|#+) +", "", clean(field[: GIST_EMS * 20])).strip()
-    words = re.sub(_HASH, "…", _LABELLED_HASH.sub("", words), flags=re.ASCII)
-    text = literal(for_the_room(words).rstrip(" ;；"))
+    words = re.sub(_HASH, "…", for_the_room(_LABELLED_HASH.sub("", words)), flags=re.ASCII)
+    text = literal(words.rstrip(" ;；"))
     plain = characters(text)
     starts = line_starts((Span(plain.replace("\n", " ")),), 1, False, most_ems)
     if not (limit := next(filter(None, starts), 0)):
@@ -61,7 +61,7 @@ def gist(field: str, most_ems: float = GIST_EMS) -> Text:
 
 def for_the_room(words: str) -> str:
     """Without the long fractions, paths, addresses and commits that programs print."""
-    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…", portable(_HASH_IN_BRACKETS.sub("", words))))
+    return with_short_numbers(_LONG_ADDRESS.sub(r"\1…", portable(_CITED_HASH.sub("", words))))
 
 
 def ems(words: str) -> float:
@@ -108,7 +108,7 @@ def figure(metric: Metric) -> Paragraph:
     label, unit = metric.label, metric.steps[0].suffix if len(metric.steps) == 1 else ""
     if not label and len(unit) > _LONGEST_UNIT:
         label, value = unit, value.removesuffix(unit)
-    return Paragraph(phrase(label + bracket + aside), figure=one_line(re.sub(r" ?(?:-+>|=>) ?", " → ", value)))
+    return Paragraph(phrase(label + bracket + aside), figure=one_line(value))
 
 
 def clause_count(metrics: str) -> int:

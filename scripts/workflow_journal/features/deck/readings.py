@@ -86,7 +86,7 @@ def series_among(events: list[Event]) -> list[Series]:
     runs = runs_in_sweeps(events)
     found: dict[tuple[str, tuple[str, str]], Series] = {}
     for event in events:
-        if event.metrics and event.id not in runs and not event.dead_end:
+        if event.values and event.id not in runs and not event.dead_end:
             for key, metric in _named(event):
                 found.setdefault(key, []).append((event, metric))
     return sorted(filter(None, map(_at_one_setting, found.values())), key=lambda series: -len(series))

@@ -63,7 +63,7 @@ def _results(source: Source, ranked: list[Event], criteria: list[Paragraph]) -> 
 def _highlights(source: Source, ranked: list[Event]) -> list[_Highlight]:
     """The weightiest results that nothing has put in doubt, and whose numbers no later event has overtaken."""
     measured = (event for event in source.events if not event.dead_end and event.verdict != "FAIL")
-    latest = {metric.label.casefold(): event.id for event in measured for metric in metrics_of(event)}
+    latest = {name.casefold(): event.id for event in measured for name in event.values}
 
     def stands(event: Event) -> bool:
         if event.doubted or event.id in source.reruns or event.dead_end or event.verdict == "FAIL":
@@ -75,7 +75,7 @@ def _highlights(source: Source, ranked: list[Event]) -> list[_Highlight]:
     current, overtaken = list[_Highlight](), list[_Highlight]()
     for event in islice(filter(stands, ranked), _HIGHLIGHTS * 2):
         metrics = key_metrics(event, source)
-        if any(metric.label and latest[metric.label.casefold()] != event.id for metric in metrics):
+        if any(latest.get(metric.label.casefold(), event.id) != event.id for metric in metrics):
             overtaken.append(_Highlight(event))
         else:  # One of several settings, such as `k=5`, says little alone.
             alone = (metric for metric in metrics if "=" not in metric.label)

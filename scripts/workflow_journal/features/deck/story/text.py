@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import compress
 
 from ....core.numbers import with_short_numbers
@@ -46,6 +47,7 @@ _LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；
 _LONGEST_UNIT = 6
 
 
+@lru_cache(maxsize=1024)  # Fitting a list to its pages asks for the same lines again and again.
 def gist(field: str, most_ems: float = GIST_EMS) -> Text:
     """Whole, or else its opening sentences or words and a `…`. Hashes are left to the notes."""
     words = re.sub(r"(?m)^\s*(?:[-*•]|#+) +", "", clean(field[: GIST_EMS * 20])).strip()
@@ -172,7 +174,11 @@ def in_full(event: Event, say: Language) -> list[Text]:
         (say("Changed since"), listed(event.doubted)),
         (say("Commit"), commit_of(event, say)),
     ]
-    return [(Span(label + say(": ")), *text) if label else text for label, words in rows if (text := literal(words))]
+    return [
+        (Span(label + say(": ")), *text) if label else text
+        for label, words in rows
+        if words and (text := literal(words))
+    ]
 
 
 def notes(events: list[Event], say: Language) -> tuple[Text, ...]:

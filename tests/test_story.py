@@ -318,6 +318,9 @@ def test_an_open_failure_keeps_its_action_and_a_dead_end_its_reason(wf):
     wf.log_many([leak, {"title": "A deeper model", "metrics": "error 78.3", "verdict": "FAIL"}])
     wf("dead-end", "2", "Too few rows")
     deck = Deck(wf)
+    wf.log_many([{"title": "Radar is no use", "verdict": "FAIL", **STEPS, "verify": ""}])
+    wf("dead-end", "3")
+    assert Deck(wf).text.count("Radar is no use") == 1
     assert "Rows leaked — Action: Rolled back" in deck.text and "Too few rows" in words(deck.slide("A deeper model"))
 
 

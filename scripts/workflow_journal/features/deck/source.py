@@ -130,7 +130,7 @@ def _replaced(state: State, event: Event, load: Callable[[int], Event]) -> list[
 def _with_reason(state: State, event: Event) -> Event:
     """Why it was closed as a dead end."""
     reason = event.dead_end and mask(reason_given(state, event))[0]
-    if not reason:
+    if not reason or reason == event.title:  # With none given, the mark repeats the title.
         return event
     return event._replace(body=f"{reason}\n{event.body}".strip()) if event.cause else event._replace(cause=reason)
 

@@ -57,6 +57,7 @@ def key_metrics(event: Event, source: Source) -> list[Metric]:
 
     if not (found := list(filter(bears, metrics))):
         return [] if event.slides or len(plain) > _MOST_FIGURES else plain
+    found += plain if len(plain) == 2 and not event.slides else []  # Half of a pair would look like the point.
     is_score = plain and "." in plain[0].steps[-1].digits and not any(plain[0].steps[-1].unit)
     return [metric for metric in metrics if metric in found or (is_score and metric is plain[0])][:_MOST_FIGURES]
 

@@ -78,7 +78,10 @@ class _Finding:
         if len(parts) > max(fewest, most):
             return None
         is_story = len(steps) > 1 and len(parts) > 2 and "action" in names and "takeaway" not in names
-        as_steps = is_story and figures < 3 and all(ems(characters(text)) <= _LONGEST_STEP for text in steps)
+        is_chain = len(steps) > 2 or "verify" in names or len(parts) == len(steps) + figures  # Nothing else is a step.
+        as_steps = (
+            is_story and is_chain and figures < 3 and all(ems(characters(text)) <= _LONGEST_STEP for text in steps)
+        )
         kinds = [exhibit.kind] if exhibit.kind else [*["fix"] * as_steps, "numbers" if figures else "cards"]
         return next(filter(lays_out, (self._slide(kind, exhibit, parts) for kind in kinds)), None)
 

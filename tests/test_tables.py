@@ -24,6 +24,7 @@ def shown(wf, table, title="Results", **event):
     [
         b'\xef\xbb\xbfsite,visits\r\nPier,"1,200"\r\nBay,800\r\n',
         b"Visits, by site;\nExported:;today\n;\nsite;visits\nPier;1200\nBay;800\nTotal;2000\n",
+        "site,visits\nPier,１２００\nBay,８００\n".encode(),
         b"sep=,\n,site,visits,\n,Pier,1200,\n,Bay,800,\n",
         "各測站的到訪人數\n測站,到訪人數\n基隆港,1200\n花蓮港,800\n合計,2000\n".encode("cp950"),
     ],

@@ -32,6 +32,7 @@ _SPREADS = {  # The names of the columns after a value, and how they are written
     r"(?:.*[ _])?(?:low|lower|下限)\n(?:.*[ _])?(?:high|upper|上限)": "{} ({}–{})",
 }
 _ONE_GROUP = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+_NARROWED = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
 _DATE = re.compile(r"\d{4}[-/]\d\d")
 
@@ -53,7 +54,7 @@ def read_sheet(path: str, content: bytes, encoding: str = "") -> Sheet:
     try:
         delimiter = max("\t;,", key=lambda mark: _usual_width(text, mark)[1])
         remaining = _rows(text, delimiter)
-        rows = [list(map(one_line, row)) for row in islice(remaining, _MOST_KEPT)]
+        rows = [list(map(_cell, row)) for row in islice(remaining, _MOST_KEPT)]
         unread = sum(1 for _ in remaining)
     except csv.Error as error:
         raise BadInput("bad-table", "it is not valid CSV ({error})", "save it again", error=error) from None
@@ -75,6 +76,12 @@ def read_sheet(path: str, content: bytes, encoding: str = "") -> Sheet:
     if len(parts) < 2 or not (chart := _chart(header, parts)):
         return sheet
     return sheet._replace(chart=chart, drawn=[header, *parts], total=" ".join(*totals or [[]]))
+
+
+def _cell(typed: str) -> str:
+    """A number may have been typed in full-width digits."""
+    cell = one_line(typed)
+    return narrow if not cell.isascii() and quantity(narrow := cell.translate(_NARROWED)) else cell
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

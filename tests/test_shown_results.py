@@ -186,7 +186,7 @@ def test_a_long_sweep_keeps_both_ends_and_crowds_nothing_out(wf):
     [
         (["skill 0.5"] * 2, {}, "skill was 0.5 in 2 of 2 runs"),
         (["skill nan"] * 2, {}, "2 runs, with no number to compare"),
-        (["skill 0.5", "skill 0.6"], {"verdict": "FAIL"}, "2 runs, with no number to compare"),
+        (["skill 0.5", "skill 0.6"], {"verdict": "FAIL"}, "All 2 runs failed"),
         (["wait 2 s", "wait 3 s", "wait 900 ms"], {}, "wait in 2 runs: highest 3 s (depth=2), lowest 2 s (depth=1)"),
         (["gaps 4", "gaps 4", "gaps 1"], {}, "gaps in 3 runs: highest 4 (depth=1 and 1 more), lowest 1 (depth=3)"),
     ],
@@ -255,3 +255,37 @@ def test_a_dead_end_is_badged_and_is_no_open_item(wf):
     slide = deck.slide("Radar did not help")
     assert "tried, no gain" in words(slide) and "Open items" not in deck.text
     assert re.search("(?s)Parameters: grid=4.*Commit: 0123abc", slide.notes_slide.notes_text_frame.text)
+
+
+def test_steps_of_the_work_have_no_best_and_lead_no_summary(wf):
+    wf("criterion", "acc ≥ 0.9")
+    wf.log_many(
+        {"title": title, "metrics": f"acc {acc}"}
+        for title, acc in (("First", 0.95), ("No leak", 0.72), ("Tuned", 0.75))
+    )
+    deck = Deck(wf)
+    assert "est acc" not in deck.text and "0.95" not in words(deck.slides[1])
+
+
+def test_a_run_with_a_takeaway_is_ranked_with_its_sweep_and_a_warning_follows_the_leader(wf):
+    wf("criterion", "acc ≥ 0.9")
+    *plain, winner = runs(f"acc {acc}" for acc in (0.91, 0.92, 0.93, 0.99))
+    wf.log_many([*plain, {**winner, "slides": ["Depth 4 wins"], "verdict": "WARN", "phenomenon": "It may leak"}])
+    deck = Deck(wf)
+    assert {"Best acc of 4 runs: 0.99 (depth=4)", "Depth 4 wins"} < set(deck.titles)
+    assert "Result\nBest" not in deck.text
+
+
+def test_a_trend_ends_on_a_change_and_absorbs_no_caveat(wf):
+    events = [{"title": "Nightly", "metrics": f"wait {text}"} for text in ("5 s", "4 s", "3 s", "3 s → 20 s")]
+    events[1]["phenomenon"] = "Only half was loaded"
+    wf.log_many(events)
+    deck = Deck(wf)
+    assert "wait went from 5 s to 20 s" in deck.titles and "Only half was loaded" in deck.text
+
+
+def test_numbers_too_large_to_draw_stay_text(wf):
+    wf.write("big.csv", "site,n\n" + "".join(f"{name},{'9' * 308}\n" for name in ("a", "b", "Total")))
+    wf.log_many([{"title": "Wide", "metrics": "k=1 5 ± 1e308; k=2 6 ± 1"}, {"title": "Big", "artifacts": ["big.csv"]}])
+    deck = Deck(wf)
+    assert not deck.charts and "1e308" in deck.text

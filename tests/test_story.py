@@ -88,7 +88,7 @@ def test_an_action_is_shown_though_it_is_code_and_a_cut_is_marked(wf):
     wf.write("fit.py", "two")
     slide = Deck(wf).slide("Scans are slow")
     shown = words(slide)
-    assert all(text in shown for text in ("2**10 rows of /api/v1/tides", "Files changed since", "Ran fit.py"))
+    assert all(text in shown for text in ("2**10 rows of /api/v1/tides", "Files changed since", "Ran …/fit.py"))
     assert re.search(r"Action\nSELECT \* FROM tides; (JOIN more ?)+(JOIN )?…\n+Verify\nbuild … is green", shown)
     assert fields["verify"] in slide.notes_slide.notes_text_frame.text
 
@@ -205,6 +205,8 @@ def test_a_result_that_was_measured_again_keeps_its_claim_and_says_so(wf):
         ("recall 至少 0.97", [{"metrics": "recall 0.99 → 0.96", "verdict": "PASS"}], False),
         ("p95 under 200 ms", [{"metrics": "p95 250 ms"}], False),
         ("p95 under 200 ms", [{"metrics": "p95 150 ms"}], True),
+        ("recall ≥ 0.97 and precision ≥ 0.9", [{"metrics": "recall 0.98; precision 0.4"}], False),
+        ("recall ≥ 0.97", [{"metrics": "recall 0.5"}, *({"metrics": f"gaps {n}"} for n in range(300))], False),
         ("Good recall", [{"metrics": "recall 0.5", "verdict": "FAIL"}], False),
     ],
 )
@@ -349,3 +351,23 @@ def test_a_bare_title_gets_no_slide_and_is_set_apart_on_the_one_that_it_joins(wf
     wf.log_many([{"title": "Mount fixed", **STEPS, "verify": ""}, {"title": "The log has gaps", "verdict": "WARN"}])
     deck = Deck(wf)
     assert deck.titles[1:] == ["Mount fixed"] and "Another event\n▲ WARN The log has gaps" in deck.text
+
+
+@pytest.mark.parametrize(
+    ("action", "shown"),
+    [
+        ("Reverted 3fa9c1d2", "Reverted …"),
+        ("Pinned it, commit 3fa9c1d2", "Pinned it"),
+        ("Use Zq-3fa9c1d2-Xy", "Use Zq-3fa9c1d2-Xy"),
+        ("Moved /mnt/a/x to /mnt/b/x",) * 2,
+    ],
+)
+def test_shortening_an_action_leaves_its_meaning(wf, action, shown):
+    wf("log", "Mended", "--cause", "A bad merge", "--action", action)
+    assert f"Action\n{shown}\n" in Deck(wf).text
+
+
+def test_a_talk_that_cannot_be_so_short_says_so(wf):
+    wf.log_many([{"title": "Long", "slides": [f"Takeaway {n}: " + "word " * 40 for n in range(20)]}])
+    deck = Deck(wf, "--max-slides", "3")
+    assert f"this takes {len(deck.slides)} slides, not 3" in deck.notices

@@ -248,12 +248,12 @@ def next_to_list(state: State, event: Event, path: str) -> list[int]:
     )
 
 
-def measured_or_failed(state: State, phase: int, limit: int) -> list[tuple[str, int]]:
-    """The key and row of each that nothing superseded, retracted ones too. Newest first."""
+def measured_or_failed(state: State, phase: int, words: str) -> list[tuple[str, int]]:
+    """Keys and rows of failures, and of events with a value that the words name. Newest first, retracted too."""
     return state.rows(
-        "SELECT key, n FROM events WHERE phase = ? AND (numbers NOTNULL OR verdict = 'FAIL') AND superseded_by ISNULL"
-        " ORDER BY key DESC LIMIT ?",
-        *(phase, limit),
+        "SELECT key, n FROM events WHERE phase = ? AND superseded_by ISNULL AND (verdict = 'FAIL' OR EXISTS"
+        " (SELECT 1 FROM json_each(numbers) AS value WHERE instr(lower(?), lower(value.key)))) ORDER BY key DESC",
+        *(phase, words),
     )
 
 

@@ -125,6 +125,10 @@ class Artifacts:
         if self._real(version.path) in self._ignored:  # It may be private data, and drafts are committed.
             if not sheet.chart:
                 raise Unusable("git ignores it, so its rows are not quoted; paste those that you want into the draft")
+            notice = Message(
+                "git ignores {path}, but the names and numbers of its chart are now in the draft", path=version.path
+            )
+            self._project.notify(notice)
         elif len(content) <= _LARGEST_SHEET_COPY:
             self._copies[version] = {version.path: self._plan_copy(version, Figure(content))}
         return sheet
@@ -136,8 +140,11 @@ class Artifacts:
 
     def _plan_copy(self, version: Version, figure: Figure) -> str:
         """Named by content, so a redrawn chart never changes what an older draft shows."""
-        stem, ending = os.path.splitext(re.sub(r"[^\w.-]+", "-", file_name(version.path)))
-        copy = f"artifacts/{stem[:50]}-{_digest(figure.content)}{figure.ending or ending}"
+        stem, ending = os.path.splitext(file_name(version.path))
+        stem = (
+            stem if re.fullmatch(r"[\w.-]{1,50}", stem) else "file"
+        )  # `redact` would not know a name that we respelt.
+        copy = f"artifacts/{stem}-{_digest(figure.content)}{figure.ending or ending}"
         self._contents[copy] = figure.content
         return f"{copy}#page={figure.page}" if figure.page else copy
 

@@ -19,7 +19,6 @@ from ...tasks import model as tasks
 from .readings import as_plotted, is_named, metrics_of
 from .sweeps import runs_in_sweeps
 
-_LATEST = 200  # So many of the newest measurements and failures are held against a criterion.
 _RELATIONS: dict[Callable[[float, float], bool], str] = {
     operator.ge: "≥|≧|>=|at least|至少|不低於",
     operator.le: "≤|≦|<=|at most|至多|不超過",
@@ -91,7 +90,10 @@ def read_criteria(state: State, phase: int, load: Callable[[int], Event]) -> lis
         return [Criterion(item.text, False) for item in items]
     ticks = sorted(marks.of_kind(state, kinds.CRITERION_MET), key=lambda mark: mark.key)
     ticked_at = {mark.links.get("item") or mark.fields["text"]: mark.key for mark in ticks}
-    latest = [(key, load(n)) for key, n in events.measured_or_failed(state, phase, _LATEST)]
+    latest = [
+        (key, load(n))
+        for key, n in events.measured_or_failed(state, phase, " ".join(item.text for item in items if item.met))
+    ]
     runs = runs_in_sweeps([event for _, event in latest])  # A poor setting among many says nothing against it.
     latest = [(key, event) for key, event in latest if event.id not in runs and not event.dead_end]
     readings = [(key, event, metric) for key, event in latest for metric in metrics_of(event) if metric.steps]
@@ -103,7 +105,12 @@ def read_criteria(state: State, phase: int, load: Callable[[int], Event]) -> lis
     def judged(item: phases.Item) -> Criterion:
         ticked = ticked_at.get(item.id) or ticked_at.get(item.text, "")
         if about := [one for one in readings if is_named(one[2].label, item.text)]:
-            return _by_reading(item.text, ticked, about)
+            names = dict.fromkeys(metric.label.casefold() for _, _, metric in about)
+            each = (
+                _by_reading(item.text, ticked, [one for one in about if one[2].label.casefold() == name])
+                for name in names
+            )
+            return max(each, key=lambda criterion: criterion.doubted)
         later = (event for key, event in failures if key > ticked and _subjects(event.title) & _subjects(item.text))
         return Criterion(item.text, True, bool(failure := next(later, None)), failure)
 

@@ -54,6 +54,14 @@ def harvest(project: Project, asked: Selection, title: str | None = None) -> Dra
         is_as_harvested = files.update(selection, markdown, fates)
         if title:
             files.retitle(title)
+        if (pages := talk.pages) > most:
+            project.notify(
+                Message(
+                    "this takes {pages} slides, not {most}, as takeaways and tables are never cut",
+                    pages=pages,
+                    most=most,
+                )
+            )
         if len(talk.slides) == 1:
             project.notify(Message("no work has been logged yet, so the deck is only a cover"))
         if talk.shown < len(source.events):

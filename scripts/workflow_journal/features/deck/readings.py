@@ -13,6 +13,7 @@ from .sweeps import runs_in_sweeps
 
 Series = list[tuple[Event, Metric]]
 
+_LARGEST = 1e100  # Sums and axes of larger numbers may overflow.
 _NUMBER = re.compile(r"(?<![\w#.])-?\d+(?:,\d{3})*(?:\.\d+)?", re.ASCII)
 
 
@@ -69,12 +70,13 @@ def spread_text(metric: Metric) -> str:
 def reading_in(cell: str) -> Metric | None:
     """A cell that can be plotted: one number, perhaps with a spread or an interval."""
     if plain := quantity(cell):
-        return Metric("", cell, (plain,))
+        return Metric("", cell, (plain,)) if abs(plain.number) < _LARGEST else None
     if not any(sign in cell for sign in "±/(["):
         return None
     match read_metrics(f"cell: {cell}"):
         case [metric], [] if metric.label == "cell" and len(metric.steps) == 1 and spread_text(metric):
-            return metric
+            numbers = (metric.steps[0].number, metric.sd or 0, *(metric.interval or ()))
+            return metric if max(map(abs, numbers)) < _LARGEST else None
     return None
 
 

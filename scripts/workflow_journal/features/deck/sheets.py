@@ -122,9 +122,9 @@ def _with_spreads(rows: Rows) -> Rows:
 def _is_sum(row: list[str], rows: Rows) -> bool:
     """Of the others, in every column, but for rounding."""
     others = [other for other in rows if other is not row]
-    for place, cell in enumerate(row[1:], 1):
-        total, *parts = (quantity(one) for one in (cell, *(other[place] for other in others)))
-        if not (total and all(parts) and isclose(sum(one.number for one in parts if one), total.number, rel_tol=0.002)):
+    for column in list(zip(row, *others, strict=True))[1:]:
+        numbers = [reading.steps[0].number for reading in map(reading_in, column) if reading]
+        if len(numbers) < len(column) or not isclose(sum(numbers[1:]), numbers[0], rel_tol=0.002):
             return False
     return len(others) > 1
 
@@ -164,5 +164,5 @@ def _is_sequence(names: list[str]) -> bool:
         return names == sorted(names)
     if len(clocks := [int(time[1]) * 60 + int(time[2]) for time in map(_CLOCK.fullmatch, names) if time]) == len(names):
         return len({(b - a) % (24 * 60) for a, b in pairwise(clocks)}) == 1
-    numbers = [found.number for name in names if (found := quantity(name))]
+    numbers = [found.steps[0].number for name in names if (found := reading_in(name))]
     return len(numbers) == len(names) and len({round(b - a, 9) for a, b in pairwise(numbers)}) == 1

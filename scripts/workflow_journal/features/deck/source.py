@@ -87,7 +87,7 @@ def read_source(project: Project, selection: Selection) -> Source:
         def implied(name: str) -> str:
             return next(filter(None, (criterion.direction(name) for criterion in criteria)), "")
 
-        told = directions(project)
+        told, annotated = directions(project), [event for event in events if event.params and not event.sweep]
         is_current = phase >= (latest_phase_with_events(state) or 0)
         return Source(
             title=project.settings.value("deck", "title") or _title(project, state, selection, phase),
@@ -98,7 +98,7 @@ def read_source(project: Project, selection: Selection) -> Source:
             fingerprints={event.id: fingerprints(state, event) for event in events if event.artifacts},
             replaced=replaced,
             reruns=reruns,
-            sweeps=[read_sweep(state, runs, told, implied) for runs in sweeps_among(events)],
+            sweeps=[read_sweep(state, runs, annotated, told, implied) for runs in sweeps_among(events)],
             criteria=criteria,
             finished=finished,
             open_tasks={task.ref for status in tasks.OPEN for task in tasks.with_status(state, status)},

@@ -92,13 +92,14 @@ def _meant(metrics: list[Metric], claim: str) -> list[int]:
 
 def trend(events: list[Event], say: Language) -> tuple[Slide | None, list[Event]]:
     """The reading that most events give, once each, under one name and in one unit; and those events."""
-    readings = ([(event, one) for event, one in series if len(one.steps) == 1] for series in series_among(events))
-    whole = max(readings, key=len, default=[])
+    plain = (series for series in series_among(events) if sum(not metric.is_change for _, metric in series) > 2)
+    whole = next(plain, [])
     measured, metrics = zip(*whole[-_MOST_POINTS:], strict=True) if whole else ((), ())
-    values = as_plotted(metric.steps[0] for metric in metrics)
+    values = as_plotted(metric.steps[-1] for metric in metrics)
     if len(values) < 3 or len({value.number for value in values}) == 1:
         return None, []
-    days = [day_of(event)[5:] for event in measured]
+    days = list(map(day_of, measured))
+    days = days if len({day[:4] for day in days}) > 1 else [day[5:] for day in days]
     is_dated = len(set(days) - {""}) == len(days)
     names = days if is_dated else [f"#{event.ref}" for event in measured]
     cells = (value.text + spread_text(metric) for value, metric in zip(values, metrics, strict=True))

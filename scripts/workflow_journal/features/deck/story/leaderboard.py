@@ -44,11 +44,19 @@ def leaderboard(sweep: Sweep, source: Source) -> Leaderboard:
     whole = board.table(len(everyone))._replace(kind="appendix") if _MOST_ROWS < len(everyone) <= _MOST_BARS else None
     slide = board.chart() or next(filter(lays_out, filter(None, [whole])), None)  # In smaller type, all of them fit.
     slide = slide or within_pages(board.table, min(len(everyone), _MOST_ROWS), 1)[0]
-    unsaid: Json = dict.fromkeys(("phenomenon", "verify", "metrics", "body", "verdict_note"), "")
-    stand_in = (
-        everyone[0].runs[0]._replace(**unsaid, title=board.title, verdict=None, dead_end=False, artifacts=[], params={})
+    runs, leader = [run for run in sweep.runs.values() if run.ref not in sweep.guests], everyone[0].runs[0]
+    unsaid: Json = dict.fromkeys(("phenomenon", "cause", "action", "verify", "metrics", "body", "verdict_note"), "")
+    stand_in = leader._replace(
+        **unsaid,
+        id=runs[-1].id,
+        title=board.title,
+        verdict="WARN" if leader.verdict == "WARN" else None,
+        sweep="" if sweep.is_comparison else runs[-1].sweep,
+        slides=[],
+        artifacts=[],
+        params={},
     )
-    return Leaderboard(list(sweep.runs.values()), stand_in, slide)
+    return Leaderboard(runs, stand_in, slide)
 
 
 class _Board:
@@ -125,9 +133,12 @@ class _Board:
             say("{count} failed", count=f"{failed:,}") if failed else "",
             say("Columns: +{count} more in the notes", count=hidden_columns) if hidden_columns else "",
         )
-        name = runs[0].title if len({run.title for run in every}) == 1 else runs[0].sweep.replace("#sweep", "")
-        sort = say("Sweep") if any(run.params or run.command or "=" in run.title for run in runs) else say("Comparison")
-        kicker, key = joined(phrase(sort), phrase(portable(name))), f"{runs[0].phase} {runs[0].sweep}"
+        first, *_ = every
+        name = first.title if len({run.title for run in every}) == 1 else first.sweep.replace("#sweep", "")
+        kicker = joined(
+            phrase(say("Comparison") if self._sweep.is_comparison else say("Sweep")), phrase(portable(name))
+        )
+        key = f"{first.phase} {first.sweep}"
         footer = joined(*map(phrase, remarks), citation(runs, say))
         return Slide(
             kind, phrase(self.title), (), (), (), kicker, footer, notes(runs, say), f"sweep-{crc32(key.encode()):x}"
@@ -157,6 +168,8 @@ class _Board:
     def _headline(self) -> str:
         say, ranked, ranking = self._say, self.ranked, self._sweep.ranking
         total = f"{len(self._sweep.runs):,}"
+        if all(run.verdict == "FAIL" for run in self._sweep.runs.values()):
+            return say("All {count} runs failed", count=total)
         if not ranked:
             return say("{count} runs, with no number to compare", count=total)
         told = {

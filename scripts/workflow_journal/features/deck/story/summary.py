@@ -69,7 +69,7 @@ def _highlights(source: Source, ranked: list[Event]) -> list[_Highlight]:
         if event.doubted or event.id in source.reruns or event.dead_end or event.verdict == "FAIL":
             return False
         if event.sweep:  # A whole sweep has its result in its title. One run is no conclusion.
-            return not (event.metrics or event.verdict)
+            return not event.metrics and event.verdict != "PASS"
         return bool(event.slides or event.verdict) or any(one.is_change for one in metrics_of(event))
 
     current, overtaken = list[_Highlight](), list[_Highlight]()

@@ -10,9 +10,9 @@ from ....journal.event import Event
 from ..artifacts import Artifacts
 from ..layout.pages import lays_out, page_count
 from ..layout.stage import house_stage
-from ..readings import metrics_of
 from ..slides import Paragraph, Slide, characters
 from ..source import Source
+from ..sweeps import is_only_readings
 from . import charts, lists, overviews, status
 from .findings import event_slide
 from .leaderboard import leaderboard
@@ -31,13 +31,20 @@ class Talk(Record):
     indexed: int  # only in the appendix,
     left_out: int  # and nowhere.
 
+    @property
+    def pages(self) -> int:
+        return _pages(*self.slides)
+
 
 def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
     """`most` counts every page, the cover and the appendix too."""
     planner = _Planner(source, artifacts)
     talk = planner.talk(most, index_pages=0)
     index_pages = min(ceil(talk.left_out / _INDEX_ROWS), _MOST_INDEX_PAGES, (most + 1) // 7)
-    return planner.talk(most, index_pages) if index_pages else talk
+    talk = planner.talk(most, index_pages) if index_pages else talk
+    if (excess := talk.pages - most) > 0:  # The length of the status was only estimated.
+        return min(talk, planner.talk(max(most - excess, 2), index_pages), key=lambda one: one.pages)
+    return talk
 
 
 class _Planner:
@@ -73,7 +80,11 @@ class _Planner:
             if room < min(len(source.events), most / 3):
                 room += _pages(*frame.pop(name))
 
-        shown = {event.id for event in self._points if "trend" in frame and _is_only_a_reading(event)}
+        shown = {
+            event.id
+            for event in self._points
+            if "trend" in frame and is_only_readings(event) and clause_count(event.metrics) == 1
+        }
         featured, room = self._feature([one for one in self._ranked if one.id not in shown], max(room, 1))
         shown |= featured.keys()
         slides = [
@@ -156,12 +167,6 @@ class _Planner:
 
         slide, count = within_pages(showing, min(len(ranked), pages * _INDEX_ROWS), pages)
         return slide, {event.id for event in ranked[:count]}
-
-
-def _is_only_a_reading(event: Event) -> bool:
-    """Its point on the trend says all that it does."""
-    has_more = event.slides or event.cause or event.action or event.artifacts or event.verdict in ("FAIL", "WARN")
-    return not has_more and clause_count(event.metrics) == len(metrics_of(event)) == 1
 
 
 def _events_in(closing: list[Closing]) -> list[Event]:

@@ -37,13 +37,14 @@ from ..source import Source
 
 GIST_EMS = 90
 _SENTENCE_END = re.compile(r"[.!?](?= [^a-z\d])|;(?= )|[。！？；](?![」』）])|[^:：,，](?=\n)")
-_MACHINE_PATH = re.compile(
-    r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~/|/(?:home|Users|root|mnt|media|tmp|private|Volumes)/|\\\\)[^\s`'\"，。；）)]+"
-)
+_MACHINE_PATH = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:[\\/]|~/|/(?:home|Users|root)/|\\\\)[^\s`'\"，。；）)]+")
 _LONG_ADDRESS = re.compile(r"(\w://[!-&(*-~]{10,40}/)[!-&(*-~]{32,}(?<![.,;:])", re.ASCII)
-_HASH = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=(?:\d*[a-f]){2})(?=(?:[a-f]*\d){2})[0-9a-f]{7,})\b"
+_HASH = (  # Only as a word of its own: a piece cut out of a longer one would hide that from `redact`.
+    r"(?<![^\s(（`:=，；])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=(?:\d*[a-f]){2})(?=(?:[a-f]*\d){2})[0-9a-f]{7,})"
+    r"(?=[.,;]?(?:\s|$)|[)）`，；。])"
+)
 _CITED_HASH = re.compile(rf" ?[(（](?:commit )?`?{_HASH}`?[)）]|[,，] ?(?:commit )?`?{_HASH}`?$", re.ASCII)
-_LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=]? ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
+_LABELLED_HASH = re.compile(rf"(?:^|(?<=[;；] ))\w+ ?[:=] ?`?{_HASH}`?(?:[;；] ?|$)", re.ASCII | re.MULTILINE)
 _LONGEST_UNIT = 6
 
 
@@ -147,7 +148,7 @@ def joined(*parts: Text) -> Text:
 
 def portable(words: str) -> str:
     """Drafts are committed and decks are sent around, so a path of someone's machine is cut to its last name."""
-    return _MACHINE_PATH.sub(lambda path: file_name(path[0]), words)
+    return _MACHINE_PATH.sub(lambda path: "…/" + file_name(path[0]), words)
 
 
 def citation(events: list[Event], say: Language) -> Text:

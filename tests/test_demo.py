@@ -40,7 +40,7 @@ def test_the_demo_ends_in_a_deck_of_the_corrected_story(tmp_path):
     shapes = [shape for slide in deck.slides for shape in slide.shapes]
     text = "\n".join(shape.text_frame.text for shape in shapes if shape.has_text_frame)
     assert sum(hasattr(shape, "image") for shape in shapes) == 2
-    assert sum(getattr(shape, "has_chart", False) for shape in shapes) == 4
+    assert sum(getattr(shape, "has_chart", False) for shape in shapes) == 3
     assert sum(bool(event["superseded_by"]) for event in events) == 2
     for event in events:
         for takeaway in event["slides"]:

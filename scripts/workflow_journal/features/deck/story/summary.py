@@ -44,7 +44,7 @@ def _results(source: Source, ranked: list[Event], criteria: list[Paragraph]) -> 
     labels = {verdict: VERDICT_BADGES[verdict] for verdict in ("WARN", "FAIL")}
     usual = say("Result") if criteria or any(event.verdict in labels for event in told) else ""
     claims = [Paragraph(gist(headline(event, source)), labels.get(event.verdict or "", usual)) for event in told]
-    figures = {one.event.id: large for one in highlights if (large := _figure(one, one.event in told[:1], source))}
+    figures = {one.event.id: large for one in highlights if (large := _figure(one, one.event in told, source))}
     if not (criteria or (claims[1:] and (figures or len(ranked) >= 2 * _FEWEST_TO_SUM_UP))):
         return None
     cited = citation([*told, *(one.event for one in highlights if one.event.id in figures), *_against(source)], say)
@@ -88,12 +88,12 @@ def _is_a_gain(metric: Metric) -> bool:
     return metric.is_change or any(step.suffix.startswith(("%", "x", "×")) for step in metric.steps)
 
 
-def _figure(highlight: _Highlight, is_first_claim: bool, source: Source) -> Paragraph | None:
+def _figure(highlight: _Highlight, is_told: bool, source: Source) -> Paragraph | None:
     """Its caption says which event it is from, so that it cannot pass for the whole project's number."""
     if not highlight.metric:
         return None
     large, name = figure(highlight.metric), name_of(highlight.event, source.say)
-    if is_first_claim and (highlight.event.slides or ems(name[:400]) > _CAPTION_EMS):
+    if is_told and (highlight.event.slides or ems(name[:400]) > _CAPTION_EMS):
         return large
     return large._replace(text=joined(large.text, gist(name, _CAPTION_EMS)))
 

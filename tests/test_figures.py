@@ -1,8 +1,10 @@
 """Figures as research makes them: vectors, deep pictures and notebooks, in the deck and in the report."""
 
 import json
+import os
 import re
 import struct
+import sys
 from base64 import b64decode, b64encode
 from io import BytesIO
 
@@ -12,6 +14,12 @@ from PIL import Image
 from deck_support import DRAFT, Deck, save_picture
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+
+
+# Wine 8 lacks a library that resvg loads, and PDFium makes it start a desktop that holds our pipes open.
+not_under_wine = pytest.mark.skipif(
+    sys.platform == "win32" and "WINEPREFIX" in os.environ, reason="Wine cannot draw these"
+)
 
 
 def svg(inside='<rect width="40" height="20" fill="red"/>'):
@@ -60,6 +68,7 @@ def copies(wf):
     return {path.name: path.read_bytes() for path in (wf.root / "_ppt_workspace/artifacts").iterdir()}
 
 
+@not_under_wine
 def test_vectors_and_notebooks_are_shown_as_they_were_logged(wf):
     files = {"a.svg": svg(), "b.pdf": encoded("PDF", GREEN), "c.ipynb": notebook(png_output(BLUE))}
     log(wf, files)
@@ -74,6 +83,7 @@ def test_vectors_and_notebooks_are_shown_as_they_were_logged(wf):
     assert sorted(map(colour, in_report(wf))) == [BLUE, GREEN, RED]
 
 
+@not_under_wine
 def test_a_figure_in_several_formats_is_shown_once(wf):
     wf.write("roc.svg", svg())
     wf.write("roc.pdf", encoded("PDF", GREEN))
@@ -84,6 +94,7 @@ def test_a_figure_in_several_formats_is_shown_once(wf):
     assert "roc" not in deck.notices and len(copies(wf)) == 1
 
 
+@not_under_wine
 def test_only_a_notebooks_figures_leave_it(wf):
     plotly = {"application/vnd.plotly.v1+json": {"data": [417]}}
     outputs = (png_output(BLUE), {"text/html": ["<td>patient 0417</td>"]}, plotly, {"image/svg+xml": [svg()]})
@@ -99,6 +110,7 @@ def test_only_a_notebooks_figures_leave_it(wf):
     assert b"load_cohort" not in written and b"patient 0417" not in written
 
 
+@not_under_wine
 def test_a_short_pdf_is_figures_and_a_long_one_is_named_as_a_document(wf):
     log(wf, {"plots.pdf": encoded("PDF", RED, BLUE), "paper.pdf": encoded("PDF", *[RED] * 8, GREEN)})
     deck = Deck(wf)
@@ -110,6 +122,7 @@ def test_a_short_pdf_is_figures_and_a_long_one_is_named_as_a_document(wf):
     assert deck.notices.count("its last page is 9") == 2
 
 
+@not_under_wine
 def test_an_svg_reads_no_other_file_and_never_ends_the_build(wf):
     save_picture(private := wf.root / "private.png", colour=BLUE)
     link = f'<image width="40" height="20" href="{private.as_posix()}"/>'
@@ -171,6 +184,7 @@ def test_a_huge_picture_is_reduced_and_one_past_the_limit_is_named(wf):
     assert "over 150 million pixels" in deck.notices and "Warning" not in deck.notices
 
 
+@not_under_wine
 def test_redact_says_that_it_cannot_search_what_is_drawn(wf):
     log(wf, {"a.svg": svg("<desc>otter-4471</desc>"), "b.ipynb": notebook({"text/plain": "otter-4471"})})
     wf("harvest")

@@ -91,6 +91,10 @@ class Event(Record):
     dead_end: bool = False  # Closed as tried, with no gain.
 
     @property
+    def in_force(self) -> bool:
+        return not (self.retracted or self.superseded_by)
+
+    @property
     def rests_on(self) -> list[str]:
         """The files whose change makes it stale. The next run may overwrite what a run wrote."""
         return self.inputs if self.execution else self.artifacts + self.inputs

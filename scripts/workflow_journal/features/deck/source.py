@@ -72,11 +72,12 @@ def read_source(project: Project, selection: Selection) -> Source:
         finished = [task for task in tasks.finished(state, only, since) if task.title not in starters]
         with freshness(project, state, files) as fresh:
             load = cache(lambda n: masked.event(fresh.event(n)))
-            standing = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if _stands(one)]
+            standing = [one for one in map(load, matching(state, tags=tags, phase=only, since=since)) if one.in_force]
             events = with_comparisons(
                 [_with_reason(state, one) for one in standing if version03.SETUP_TAG not in one.tags]
             )
-            finished = [one for one in finished if not tags or any(one.ref == event.task for event in events)]
+            worked_on = {event.task for event in events}
+            finished = [task for task in finished if not tags or task.ref in worked_on]
             if not (standing or finished):
                 raise _nothing_to_present(selection)
             phase = only or (events[-1].phase if events and since else state.current_phase())
@@ -108,10 +109,6 @@ def read_source(project: Project, selection: Selection) -> Source:
         )
 
     return read_thoroughly(project, gather)
-
-
-def _stands(event: Event) -> bool:
-    return not (event.retracted or event.superseded_by)
 
 
 def _replaced(state: State, event: Event, load: Callable[[int], Event]) -> list[Event]:

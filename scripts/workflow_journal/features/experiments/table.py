@@ -150,7 +150,7 @@ def remark(setting: Setting, events: list[Event], say: Language) -> str:
         say("{count} seeds", count=len(setting.counted)) if len(setting.counted) > 1 else "",
         f"{event.verdict} {clip(error, 60)}".strip() if event.verdict in ("FAIL", "WARN") else "",
         say("stale: {files}", files=clip(", ".join(event.doubted), 40))
-        if event.doubted and not (event.retracted or event.superseded_by)
+        if event.doubted and event.in_force
         else standing(event, say),
     )
     return "; ".join(filter(None, remarks))

@@ -13,7 +13,7 @@ from ..deck.readings import Series, as_plotted, series_among
 
 def trends_among(events: list[Event], held: Container[str]) -> list[Json]:
     """Of the refs in `held`. The other events still tell which of those are runs of a sweep."""
-    in_force = [event for event in events if not (event.retracted or event.superseded_by)]
+    in_force = [event for event in events if event.in_force]
     found = ([(event, metric) for event, metric in series if event.ref in held] for series in series_among(in_force))
     return [
         _trend(series)

@@ -30,10 +30,7 @@ class Talk(Record):
     shown: int  # Events on a slide,
     indexed: int  # only in the appendix,
     left_out: int  # and nowhere.
-
-    @property
-    def pages(self) -> int:
-        return _pages(*self.slides)
+    pages: int
 
 
 def plan_talk(source: Source, artifacts: Artifacts, most: int) -> Talk:
@@ -63,18 +60,17 @@ class _Planner:
         self._slides: dict[str, Slide | None] = {board.stand_in.id: board.slide for board in boards.values()}
         self._order = {event.id: place for place, event in enumerate(events)}
         self._ranked = sorted(events, key=self._weight)[::-1]
-        self._summary = summary(self._source, self._ranked)
-        self._trend, self._points = charts.trend(whole.events, whole.say)
+        self._listings = list(map(overviews.listing, whole.listings))
+        trend, self._points = charts.trend(whole.events, whole.say)
+        self._frame = {  # In a short talk they give way, in this order.
+            "timeline": list(filter(None, [overviews.timeline(self._source, self._ranked)])),
+            "trend": list(filter(None, [trend])),
+            "summary": summary(self._source, self._ranked),
+            "status": [one.slide for one in status.closing(status.groups(self._source, artifacts, ()), self._source)],
+        }
 
     def talk(self, most: int, index_pages: int) -> Talk:
-        source = self._source
-        listings = list(map(overviews.listing, source.listings))
-        frame = {  # In a short talk they give way, in this order.
-            "timeline": list(filter(None, [overviews.timeline(source, self._ranked)])),
-            "trend": list(filter(None, [self._trend])),
-            "summary": self._summary,
-            "status": [one.slide for one in status.closing(status.groups(source, self._artifacts, ()), source)],
-        }
+        source, listings, frame = self._source, self._listings, dict(self._frame)
         room = most - 1 - index_pages - _pages(*listings, *(slide for slides in frame.values() for slide in slides))
         for name in list(frame):
             if room < min(len(source.events), most / 3):
@@ -103,7 +99,7 @@ class _Planner:
             index, listed = self._first_of(rest, lambda some: lists.appendix(some, len(rest), source), index_pages)
             slides.append(index)
         on_slides, indexed = (sum(self._sizes.get(id, 1) for id in ids) for ids in (shown, listed))
-        return Talk(slides, on_slides, indexed, len(self._whole.events) - on_slides - indexed)
+        return Talk(slides, on_slides, indexed, len(self._whole.events) - on_slides - indexed, _pages(*slides))
 
     def _weight(self, event: Event) -> int:
         """What its author marked for a slide leads, above all with a number. Among equals the later event wins."""

@@ -150,7 +150,7 @@ class Tracer:
         topics = [("task", task.id) for task in tasks] + [("tag", t) for t in self._tags[requirement.id.casefold()]]
         rows = {n for topic in topics for n in events.mentioning(state, *topic, 4 * _EVENTS)}
         by_key = {state.entry(n).key: events.event(state, n) for n in rows}
-        in_force = [key for key, event in by_key.items() if not (event.retracted or event.superseded_by)]
+        in_force = [key for key, event in by_key.items() if event.in_force]
         return {key: by_key[key] for key in sorted(in_force, reverse=True)[:_EVENTS]}
 
     def _assumption(self, requirement: Requirement) -> Entry | None:

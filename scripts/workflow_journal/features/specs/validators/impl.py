@@ -172,7 +172,7 @@ def leaked_secret(change: Change) -> Iterator[Problem]:
 def standing_failure(change: Change) -> Iterator[Problem]:
     """A task whose latest logged verdict is FAIL, so that the journal would tell another story than the gate."""
     logged = (events.event(change.state, n) for n in events.mentioning(change.state, "task", change.subject, 50))
-    last = next((one for one in logged if one.verdict and not (one.retracted or one.superseded_by)), None)
+    last = next((one for one in logged if one.verdict and one.in_force), None)
     if last and last.verdict == "FAIL":
         message = Message(
             "the last word on {ref} is a failure: #{event} {title}",
